@@ -1,0 +1,7 @@
+//! Long-run average-cost control.
+
+mod error;
+pub mod solve;
+pub mod work;
+
+pub use error::{Error, Place, Result};

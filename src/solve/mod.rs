@@ -1,0 +1,5 @@
+//! Finite average-cost problems: chain structure, evaluation and optimisation.
+
+mod finite;
+
+pub use finite::{FiniteModel, Row, Run};

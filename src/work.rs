@@ -1,0 +1,92 @@
+//! Long computations that can pause and resume.
+//!
+//! Each is an `async fn` that reports its effort through [`spend`]. No runtime is involved: a caller polls it
+//! with [`slice`] and gets control back every few milliseconds, or runs it to the end with [`finish`]. Work is
+//! counted, never timed, and no result depends on where the pauses fall or on the number of threads.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, Waker};
+
+#[cfg(feature = "threads")]
+use rayon::prelude::*;
+
+/// Work between two pauses. One unit is about one multiplication and addition on data in memory.
+pub const SLICE: usize = 4_000_000;
+
+thread_local! {
+    static SPENT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Counts work that has just been done, and pauses once a slice is used up.
+pub async fn spend(units: usize) {
+    SPENT.set(SPENT.get().saturating_add(units));
+    if SPENT.get() >= SLICE {
+        pause().await;
+    }
+}
+
+/// Hands control back to the caller once.
+pub async fn pause() {
+    let mut paused = false;
+    poll_fn(|_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+}
+
+/// Runs one slice of a computation, and returns its result if that finished it.
+pub fn slice<F: Future + ?Sized>(computation: Pin<&mut F>) -> Option<F::Output> {
+    SPENT.set(0);
+    match computation.poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => Some(result),
+        Poll::Pending => None,
+    }
+}
+
+/// Runs a computation to its end.
+pub fn finish<F: Future>(computation: F) -> F::Output {
+    let mut computation = pin!(computation);
+    loop {
+        if let Some(result) = slice(computation.as_mut()) {
+            return result;
+        }
+    }
+}
+
+/// How many computations can run at once.
+pub fn threads() -> usize {
+    #[cfg(feature = "threads")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "threads"))]
+    1
+}
+
+/// Visits every item, on all threads. Each visit should take no more than a slice.
+pub fn each<T: Send>(items: &mut [T], visit: impl Fn(&mut T) + Send + Sync) {
+    #[cfg(feature = "threads")]
+    if items.len() > 1 && threads() > 1 {
+        return items.par_iter_mut().for_each(visit);
+    }
+    items.iter_mut().for_each(visit);
+}
+
+/// Runs independent computations, as many at once as there are threads, and returns their results in order.
+pub async fn all<F>(computations: impl IntoIterator<Item = F>) -> Vec<F::Output>
+where
+    F: Future<Output: Send> + Send,
+{
+    let mut jobs: Vec<_> = computations.into_iter().map(|job| (Box::pin(job), None)).collect();
+    if threads() == 1 || jobs.len() == 1 {
+        for (job, result) in &mut jobs {
+            *result = Some(job.await);
+        }
+    }
+    // Several jobs a thread, so that one that ends early in its slice leaves no thread idle.
+    let at_once = 4 * threads();
+    while jobs.iter().any(|(_, result)| result.is_none()) {
+        let mut running: Vec<_> =
+            jobs.iter_mut().filter(|(_, result)| result.is_none()).take(at_once).collect();
+        each(&mut running, |(job, result)| *result = slice(job.as_mut()));
+        pause().await;
+    }
+    jobs.into_iter().filter_map(|(_, result)| result).collect()
+}
