@@ -1,6 +1,7 @@
 //! Long-run average-cost control.
 
 mod error;
+pub mod figure;
 pub mod solve;
 pub mod work;
 

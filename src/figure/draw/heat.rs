@@ -1,0 +1,86 @@
+//! Heat maps and their colour bars.
+
+use plotters::style::RGBColor;
+
+use super::geometry::Rect;
+use super::labels::draw_key;
+use super::marks::Frame;
+use super::panel::draw_ticks_below;
+use super::scale::Scale;
+use super::scene::Scene;
+use super::text::Font;
+use super::theme::Theme;
+use crate::figure::{Datum, Heat, Ink, Mark, Shape, Spacing};
+
+/// Steps of the colour scale. Neighbouring cells of one shade are drawn as one rectangle.
+const SHADES: f64 = 48.0;
+/// The most cells drawn along a side; a finer map is sampled.
+const SIDE: f64 = 96.0;
+/// More categories than this cannot be told apart by hue, and get the colour bar.
+const HUES: usize = 7;
+
+fn hues(heat: &Heat) -> Option<&[String]> {
+    match &heat.colour.spacing {
+        Spacing::Categories(names) if names.len() <= HUES => Some(names),
+        _ => None,
+    }
+}
+
+fn scale(heat: &Heat) -> Scale {
+    Scale::fit(&heat.colour, &mut heat.values.iter().copied(), false)
+}
+
+fn colour(heat: &Heat, scale: &Scale, theme: &Theme, value: f64) -> Option<RGBColor> {
+    (!value.is_nan()).then(|| match hues(heat) {
+        Some(_) => theme.wash(Ink::Series(value as usize)),
+        None => theme.ramp((scale.pixel(value) * SHADES).round() / SHADES),
+    })
+}
+
+/// The cells to draw along one side: each one's index, and its ends in pixels.
+fn strips(edges: &[f64], scale: &Scale) -> Vec<(usize, f64, f64)> {
+    let [from, to] = scale.pixels;
+    let pixel = |index: usize| scale.pixel(edges[index]).max(from.min(to)).min(from.max(to));
+    let (mut strips, mut first) = (Vec::new(), 0);
+    for end in 1..edges.len() {
+        let (a, b) = (pixel(first), pixel(end));
+        if (b - a).abs() >= (to - from).abs() / SIDE || end == edges.len() - 1 {
+            strips.push(((first + end - 1) / 2, a.min(b), a.max(b)));
+            first = end;
+        }
+    }
+    strips
+}
+
+pub fn draw_cells(scene: &mut Scene, heat: &Heat, frame: &Frame) {
+    let (scale, theme, columns) = (scale(heat), scene.theme, strips(&heat.x_edges, &frame.x));
+    for (row, top, bottom) in strips(&heat.y_edges, &frame.y) {
+        let shade =
+            |&(column, left, right)| (colour(heat, &scale, &theme, heat.value(column, row)), left, right);
+        let cells: Vec<_> = columns.iter().map(shade).collect();
+        for run in cells.chunk_by(|a, b| a.0 == b.0) {
+            if let (Some(colour), left, _) = run[0] {
+                scene.rect(Rect { left, top, right: run[run.len() - 1].2, bottom }, colour);
+            }
+        }
+    }
+}
+
+/// Draws the legend or colour bar from the top of `room`, and returns the y of its bottom.
+pub fn draw_legend(scene: &mut Scene, heat: &Heat, room: Rect) -> f64 {
+    let theme = scene.theme;
+    let top =
+        scene.paragraph(&heat.colour.label, [room.left, room.top], room.width(), Font::LABEL, theme.muted);
+    if let Some(names) = hues(heat) {
+        let sample = |(index, name)| Mark::new(Shape::Bars, name, [Datum::at(0.0, 0.0)]).series(index);
+        let samples: Vec<Mark> = names.iter().enumerate().map(sample).collect();
+        return draw_key(scene, &Vec::from_iter(&samples), Rect { top, ..room });
+    }
+    let bar = Rect::new(room.left, top + 2.0, room.width().min(260.0), 8.0);
+    for shade in 0..SHADES as u32 {
+        let left = bar.left + bar.width() * f64::from(shade) / SHADES;
+        scene.rect(Rect { left, ..bar }, theme.ramp(f64::from(shade) / (SHADES - 1.0)));
+    }
+    let scale = scale(heat).along(bar.left, bar.right);
+    draw_ticks_below(scene, &heat.colour, &scale, Rect { top: bar.bottom, ..room })
+}

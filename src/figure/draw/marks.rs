@@ -1,0 +1,194 @@
+//! Drawing one mark inside a frame.
+
+use super::geometry::{Point, Rect, along, dashes, distance, thin};
+use super::scale::Scale;
+use super::scene::{Align, Scene};
+use super::text::Font;
+use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
+
+pub const NODE_RADIUS: f64 = 16.0;
+
+/// A plotting area and its scales.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub area: Rect,
+    pub x: Scale,
+    pub y: Scale,
+}
+
+impl Frame {
+    pub fn place(&self, datum: &Datum) -> Point {
+        [self.x.pixel(datum.x()), self.y.pixel(datum.y)]
+    }
+
+    /// The path through one height of each datum, level across its span.
+    fn trace(&self, data: &[Datum], height: &dyn Fn(&Datum) -> f64) -> Vec<Point> {
+        let mut path = Vec::with_capacity(data.len());
+        for datum in data {
+            let ([from, to], y) = (datum.span, height(datum));
+            path.push([self.x.pixel(from), y]);
+            path.extend((from != to).then(|| [self.x.pixel(to), y]));
+        }
+        thin(&path)
+    }
+
+    /// Like `y.pixel`, but an infinite end of a band or bar becomes merely far away.
+    fn reach(&self, value: f64) -> f64 {
+        self.y.pixel(value).clamp(-1e9, 1e9)
+    }
+
+    /// Draws marks in order, but with every band behind them all.
+    pub fn draw(&self, scene: &mut Scene, marks: &[Mark]) {
+        let banded = marks.iter().filter(|mark| matches!(mark.shape, Shape::Band | Shape::Line));
+        banded.for_each(|mark| self.band(scene, mark));
+        marks.iter().for_each(|mark| self.mark(scene, mark));
+    }
+
+    fn mark(&self, scene: &mut Scene, mark: &Mark) {
+        let Rect { left, top, right, bottom } = self.area;
+        let places = || mark.data.iter().map(|datum| self.place(datum));
+        match mark.shape {
+            Shape::Band => {}
+            Shape::Line | Shape::Joined => {
+                if mark.shape == Shape::Joined {
+                    self.points(scene, mark);
+                }
+                self.stroke(scene, mark, &self.trace(&mark.data, &|datum| self.y.pixel(datum.y)));
+            }
+            Shape::Points | Shape::Rings | Shape::Ceilings => self.points(scene, mark),
+            Shape::Bars => self.bars(scene, mark),
+            Shape::Level => places().for_each(|[_, y]| self.stroke(scene, mark, &[[left, y], [right, y]])),
+            Shape::Moment => places().for_each(|[x, _]| self.stroke(scene, mark, &[[x, bottom], [x, top]])),
+            Shape::Text | Shape::Node => {
+                for at in places().filter(|&at| self.area.contains(at)) {
+                    if mark.shape == Shape::Node {
+                        scene.disc(at, NODE_RADIUS, scene.theme.colour(mark.ink));
+                        scene.disc(at, NODE_RADIUS - 1.2, scene.theme.paper);
+                    }
+                    self.caption(scene, mark, at);
+                }
+            }
+            Shape::Arrow => {
+                if let [from, to] = places().filter(|&at| self.area.contains(at)).collect::<Vec<_>>()[..] {
+                    self.arrow(scene, mark, from, to);
+                }
+            }
+        }
+    }
+
+    fn stroke(&self, scene: &mut Scene, mark: &Mark, path: &[Point]) {
+        let colour = scene.theme.colour(mark.ink);
+        for piece in self.area.grown(0.5).clip_path(path) {
+            match mark.stroke {
+                Stroke::Solid => scene.path(piece, 1.8, colour),
+                Stroke::Thin => scene.path(piece, 1.0, colour),
+                Stroke::Broad => scene.path(piece, 4.5, colour),
+                Stroke::Dashed => dashes(&piece).into_iter().for_each(|dash| scene.path(dash, 1.1, colour)),
+            }
+        }
+    }
+
+    fn band(&self, scene: &mut Scene, mark: &Mark) {
+        let missing = |datum: &Datum| {
+            datum.interval.is_none_or(|[low, high]| low.is_nan() || high.is_nan())
+                || datum.span.iter().any(|&x| !self.x.pixel(x).is_finite())
+        };
+        for stretch in mark.data.split(missing).filter(|stretch| !stretch.is_empty()) {
+            let edge =
+                |end: usize| self.trace(stretch, &|d| d.interval.map_or(0.0, |ends| self.reach(ends[end])));
+            let outline = edge(0).into_iter().chain(edge(1).into_iter().rev()).collect();
+            scene.polygon(self.area.clip_polygon(outline), scene.theme.colour(mark.ink), 0.16);
+        }
+    }
+
+    fn points(&self, scene: &mut Scene, mark: &Mark) {
+        let colour = scene.theme.colour(mark.ink);
+        let crowding = (self.area.width() / mark.data.len() as f64 / 8.0).clamp(0.6, 1.0);
+        let radius = crowding * if mark.stroke == Stroke::Broad { 5.5 } else { 2.8 };
+        // Of points that would hide one another, only the first is drawn.
+        let cell = if mark.data.len() > 2000 { 4.0 } else { 1.0 };
+        let area = self.area.grown(0.5);
+        let columns = (area.width() / cell) as usize + 1;
+        let mut taken = vec![false; columns * ((area.height() / cell) as usize + 1)];
+        for datum in &mark.data {
+            let at @ [x, y] = self.place(datum);
+            let index = || ((y - area.top) / cell) as usize * columns + ((x - area.left) / cell) as usize;
+            if !area.contains(at) || std::mem::replace(&mut taken[index()], true) {
+                continue;
+            }
+            if let Some(interval) = datum.interval {
+                let whisker = area.clip_path(&interval.map(|end| [x, self.reach(end)]));
+                whisker.into_iter().for_each(|piece| scene.path(piece, 1.0, colour));
+            }
+            let corners = |r: f64| vec![[x - r, y - 0.58 * r], [x + r, y - 0.58 * r], [x, y + 1.15 * r]];
+            match mark.shape {
+                Shape::Ceilings => {
+                    scene.polygon(corners(5.2), colour, 1.0);
+                    scene.polygon(corners(3.0), scene.theme.paper, 1.0);
+                }
+                Shape::Rings => {
+                    scene.disc(at, radius + 2.6, colour);
+                    scene.disc(at, radius + 1.4, scene.theme.paper);
+                }
+                _ => scene.disc(at, radius, colour),
+            }
+        }
+    }
+
+    fn bars(&self, scene: &mut Scene, mark: &Mark) {
+        let (colour, base) = (scene.theme.wash(mark.ink), self.reach(0.0));
+        let height = |datum: &Datum| if datum.y.is_nan() { base } else { self.reach(datum.y) };
+        if mark.data.len() as f64 > self.area.width() / 5.0 {
+            let mut outline = self.trace(&mark.data, &height);
+            outline.retain(|point| point[0].is_finite());
+            let feet = [outline.last(), outline.first()].map(|end| end.map(|&[x, _]| [x, base]));
+            outline.extend(feet.into_iter().flatten());
+            return scene.polygon(self.area.clip_polygon(outline), colour, 1.0);
+        }
+        for datum in &mark.data {
+            let ([from, to], y) = (datum.span.map(|x| self.x.pixel(x)), height(datum));
+            let gap = ((to - from - 64.0) / 2.0).clamp(0.5, (to - from).abs().max(5.0) / 10.0);
+            let [left, top] = self.area.nearest([from + gap, y.min(base)]);
+            let [right, bottom] = self.area.nearest([to - gap, y.max(base)]);
+            if left < right && top < bottom {
+                scene.rect(Rect { left, top, right, bottom }, colour);
+            }
+        }
+    }
+
+    /// The mark's name, as near to `at` as the frame allows.
+    fn caption(&self, scene: &mut Scene, mark: &Mark, [x, y]: Point) {
+        let room = if mark.shape == Shape::Node { 2.0 * NODE_RADIUS - 3.0 } else { self.area.width() };
+        let text = Font::LABEL.shorten(&mark.name, room);
+        let half = Font::LABEL.width(&text) / 2.0;
+        let [x, y] = self.area.nearest([x.max(self.area.left + half).min(self.area.right - half), y]);
+        scene.text(&text, [x, y], Align::Centre, Font::LABEL, scene.theme.lettering(mark.ink));
+    }
+
+    /// Arrows bow to their left, so that a pair in opposite directions stays apart.
+    fn arrow(&self, scene: &mut Scene, mark: &Mark, from: Point, to: Point) {
+        let length = distance(from, to);
+        let looped = length < 2.0 * NODE_RADIUS + 4.0;
+        let side =
+            if looped { [0.0, -1.0] } else { [(to[1] - from[1]) / length, (from[0] - to[0]) / length] };
+        let aside = |[x, y]: Point, by: f64| [x + side[0] * by, y + side[1] * by];
+        let [a, b] = if looped {
+            [-38.0, 38.0].map(|spread| aside([from[0] + spread, from[1]], 52.0))
+        } else {
+            [0.3, 0.7].map(|share| aside(along(from, to, share), (length / 5.0).min(36.0)))
+        };
+        let curve = |t: f64| {
+            let middle = along(a, b, t);
+            along(along(along(from, a, t), middle, t), along(middle, along(b, to, t), t), t)
+        };
+        let outside = |point: &Point| distance(*point, from).min(distance(*point, to)) > NODE_RADIUS + 1.5;
+        let path: Vec<Point> = (0..=96).map(|step| curve(f64::from(step) / 96.0)).filter(outside).collect();
+        let [.., before, _, _, tip] = path[..] else { return };
+        let [x, y] = along(tip, before, 7.0 / distance(tip, before));
+        let [dx, dy] = [(tip[1] - y) * 0.42, (x - tip[0]) * 0.42];
+        self.stroke(scene, mark, &path);
+        scene.polygon(vec![tip, [x + dx, y + dy], [x - dx, y - dy]], scene.theme.colour(mark.ink), 1.0);
+        let clearance = 9.0 + side[0].abs() * Font::LABEL.width(&mark.name).min(80.0) / 2.0;
+        self.caption(scene, &mark.clone().ink(Ink::Muted), aside(curve(0.5), clearance));
+    }
+}

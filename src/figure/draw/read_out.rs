@@ -1,0 +1,95 @@
+//! What is under the pointer.
+
+use serde::Serialize;
+
+use super::geometry::{Point, Rect, distance};
+use super::marks::Frame;
+use super::scale::Scale;
+use crate::figure::{Datum, Heat, Mark, Panel, Shape};
+
+const DIGITS: usize = 5;
+const MOST_LINES: usize = 12;
+
+/// Where a drawn chart put things, in CSS pixels from its top left corner.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub width: f64,
+    pub height: f64,
+    /// Each piece of text and the box it fills.
+    pub words: Vec<(String, Rect)>,
+    pub(super) frames: Vec<(Frame, Panel)>,
+}
+
+/// Lines of text about the datum at `x`, `y`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ReadOut {
+    pub lines: Vec<String>,
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Layout {
+    /// The cell under a point, or the nearest datum and what the other marks read at the same x.
+    pub fn read_out(&self, x: f64, y: f64) -> Option<ReadOut> {
+        let (frame, panel) = self.frames.iter().find(|(frame, _)| frame.area.grown(6.0).contains([x, y]))?;
+        match &panel.heat {
+            Some(heat) => read_cell(frame, panel, heat, [x, y]),
+            None => read_marks(frame, panel, [x, y]),
+        }
+    }
+}
+
+fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Point) -> Option<ReadOut> {
+    let find = |edges: &[f64], scale: &Scale, at: f64| {
+        let index =
+            edges.windows(2).position(|e| (scale.pixel(e[0]) - at) * (scale.pixel(e[1]) - at) <= 0.0)?;
+        Some((index, [edges[index], edges[index + 1]], scale.pixel(edges[index].midpoint(edges[index + 1]))))
+    };
+    let (column, across, x) = find(&heat.x_edges, &frame.x, x)?;
+    let (row, up, y) = find(&heat.y_edges, &frame.y, y)?;
+    let value = Some(heat.value(column, row)).filter(|value| !value.is_nan());
+    let lines = vec![
+        format!("{}: {}", panel.x.label, panel.x.name_of_span(across, DIGITS)),
+        format!("{}: {}", panel.y.label, panel.y.name_of_span(up, DIGITS)),
+        format!("{}: {}", heat.colour.label, value.map_or("none".into(), |v| heat.colour.name_of(v, DIGITS))),
+    ];
+    frame.area.contains([x, y]).then_some(ReadOut { lines, x, y })
+}
+
+fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
+    let marks = || panel.marks.iter().filter(|mark| mark.is_data());
+    let mut nearest: Option<(f64, &Datum, Point)> = None;
+    for datum in marks().flat_map(|mark| &mark.data) {
+        let [from, to] = datum.span.map(|x| frame.x.pixel(x));
+        let at = [pointer[0].max(from).min(to), frame.y.pixel(datum.y)];
+        // Height counts for little, so that the read-out follows the pointer along a curve.
+        let gap = distance([at[0], at[1] / 8.0], [pointer[0], pointer[1] / 8.0]);
+        if !from.is_nan() && frame.area.grown(1.0).contains(at) && nearest.is_none_or(|best| gap <= best.0) {
+            nearest = Some((gap, datum, at));
+        }
+    }
+    let (_, chosen, [x, y]) = nearest?;
+    let reading = |mark: &Mark| {
+        let covers = |d: &&Datum| {
+            d.span == chosen.span || (frame.x.pixel(d.span[0]) < x && x <= frame.x.pixel(d.span[1]))
+        };
+        let own = mark.data.iter().find(|datum| std::ptr::eq(*datum, chosen));
+        let datum =
+            own.or_else(|| mark.data.iter().find(|datum| mark.shape == Shape::Level || covers(datum)))?;
+        let name = if mark.name.is_empty() { &panel.y.label } else { &mark.name };
+        let value = panel.y.name_of(datum.y, DIGITS);
+        Some(match (mark.shape, datum.interval.map(|ends| panel.y.name_of_span(ends, DIGITS))) {
+            (Shape::Moment, _) => return None,
+            (Shape::Ceilings, _) => format!("{name}: at most {value}"),
+            (Shape::Band, Some(interval)) => format!("{name}: {interval}"),
+            (_, Some(interval)) => format!("{name}: {value} ({interval})"),
+            (_, None) => format!("{name}: {value}"),
+        })
+    };
+    let heading = format!("{}: {}", panel.x.label, panel.x.name_of_span(chosen.span, DIGITS));
+    Some(ReadOut {
+        lines: std::iter::once(heading).chain(marks().filter_map(reading)).take(MOST_LINES).collect(),
+        x,
+        y,
+    })
+}

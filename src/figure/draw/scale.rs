@@ -1,0 +1,119 @@
+//! From data to pixels: an axis's range and its ticks.
+
+use crate::figure::number::{compact, extent, fixed, magnitude, scientific, significant};
+use crate::figure::{Axis, Spacing};
+
+/// Larger values would overflow when subtracted, and smaller ones underflow when divided into ticks.
+const HUGE: f64 = 1e290;
+const TINY: f64 = 1e-290;
+
+/// A finite, non-empty range laid along a stretch of pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub range: [f64; 2],
+    pub pixels: [f64; 2],
+    log: bool,
+    /// The range, as logarithms if the axis is.
+    ends: [f64; 2],
+}
+
+impl Scale {
+    /// The axis's own range, or else one that covers `values`, widened to the next ticks if `round`.
+    pub fn fit(axis: &Axis, values: &mut dyn Iterator<Item = f64>, round: bool) -> Self {
+        let log = axis.spacing == Spacing::Log;
+        let usable = |value: &f64| !log || *value > 0.0;
+        let given = axis.range.and_then(|range| extent(range.into_iter().filter(usable)));
+        let found = given.or_else(|| extent(values.chain(axis.included.iter().copied()).filter(usable)));
+        let floor = if log { TINY } else { -HUGE };
+        let [mut low, mut high] = found.unwrap_or([f64::from(log), 1.0]).map(|end| end.clamp(floor, HUGE));
+        let size = low.abs().max(high.abs());
+        if high - low <= (size * 1e-9).max(TINY) {
+            let pad = if size <= TINY || axis.spacing == Spacing::Integer {
+                (size * 1e-6).max(1.0)
+            } else {
+                size / 10.0
+            };
+            [low, high] = if log { [low / 2.0, high * 2.0] } else { [low - pad, high + pad] };
+        } else if round && given.is_none() && log {
+            let stops = log_stops(
+                [low / 10.0, high * 10.0],
+                if high / low > 300.0 { &[1.0] } else { &[1.0, 2.0, 5.0] },
+            );
+            low = stops.iter().copied().rfind(|&stop| stop <= low).unwrap_or(low);
+            high = stops.iter().copied().find(|&stop| stop >= high).unwrap_or(high);
+        } else if round && given.is_none() {
+            let step = step(axis, (high - low) / 6.0);
+            [low, high] = [(low / step + 1e-6).floor() * step, (high / step - 1e-6).ceil() * step];
+        }
+        let range = [low, high];
+        Self { range, pixels: [0.0, 1.0], log, ends: if log { range.map(libm::log10) } else { range } }
+    }
+
+    #[must_use]
+    pub fn along(self, from: f64, to: f64) -> Self {
+        Self { pixels: [from, to], ..self }
+    }
+
+    /// Not finite for a value that has no place on the axis.
+    pub fn pixel(&self, value: f64) -> f64 {
+        let position = if self.log { libm::log10(value.max(0.0)) + value * 0.0 } else { value };
+        let share = (position - self.ends[0]) / (self.ends[1] - self.ends[0]);
+        let share = if position.is_finite() { share.clamp(-1e6, 1e6) } else { share };
+        self.pixels[0] + share * (self.pixels[1] - self.pixels[0])
+    }
+
+    /// About `most` labelled positions, or fewer.
+    pub fn ticks(&self, axis: &Axis, most: usize) -> Vec<(f64, String)> {
+        let [low, high] = self.range;
+        let (values, label): (Vec<f64>, &dyn Fn(f64) -> String) = match &axis.spacing {
+            Spacing::Hidden => return Vec::new(),
+            Spacing::Categories(names) => {
+                let positions = (0..names.len()).step_by(names.len().div_ceil(most).max(1));
+                (positions.map(|index| index as f64).collect(), &|value| axis.name_of(value, 0))
+            }
+            Spacing::Log if high / low >= 4.0 => {
+                let (fine, mut values) =
+                    (log_stops(self.range, &[1.0, 2.0, 5.0]), log_stops(self.range, &[1.0]));
+                if values.len() < 2 || (values.len() < 3 && fine.len() <= most) {
+                    values = fine;
+                }
+                let stride = values.len().div_ceil(most).max(1);
+                values = values.into_iter().rev().step_by(stride).rev().collect();
+                if low < 5e-4 || high >= 1e12 {
+                    (values, &|value| scientific(value, 1))
+                } else {
+                    (values, &compact)
+                }
+            }
+            _ => return linear_ticks(self.range, step(axis, (high - low) / most as f64)),
+        };
+        values.into_iter().map(|value| (value, label(value))).collect()
+    }
+}
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `rough`.
+fn step(axis: &Axis, rough: f64) -> f64 {
+    let unit = libm::exp10(f64::from(magnitude(rough)));
+    let step = unit * [1.0, 2.0, 5.0].into_iter().find(|m| m * unit >= rough * (1.0 - 1e-9)).unwrap_or(10.0);
+    if axis.spacing == Spacing::Integer { step.max(1.0) } else { step }
+}
+
+fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<(f64, String)> {
+    let (place, lead) = (magnitude(step), magnitude(low.abs().max(high.abs())));
+    let digits = (lead - place + 1).max(1) as usize;
+    let label = |value: f64| match lead {
+        _ if value == 0.0 => "0".into(),
+        4..12 if digits <= 3 => compact(value),
+        -4..9 => fixed(value, (-place).max(0) as usize),
+        _ => significant(value, digits),
+    };
+    let multiples = (low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64;
+    multiples.map(|multiple| multiple as f64 * step).map(|value| (value, label(value))).collect()
+}
+
+/// These multiples of powers of ten that lie in a range.
+fn log_stops([low, high]: [f64; 2], multiples: &[f64]) -> Vec<f64> {
+    let powers = (magnitude(low)..=magnitude(high)).map(|power| libm::exp10(f64::from(power)));
+    let stops = powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * power));
+    stops.filter(|stop| (low * (1.0 - 1e-9)..=high * (1.0 + 1e-9)).contains(stop)).collect()
+}

@@ -1,0 +1,124 @@
+//! A laid-out chart as a list of primitives, and painting that list on any plotters backend.
+
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::{Color, FontDesc, FontFamily, FontStyle, RGBAColor, RGBColor};
+use plotters_backend::{DrawingBackend, DrawingErrorKind};
+
+use super::geometry::{Point, Rect};
+use super::text::{FAMILY, Font, printable};
+use super::theme::Theme;
+
+/// Backend units to a CSS pixel. plotters has whole-number coordinates, on which curves would wobble.
+pub const GRID: f64 = 10.0;
+
+/// plotters sizes a font by the height of its line, which it takes to be this many ems.
+pub const LINE_EMS: f64 = 1.24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+enum Item {
+    Path(Vec<Point>, f64, RGBColor),
+    Polygon(Vec<Point>, RGBAColor),
+    Rect(Rect, RGBColor),
+    Disc(Point, f64, RGBColor),
+    Text(String, Point, Align, Font, RGBColor),
+}
+
+pub struct Scene {
+    pub theme: Theme,
+    items: Vec<Item>,
+    /// Each piece of text and the box it fills.
+    pub words: Vec<(String, Rect)>,
+}
+
+impl Scene {
+    pub fn new(theme: &Theme) -> Self {
+        Self { theme: *theme, items: Vec::new(), words: Vec::new() }
+    }
+
+    pub fn path(&mut self, path: Vec<Point>, width: f64, colour: RGBColor) {
+        self.items.push(Item::Path(path, width, colour));
+    }
+
+    pub fn polygon(&mut self, corners: Vec<Point>, colour: RGBColor, opacity: f64) {
+        self.items.extend((corners.len() > 2).then(|| Item::Polygon(corners, colour.mix(opacity))));
+    }
+
+    /// Rectangles get crisp edges, so they serve for hairlines and for cells that must meet without seams.
+    pub fn rect(&mut self, rect: Rect, colour: RGBColor) {
+        self.items.push(Item::Rect(rect, colour));
+    }
+
+    pub fn disc(&mut self, centre: Point, radius: f64, colour: RGBColor) {
+        self.items.push(Item::Disc(centre, radius, colour));
+    }
+
+    /// One line, centred vertically on `at`.
+    pub fn text(&mut self, text: &str, at: Point, align: Align, font: Font, colour: RGBColor) {
+        if text.is_empty() {
+            return;
+        }
+        let (text, width) = (printable(text), font.width(text));
+        let left = at[0] - width * f64::from(align as u8) / 2.0;
+        self.words.push((text.clone(), Rect::new(left, at[1] - font.size / 2.0, width, font.size)));
+        self.items.push(Item::Text(text, at, align, font, colour));
+    }
+
+    /// Wrapped text hanging from its top left corner. Returns the y of its bottom.
+    pub fn paragraph(
+        &mut self,
+        text: &str,
+        [left, top]: Point,
+        width: f64,
+        font: Font,
+        colour: RGBColor,
+    ) -> f64 {
+        font.wrap(text, width).iter().fold(top, |top, line| {
+            self.text(line, [left, top + font.line_height() / 2.0], Align::Left, font, colour);
+            top + font.line_height()
+        })
+    }
+
+    pub fn paint<B: DrawingBackend>(&self, backend: &mut B) -> Result<(), DrawingErrorKind<B::ErrorType>> {
+        let units = |length: f64| (length * GRID).round() as i32;
+        let place = |&[x, y]: &Point| (units(x), units(y));
+        backend.ensure_prepared()?;
+        for item in &self.items {
+            match item {
+                Item::Path(path, width, colour) => {
+                    backend.draw_path(path.iter().map(place), &colour.stroke_width(units(*width) as u32))
+                }
+                Item::Polygon(corners, colour) => {
+                    backend.fill_polygon(corners.iter().map(place), &colour.filled())
+                }
+                Item::Rect(Rect { left, top, right, bottom }, colour) => backend.draw_rect(
+                    place(&[*left, *top]),
+                    place(&[*right, *bottom]),
+                    &colour.filled(),
+                    true,
+                ),
+                Item::Disc(centre, radius, colour) => {
+                    backend.draw_circle(place(centre), units(*radius) as u32, &colour.filled(), true)
+                }
+                Item::Text(text, [x, y], align, font, colour) => {
+                    let weight = if font.bold { FontStyle::Bold } else { FontStyle::Normal };
+                    let face = FontDesc::new(FontFamily::Name(FAMILY), font.size * GRID * LINE_EMS, weight);
+                    let anchor =
+                        Pos::new([HPos::Left, HPos::Center, HPos::Right][*align as usize], VPos::Center);
+                    // Backends centre the lower-case letters; digits and capitals are taller.
+                    backend.draw_text(
+                        text,
+                        &face.color(colour).pos(anchor),
+                        place(&[*x, y + 0.08 * font.size]),
+                    )
+                }
+            }?;
+        }
+        backend.present()
+    }
+}
