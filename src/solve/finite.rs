@@ -1,6 +1,10 @@
 //! A finite model: a cost and a row of transition probabilities for each available (state, action) pair.
 
+use std::borrow::Cow;
 use std::ops::Range;
+
+use super::product::Product;
+use crate::{Error, Result, work};
 
 /// Probability spread over the states `start..end`: state `j` gets `density × width(j)`.
 ///
@@ -14,11 +18,17 @@ pub struct Run {
 
 /// The law of the next state: single states with their probabilities, plus runs. Entries may overlap, and
 /// then add up. Every stored weight is positive, and together they sum to 1 up to rounding.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Row<'a> {
     pub states: &'a [u32],
     pub probabilities: &'a [f64],
     pub runs: &'a [Run],
+}
+
+impl Row<'_> {
+    pub(super) fn entry_count(&self) -> usize {
+        self.states.len() + self.runs.len()
+    }
 }
 
 /// A finite average-cost problem, always one of minimising. Pairs are numbered state by state, and within a
@@ -52,6 +62,36 @@ impl FiniteModel {
         }
     }
 
+    /// A model from each state's actions, each a cost and the probability of every next state. A row may miss
+    /// a sum of 1 by 1e-5, and is then rescaled.
+    pub fn from_dense(actions: &[Vec<(f64, Vec<f64>)>]) -> Result<Self> {
+        let count = actions.len();
+        let mut model = Self::new(vec![1.0; count]);
+        for (state, actions) in actions.iter().enumerate() {
+            for (action, (cost, row)) in actions.iter().enumerate() {
+                let total: f64 = row.iter().sum();
+                let fault =
+                    |fault: String| Err(Error::new(format!("state {state}, action {action}: {fault}")));
+                if row.len() != count {
+                    return fault(format!("{} probabilities are given for {count} states", row.len()));
+                } else if let Some(bad) = row.iter().find(|p| p.is_nan() || **p < 0.0) {
+                    return fault(format!("{bad} is not a probability"));
+                } else if (total - 1.0).abs() > 1e-5 {
+                    return fault(format!("the probabilities sum to {total}, not 1"));
+                }
+                let (states, probabilities): (Vec<u32>, Vec<f64>) =
+                    (0..).zip(row).filter(|(_, p)| **p > 0.0).map(|(next, p)| (next, p / total)).unzip();
+                model.push(
+                    state,
+                    action,
+                    *cost,
+                    Row { states: &states, probabilities: &probabilities, runs: &[] },
+                );
+            }
+        }
+        model.check().map(|()| model)
+    }
+
     /// Adds a pair. States come in order, none skipped.
     pub fn push(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
         self.actions.push(action as u32);
@@ -82,6 +122,7 @@ impl FiniteModel {
         &self.widths
     }
 
+    #[inline]
     pub fn pairs(&self, state: usize) -> Range<usize> {
         self.first_pair[state] as usize..self.first_pair[state + 1] as usize
     }
@@ -95,6 +136,7 @@ impl FiniteModel {
         &self.costs
     }
 
+    #[inline]
     pub fn row(&self, pair: usize) -> Row<'_> {
         let singles = self.first_single[pair] as usize..self.first_single[pair + 1] as usize;
         let runs = self.first_run[pair] as usize..self.first_run[pair + 1] as usize;
@@ -103,5 +145,70 @@ impl FiniteModel {
             probabilities: &self.probabilities[singles],
             runs: &self.runs[runs],
         }
+    }
+
+    /// The probability of each next state.
+    pub fn dense_row(&self, pair: usize) -> Vec<f64> {
+        let row = self.row(pair);
+        let mut dense = vec![0.0; self.state_count()];
+        for (&next, probability) in row.states.iter().zip(row.probabilities) {
+            dense[next as usize] += probability;
+        }
+        for run in row.runs {
+            for next in run.start as usize..run.end as usize {
+                dense[next] += run.density * self.widths[next];
+            }
+        }
+        dense
+    }
+
+    /// P·h: for each pair, the expected value of the next state.
+    pub fn expect(&self, values: &[f64]) -> Vec<f64> {
+        let mut product = Product::new(self);
+        product.load(values);
+        let mut expected = Vec::with_capacity(self.pair_count());
+        for (state, &own) in values.iter().enumerate() {
+            expected.extend(self.pairs(state).map(|pair| own + product.drift(self.row(pair), values, own)));
+        }
+        expected
+    }
+
+    pub(super) fn has_runs(&self) -> bool {
+        !self.runs.is_empty()
+    }
+
+    pub(super) fn is_chain(&self) -> bool {
+        self.pair_count() == self.state_count()
+    }
+
+    /// The Markov chain that a policy makes of this model.
+    pub(super) async fn chain(&self, policy: &[u32]) -> Cow<'_, Self> {
+        if self.is_chain() {
+            return Cow::Borrowed(self);
+        }
+        let mut chain = Self::new(self.widths.clone());
+        for (state, &pair) in policy.iter().enumerate() {
+            let row = self.row(pair as usize);
+            chain.push(state, 0, self.costs[pair as usize], row);
+            work::spend(20 + 2 * row.entry_count()).await;
+        }
+        Cow::Owned(chain)
+    }
+
+    /// Refuses a model without states, a state without actions, and a cost that is not finite.
+    pub(super) fn check(&self) -> Result<()> {
+        if self.widths.is_empty() {
+            return Err(Error::new("the model has no states"));
+        }
+        for state in 0..self.state_count() {
+            if state + 1 >= self.first_pair.len() || self.pairs(state).is_empty() {
+                return Err(Error::new(format!("state {state} has no action")));
+            }
+            if let Some(pair) = self.pairs(state).find(|&pair| !self.costs[pair].is_finite()) {
+                let (action, cost) = (self.action(pair), self.costs[pair]);
+                return Err(Error::new(format!("state {state}, action {action}: the cost is {cost}")));
+            }
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,82 @@
+//! The recurrent classes of a chain, from the strongly connected components of its graph (Tarjan).
+
+use super::FiniteModel;
+use super::tree::Tree;
+use crate::work;
+
+/// Stands for a class in a state that has none.
+pub const TRANSIENT: u32 = u32::MAX;
+const UNSEEN: u32 = u32::MAX;
+
+/// The recurrent classes under a policy (a pair for each state), each in order, and ordered by first state.
+pub fn recurrent_classes(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<u32>> {
+    work::finish(async { Structure::new(&*model.chain(policy).await, &Tree::new(model)).await.classes })
+}
+
+pub struct Structure {
+    pub classes: Vec<Vec<u32>>,
+    /// For each state, its class or [`TRANSIENT`].
+    pub class_of: Vec<u32>,
+    /// The graph's components, each after all those it leads to.
+    pub components: Vec<Vec<u32>>,
+}
+
+/// A node on the search path. Its unexplored successors lie above `floor` on the stack of edges.
+struct Visit {
+    node: usize,
+    floor: usize,
+    lowest: u32,
+    leaks: bool,
+}
+
+impl Structure {
+    pub async fn new(chain: &FiniteModel, tree: &Tree) -> Self {
+        let states = chain.state_count();
+        let (mut classes, mut components) = (Vec::new(), Vec::new());
+        // A node's place on the stack of open nodes serves as its number.
+        let mut places = vec![UNSEEN; tree.node_count()];
+        let mut closed = vec![false; tree.node_count()];
+        let (mut open, mut path) = (Vec::<u32>::new(), Vec::<Visit>::new());
+        let mut edges: Vec<u32> = (0..states as u32).collect();
+        loop {
+            if let Some(visit) = path.pop_if(|visit| visit.floor == edges.len()) {
+                let is_first = visit.lowest == places[visit.node];
+                if is_first {
+                    let component = open.split_off(visit.lowest as usize);
+                    component.iter().for_each(|&node| closed[node as usize] = true);
+                    if !visit.leaks {
+                        let mut class = component.clone();
+                        class.retain(|&node| (node as usize) < states);
+                        class.sort_unstable();
+                        classes.push(class);
+                    }
+                    components.push(component);
+                }
+                if let Some(parent) = path.last_mut() {
+                    parent.lowest = parent.lowest.min(visit.lowest);
+                    parent.leaks |= is_first || visit.leaks;
+                }
+                continue;
+            }
+            let Some(node) = edges.pop().map(|node| node as usize) else { break };
+            if places[node] == UNSEEN {
+                places[node] = open.len() as u32;
+                open.push(node as u32);
+                path.push(Visit { node, floor: edges.len(), lowest: places[node], leaks: false });
+                work::spend(2 * tree.successors(chain, node, |next, _| edges.push(next as u32))).await;
+            } else if let Some(visit) = path.last_mut() {
+                if closed[node] {
+                    visit.leaks = true;
+                } else {
+                    visit.lowest = visit.lowest.min(places[node]);
+                }
+            }
+        }
+        classes.sort_unstable_by_key(|class| class[0]);
+        let mut class_of = vec![TRANSIENT; states];
+        for (index, class) in (0..).zip(&classes) {
+            class.iter().for_each(|&state| class_of[state as usize] = index);
+        }
+        Self { classes, class_of, components }
+    }
+}

@@ -1,0 +1,93 @@
+//! A chain whose nodes have been eliminated one by one, and the sweeps that solve its equations.
+
+use std::ops::Range;
+
+use super::tree::mix;
+use super::wide::Wide;
+use crate::work;
+
+/// One eliminated node, as it stood in the chain watched only on the nodes then left.
+struct Pivot {
+    node: usize,
+    /// The probability of moving to another node.
+    exit: f64,
+    /// Where it moves, given that it does.
+    onward: Range<usize>,
+    /// The nodes that move to it, with their probabilities.
+    inward: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Factors {
+    pivots: Vec<Pivot>,
+    entries: Vec<(u32, f64)>,
+    /// The last node of each recurrent class, and the mean time between visits to it.
+    pub roots: Vec<(usize, f64)>,
+}
+
+impl Factors {
+    pub fn push(&mut self, node: usize, exit: f64, onward: &[(u32, f64)], inward: &[(u32, f64)]) {
+        let (start, middle) = (self.entries.len(), self.entries.len() + onward.len());
+        self.entries.extend_from_slice(onward);
+        self.entries.extend_from_slice(inward);
+        self.pivots.push(Pivot { node, exit, onward: start..middle, inward: middle..self.entries.len() });
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn onward(&self, pivot: &Pivot) -> &[(u32, f64)] {
+        &self.entries[pivot.onward.clone()]
+    }
+
+    fn inward(&self, pivot: &Pivot) -> &[(u32, f64)] {
+        &self.entries[pivot.inward.clone()]
+    }
+
+    async fn spend(&self) {
+        work::spend(self.entries.len() + 10 * self.pivots.len()).await;
+    }
+
+    /// Turns costs per step into the cost until a later node is reached, or for a root, until it returns.
+    pub async fn gather(&self, costs: &mut [f64]) {
+        for pivot in &self.pivots {
+            let cost = costs[pivot.node] / pivot.exit;
+            costs[pivot.node] = cost;
+            for &(from, probability) in self.inward(pivot) {
+                costs[from as usize] += probability * cost;
+            }
+        }
+        self.spend().await;
+    }
+
+    /// Extends values from the roots to every node, adding the gathered costs on the way. Returns for each
+    /// node how far apart the values that were mixed into it lay, which its rounding error follows.
+    pub async fn extend(&self, values: &mut [Wide], gathered: &[f64]) -> Vec<f64> {
+        let mut spreads = vec![0.0; values.len()];
+        for pivot in self.pivots.iter().rev() {
+            let onward = self.onward(pivot);
+            let (value, spread) = mix(onward, values, gathered[pivot.node]);
+            values[pivot.node] = value;
+            spreads[pivot.node] =
+                onward.iter().fold(spread, |sum, &(next, p)| sum + p * spreads[next as usize]);
+        }
+        self.spend().await;
+        spreads
+    }
+
+    /// Turns a start distribution into the long-run number of visits per step.
+    pub async fn settle(&self, mass: &mut [f64]) {
+        for pivot in &self.pivots {
+            for &(next, probability) in self.onward(pivot) {
+                mass[next as usize] += probability * mass[pivot.node];
+            }
+        }
+        self.roots.iter().for_each(|&(root, time)| mass[root] /= time);
+        for pivot in self.pivots.iter().rev() {
+            let inflow = self.inward(pivot).iter().fold(0.0, |sum, &(from, p)| sum + p * mass[from as usize]);
+            mass[pivot.node] = inflow / pivot.exit;
+        }
+        self.spend().await;
+    }
+}

@@ -1,0 +1,220 @@
+//! A chain's linear equations by restarted GMRES (Saad and Schultz), scaled by the diagonal.
+
+use super::FiniteModel;
+use super::classes::TRANSIENT;
+use super::product::Product;
+use super::race::Budget;
+use crate::work;
+
+/// Marks a state that takes no part in the equations.
+pub const FIXED: u32 = TRANSIENT - 1;
+/// A cycle restarts at a multiple of this length, once it has made progress.
+const CYCLE: usize = 16;
+/// Limits on the basis: in vectors, and in numbers.
+const MOST_VECTORS: usize = 512;
+const MOST_NUMBERS: usize = 30_000_000;
+
+/// The equations (I − P)·x + damping·x + average = b, with one unknown average for each class.
+pub struct System<'a> {
+    chain: &'a FiniteModel,
+    /// For each state: a class, [`TRANSIENT`] for none, or [`FIXED`].
+    roles: Vec<u32>,
+    sizes: Vec<f64>,
+    scales: Vec<f64>,
+    product: Product<'a>,
+    scaled: Vec<f64>,
+    pub damping: f64,
+    /// Whether P acts on distributions instead of values.
+    pub transposed: bool,
+}
+
+pub struct Correction {
+    pub values: Vec<f64>,
+    pub averages: Vec<f64>,
+    /// The part of the residual that remains.
+    pub remainder: f64,
+    pub converged: bool,
+}
+
+impl<'a> System<'a> {
+    pub async fn new(chain: &'a FiniteModel, roles: Vec<u32>) -> Self {
+        let (mut sizes, mut scales) = (Vec::new(), vec![0.0; roles.len()]);
+        for (state, &role) in (0..).zip(&roles).filter(|(_, role)| **role != FIXED) {
+            if role != TRANSIENT {
+                sizes.resize(sizes.len().max(role as usize + 1), 0.0);
+                sizes[role as usize] += 1.0;
+            }
+            let row = chain.row(state as usize);
+            let singles = row.states.iter().zip(row.probabilities).filter(|(next, _)| **next == state);
+            let runs = row.runs.iter().filter(|run| (run.start..run.end).contains(&state));
+            let stay = singles.map(|(_, p)| p).sum::<f64>()
+                + runs.map(|run| run.density).sum::<f64>() * chain.widths()[state as usize];
+            scales[state as usize] = 1.0 / (1.0 - stay).max(0.01);
+            work::spend(10 + row.entry_count()).await;
+        }
+        let (product, scaled) = (Product::new(chain), vec![0.0; roles.len()]);
+        Self { chain, roles, sizes, scales, product, scaled, damping: 0.0, transposed: false }
+    }
+
+    /// A vector of unknowns stands for its scaled self as x, and for its mean over each class as the average.
+    fn unpack(&mut self, unknowns: &[f64]) -> Vec<f64> {
+        for ((scaled, unknown), scale) in self.scaled.iter_mut().zip(unknowns).zip(&self.scales) {
+            *scaled = unknown * scale;
+        }
+        let mut averages = vec![0.0; self.sizes.len()];
+        if let [average] = &mut averages[..] {
+            *average = unknowns.iter().sum();
+        } else {
+            for (&role, unknown) in self.roles.iter().zip(unknowns) {
+                averages.get_mut(role as usize).into_iter().for_each(|average| *average += unknown);
+            }
+        }
+        averages.iter_mut().zip(&self.sizes).for_each(|(average, size)| *average /= size);
+        averages
+    }
+
+    async fn apply(&mut self, unknowns: &[f64]) -> Vec<f64> {
+        let averages = self.unpack(unknowns);
+        let count = unknowns.len();
+        let mut image = vec![0.0; count];
+        let mut steps = vec![0.0; if self.transposed { count + 1 } else { 0 }];
+        self.product.load(&self.scaled);
+        let block = (1_000_000 / (1 + self.chain.entry_count() / count)).max(1);
+        for start in (0..count).step_by(block) {
+            let states = start..count.min(start + block);
+            if self.transposed {
+                self.push(states, &mut image, &mut steps);
+            } else {
+                self.pull(states, &mut image);
+            }
+            if block < count {
+                work::spend(1_000_000).await;
+            }
+        }
+        let mut density = 0.0;
+        for ((image, step), width) in image.iter_mut().zip(steps).zip(self.chain.widths()) {
+            density += step;
+            *image -= density * width;
+        }
+        for ((image, &role), value) in image.iter_mut().zip(&self.roles).zip(&self.scaled) {
+            let average = averages.get(role as usize).unwrap_or(&0.0);
+            *image = if role == FIXED { 0.0 } else { *image + self.damping * value + average };
+        }
+        image
+    }
+
+    fn pull(&self, states: std::ops::Range<usize>, image: &mut [f64]) {
+        for state in states.filter(|&state| self.roles[state] != FIXED) {
+            image[state] = -self.product.drift(self.chain.row(state), &self.scaled, self.scaled[state]);
+        }
+    }
+
+    /// Runs are left in `steps`, as the changes in density from one state to the next.
+    fn push(&self, states: std::ops::Range<usize>, image: &mut [f64], steps: &mut [f64]) {
+        for state in states.filter(|&state| self.roles[state] != FIXED) {
+            let (row, mass) = (self.chain.row(state), self.scaled[state]);
+            image[state] += mass;
+            for (&next, probability) in row.states.iter().zip(row.probabilities) {
+                image[next as usize] -= mass * probability;
+            }
+            for run in row.runs {
+                steps[run.start as usize] += mass * run.density;
+                steps[run.end as usize] -= mass * run.density;
+            }
+        }
+    }
+
+    /// Iterates until the residual has shrunk by the factor `goal`, or the budget is used up.
+    pub async fn solve(&mut self, mut target: Vec<f64>, goal: f64, budget: &mut Budget) -> Correction {
+        // Squares of very large or very small costs would leave the range of floating point.
+        let unit = super::wide::magnitude(target.iter().copied()).max(f64::MIN_POSITIVE);
+        target.iter_mut().for_each(|entry| *entry /= unit);
+        let initial = dot(&target, &target).sqrt();
+        let (mut unknowns, mut residual) = (vec![0.0; target.len()], target.clone());
+        let mut left = initial;
+        while left > goal * initial {
+            left = self.cycle(residual, goal * initial, &mut unknowns, budget).await;
+            if left <= goal * initial || budget.afford(1).is_none() {
+                break;
+            }
+            residual = self.apply(&unknowns).await;
+            residual.iter_mut().zip(&target).for_each(|(entry, target)| *entry = target - *entry);
+        }
+        unknowns.iter_mut().for_each(|unknown| *unknown *= unit);
+        let averages = self.unpack(&unknowns);
+        let remainder = if dot(&self.scales, &unknowns).is_finite() { left / initial.max(1.0) } else { 1.0 };
+        Correction { values: self.scaled.clone(), averages, remainder, converged: remainder <= goal }
+    }
+
+    /// Improves the unknowns within one Krylov space, and returns the norm of the residual that is left.
+    async fn cycle(
+        &mut self,
+        mut next: Vec<f64>,
+        goal: f64,
+        unknowns: &mut [f64],
+        budget: &mut Budget,
+    ) -> f64 {
+        let count = next.len();
+        let most = (MOST_NUMBERS / count).clamp(CYCLE, MOST_VECTORS);
+        let initial = dot(&next, &next).sqrt();
+        let (mut norm, mut left) = (initial, initial);
+        let (mut basis, mut triangle) = (Vec::<Vec<f64>>::new(), Vec::<Vec<f64>>::new());
+        let (mut rotations, mut weights) = (Vec::<(f64, f64)>::new(), Vec::new());
+        while left.abs() > goal && basis.len() < most {
+            let inverse = 1.0 / norm;
+            next.iter_mut().for_each(|entry| *entry *= inverse);
+            let image = self.apply(&next).await;
+            basis.push(std::mem::replace(&mut next, image));
+            let mut column = Vec::with_capacity(basis.len());
+            for vector in &basis {
+                let overlap = dot(vector, &next);
+                add(&mut next, -overlap, vector);
+                column.push(overlap);
+                budget.spend(count).await;
+            }
+            norm = dot(&next, &next).sqrt();
+            for (row, (cos, sin)) in rotations.iter().enumerate() {
+                let (upper, lower) = (column[row], column[row + 1]);
+                (column[row], column[row + 1]) = (cos * upper + sin * lower, cos * lower - sin * upper);
+            }
+            let last = &mut column[rotations.len()];
+            let diagonal = (*last * *last + norm * norm).sqrt();
+            let is_spent = budget.spend(self.chain.entry_count() + 15 * count).await.is_none();
+            if diagonal.is_nan() || diagonal == 0.0 {
+                break;
+            }
+            let (cos, sin) = (std::mem::replace(last, diagonal) / diagonal, norm / diagonal);
+            rotations.push((cos, sin));
+            triangle.push(column);
+            weights.push(cos * left);
+            left *= -sin;
+            // A restart forgets the slow modes that have been found, so it waits for real progress.
+            if is_spent || (basis.len() % CYCLE == 0 && left.abs() < 1e-2 * initial) {
+                break;
+            }
+        }
+        for (index, column) in triangle.iter().enumerate().rev() {
+            let weight = weights[index] / column[index];
+            add(&mut weights[..index], -weight, column);
+            add(unknowns, weight, &basis[index]);
+            work::spend(count).await;
+        }
+        left.abs()
+    }
+}
+
+/// Sums in eight fixed lanes, which compile to SIMD and give the same bits everywhere.
+fn dot(left: &[f64], right: &[f64]) -> f64 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (left, right) in left.iter().zip(right) {
+        for lane in 0..8 {
+            lanes[lane] += left[lane] * right[lane];
+        }
+    }
+    left_rest.iter().zip(right_rest).map(|(left, right)| left * right).chain(lanes).sum()
+}
+
+fn add(sum: &mut [f64], factor: f64, vector: &[f64]) {
+    sum.iter_mut().zip(vector).for_each(|(sum, entry)| *sum += factor * entry);
+}

@@ -1,0 +1,78 @@
+//! Chooses between elimination and iteration by giving each, in turn, a growing allowance of work.
+
+use super::FiniteModel;
+use crate::{Error, Result, work};
+
+/// Neither method is given more than this for one chain: about a minute.
+const MOST_WORK: u64 = 60_000_000_000;
+
+/// Work that may still be done.
+pub struct Budget(u64);
+
+impl Budget {
+    /// Enough for this many steps of an iteration on the chain.
+    pub fn steps(chain: &FiniteModel, steps: u64) -> Self {
+        Self(steps * (chain.entry_count() as u64 + 30 * chain.state_count() as u64))
+    }
+
+    /// Counts work that has been done. Nothing is returned once the budget is used up.
+    pub async fn spend(&mut self, units: usize) -> Option<()> {
+        work::spend(units).await;
+        self.0 = self.0.saturating_sub(units as u64);
+        self.afford(1)
+    }
+
+    pub fn afford(&self, units: u64) -> Option<()> {
+        (units <= self.0).then_some(())
+    }
+}
+
+/// Whether elimination is sure to be cheap: the model is small, or its rows are short or stay in a narrow band.
+pub fn suits_elimination(model: &FiniteModel) -> bool {
+    let states = model.state_count();
+    let is_narrow = |state: usize| {
+        model.pairs(state).map(|pair| model.row(pair)).all(|row| {
+            let is_near = |next: u32| state.abs_diff(next as usize) <= 8;
+            row.runs.iter().all(|run| is_near(run.start) && is_near(run.end - 1))
+                && row.states.iter().filter(|&&next| !is_near(next)).count()
+                    <= usize::from(row.entry_count() == 1)
+        })
+    };
+    states <= 32 || (0..states).all(is_narrow)
+}
+
+/// Remembers, from one policy to the next, the method that succeeded and the allowance it needed.
+#[derive(Default)]
+pub struct Race {
+    eliminates: Option<bool>,
+    failures: u32,
+}
+
+impl Race {
+    /// Whether to try elimination next, and the budget for the attempt.
+    pub fn attempt(&mut self, chain: &FiniteModel) -> Result<(bool, Budget)> {
+        let eliminates = *self.eliminates.get_or_insert_with(|| suits_elimination(chain));
+        let allowance = Budget::steps(chain, 200).0.max(1_000_000) << (self.failures / 2 * 2);
+        if allowance > 4 * MOST_WORK && self.failures >= 2 {
+            return Err(Error::new(format!(
+                "the solver reached its limit of work on a chain of {} states, which mixes too slowly to \
+                 iterate and is too interconnected to eliminate",
+                chain.state_count()
+            ))
+            .hint("use fewer states"));
+        }
+        Ok((eliminates, Budget(allowance.min(MOST_WORK))))
+    }
+
+    pub fn fail(&mut self) {
+        self.eliminates = self.eliminates.map(|eliminates| !eliminates);
+        self.failures += 1;
+    }
+}
+
+pub fn underflow() -> Error {
+    Error::new(
+        "some states are left so rarely (less than once in 1e130 steps) that the long run cannot be computed",
+    )
+    .hint("add a small chance of a reset, or more noise")
+}

@@ -1,0 +1,122 @@
+//! Runs as a sparse graph.
+//!
+//! A binary tree over the states lets a run enter through O(log n) nodes, each of which passes probability to
+//! its two halves at no cost and in no time. The graph's first nodes are the states; the tree's follow.
+
+use super::wide::Wide;
+use super::{FiniteModel, Row};
+
+/// Up to this many states, runs are simply spelled out.
+const FLAT: usize = 64;
+
+pub struct Tree {
+    states: usize,
+    /// The width under each node.
+    widths: Vec<f64>,
+}
+
+impl Tree {
+    pub fn new(model: &FiniteModel) -> Self {
+        let states = model.state_count();
+        let mut tree = Self { states, widths: model.widths().to_vec() };
+        if model.has_runs() && states > FLAT {
+            tree.widths.resize(2 * states - 1, 0.0);
+            for node in tree.inner().rev() {
+                tree.widths[node] = tree.children(node).iter().map(|&child| tree.widths[child]).sum();
+            }
+        }
+        tree
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.widths.len()
+    }
+
+    /// The nodes that are not states, parents first.
+    pub fn inner(&self) -> std::ops::Range<usize> {
+        self.states..self.widths.len()
+    }
+
+    /// The node at a place in heap order, where the root is 1 and the states come last.
+    fn node(&self, place: usize) -> usize {
+        if place >= self.states { place - self.states } else { place + self.states - 1 }
+    }
+
+    fn children(&self, node: usize) -> [usize; 2] {
+        let place = node + 1 - self.states;
+        [self.node(2 * place), self.node(2 * place + 1)]
+    }
+
+    /// An inner node's halves, with their probabilities.
+    pub fn halves(&self, node: usize) -> [(u32, f64); 2] {
+        self.children(node).map(|child| (child as u32, self.widths[child] / self.widths[node]))
+    }
+
+    /// Visits the nodes that a row leads to, with their probabilities, and returns the work done.
+    #[inline]
+    pub fn targets(&self, row: Row<'_>, mut visit: impl FnMut(usize, f64)) -> usize {
+        for (&next, &probability) in row.states.iter().zip(row.probabilities) {
+            visit(next as usize, probability);
+        }
+        let mut visits = row.states.len();
+        for run in row.runs {
+            let (mut start, mut end) = (run.start as usize + self.states, run.end as usize + self.states);
+            while start < end {
+                let node = self.node(if start % 2 == 1 || end % 2 == 0 { start } else { end - 1 });
+                if start % 2 == 1 || (end % 2 == 0 && self.states <= FLAT) {
+                    start += 1;
+                } else if end % 2 == 1 {
+                    end -= 1;
+                } else {
+                    (start, end) = (start / 2, end / 2);
+                    continue;
+                }
+                visit(node, run.density * self.widths[node]);
+                visits += 1;
+            }
+        }
+        10 + 4 * visits
+    }
+
+    /// Visits the nodes that follow any node of a chain's graph.
+    pub fn successors(&self, chain: &FiniteModel, node: usize, mut visit: impl FnMut(usize, f64)) -> usize {
+        if node < self.states {
+            return self.targets(chain.row(node), visit);
+        }
+        self.halves(node).into_iter().for_each(|(half, probability)| visit(half as usize, probability));
+        10
+    }
+
+    /// Gives each inner node the mean of the values under it.
+    pub fn average(&self, values: &mut [Wide]) {
+        for node in self.inner().rev() {
+            values[node] = mix(&self.halves(node), values, 0.0).0;
+        }
+    }
+
+    /// Σ P(j)·(values(j) − own), and the same sum of absolute values, which its rounding error follows.
+    pub async fn drift(&self, row: Row<'_>, values: &[Wide], own: Wide) -> (f64, f64) {
+        let (mut drift, mut size) = (0.0, 0.0);
+        let work = self.targets(row, |next, probability| {
+            let term = probability * values[next].minus(own);
+            drift += term;
+            size += term.abs();
+        });
+        crate::work::spend(work).await;
+        (drift, size + f64::EPSILON * own.high.abs())
+    }
+}
+
+/// `extra` plus the mean of the values under a law, and their mean distance from the likeliest one. Working
+/// from that one keeps equal values exactly equal, and keeps the effect of a tiny probability.
+pub fn mix(law: &[(u32, f64)], values: &[Wide], extra: f64) -> (Wide, f64) {
+    let likeliest = law.iter().fold(law[0], |best, &entry| if entry.1 > best.1 { entry } else { best });
+    let base = values[likeliest.0 as usize];
+    let (mut shift, mut distance) = (extra, 0.0);
+    for &(next, probability) in law {
+        let term = probability * values[next as usize].minus(base);
+        shift += term;
+        distance += term.abs();
+    }
+    (base.plus(shift), distance)
+}

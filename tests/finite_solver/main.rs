@@ -1,0 +1,21 @@
+//! The finite solver against enumeration, closed forms and its own optimality equations.
+
+mod enumeration;
+mod models;
+
+use longrun::solve::{FiniteModel, Method, Options, Solution, optimise};
+use longrun::work::finish;
+
+const METHODS: [Method; 3] = [Method::Automatic, Method::PolicyIteration, Method::ValueIteration];
+
+fn solve_by(model: &FiniteModel, method: Method) -> Solution {
+    finish(optimise(model, Options { method, ..Options::default() })).unwrap()
+}
+
+#[track_caller]
+fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
+    assert_eq!(actual.len(), expected.len());
+    for (index, (actual, expected)) in actual.iter().zip(expected).enumerate() {
+        assert!((actual - expected).abs() <= tolerance, "entry {index} is {actual}, not {expected}");
+    }
+}
