@@ -1,7 +1,10 @@
 //! Long-run average-cost control.
 
 mod error;
-pub mod figure;
+pub mod format;
+pub mod grid;
+pub mod model;
+pub mod simulate;
 pub mod solve;
 pub mod work;
 

@@ -1,0 +1,105 @@
+//! Which actions `allow` leaves available: at a point, and anywhere in a cell.
+
+use super::Grid;
+use super::axis::spaced;
+use crate::model::{Batch, Kernel, LANES, Variable, show_values};
+use crate::{Error, Result};
+
+/// How far into a bin its open lower end is taken to be, as a share of its width.
+pub const OPEN_END: f64 = 1e-8;
+
+/// Evaluates `allow` for one set of actions.
+pub struct Availability {
+    allow: Kernel,
+    states: usize,
+    /// One lane for each action.
+    menu: Batch,
+    /// Lanes copied from a caller's batch.
+    chosen: Batch,
+    actions: Grid,
+}
+
+impl Availability {
+    /// `chunks` is the most that [`enforce`](Self::enforce) is given at once.
+    pub fn new(allow: &Kernel, actions: &Grid, chunks: usize) -> Self {
+        let states = allow.inputs.len() - actions.axes.len();
+        let mut menu = allow.batch(actions.count().div_ceil(LANES));
+        menu.select(0..actions.count());
+        for action in 0..actions.count() {
+            for (offset, value) in actions.centre(action).into_iter().enumerate() {
+                menu.column_mut(states + offset)[action] = value;
+            }
+        }
+        Self { allow: allow.clone(), states, menu, chosen: allow.batch(chunks), actions: actions.clone() }
+    }
+
+    /// For each action, a number that is zero if it is not available in `state`. Some action must be.
+    fn at(&mut self, state: &[f64]) -> Result<&[f64]> {
+        state.iter().enumerate().for_each(|(input, value)| self.menu.column_mut(input).fill(*value));
+        self.allow.dynamics.step(&mut self.menu);
+        self.allow.check(&self.menu, 0..1)?;
+        if self.menu.output(0).iter().all(|allowed| *allowed == 0.0) {
+            let error = Error::new(format!("no action is allowed at {}", show_values(&self.allow.inputs, state)));
+            return Err(error.at(self.allow.dynamics.place(0)).hint("every state needs at least one action"));
+        }
+        Ok(self.menu.output(0))
+    }
+
+    /// Marks the actions that are available anywhere in a cell, as far as a lattice of points with the cell's
+    /// corners shows.
+    pub fn mark_offered(&mut self, grid: &Grid, cell: usize, offered: &mut [bool]) -> Result<usize> {
+        let matters = |input: usize| self.allow.dynamics.influence(input).moves != 0;
+        let binned = (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
+        let mut lattice = vec![Vec::new()];
+        for (input, (axis, at)) in grid.position(cell).enumerate() {
+            let (low, high) = axis.bounds(at);
+            let along = if high > low && matters(input) {
+                let low = if at == 0 { low } else { low + (high - low) * OPEN_END };
+                spaced(low, high, (if binned == 1 { 512 } else { 32 } / axis.count()).max(2))
+            } else {
+                vec![axis.centre(at)]
+            };
+            lattice = lattice.iter().flat_map(|point| along.iter().map(move |value| [&point[..], &[*value]].concat())).collect();
+        }
+        for point in &lattice {
+            offered.iter_mut().zip(self.at(point)?).for_each(|(offered, allowed)| *offered |= *allowed != 0.0);
+        }
+        Ok(lattice.len() * offered.len())
+    }
+
+    /// In the window of a batch of states and actions, replaces each unavailable action with the nearest
+    /// available one, the first among equals.
+    pub fn enforce(&mut self, batch: &mut Batch) -> Result<()> {
+        let inputs = self.allow.inputs.len();
+        self.chosen.select(0..batch.lanes());
+        (0..inputs).for_each(|input| self.chosen.column_mut(input).copy_from_slice(batch.input(input)));
+        self.allow.dynamics.step(&mut self.chosen);
+        self.allow.check(&self.chosen, 0..1)?;
+        for lane in 0..batch.lanes() {
+            if self.chosen.output(0)[lane] != 0.0 {
+                continue;
+            }
+            let given = batch.lane(lane, 0..inputs);
+            self.at(&given[..self.states])?;
+            let available = self.menu.output(0).iter().enumerate().filter(|(_, allowed)| **allowed != 0.0);
+            let (variables, wanted) = (&self.allow.inputs[self.states..], &given[self.states..]);
+            let action = nearest(variables, &self.actions, wanted, available.map(|(action, _)| action));
+            (self.states..inputs).for_each(|input| batch.column_mut(input)[lane] = self.menu.input(input)[action]);
+        }
+        Ok(())
+    }
+}
+
+/// The first of the `candidates` that are nearest to `wanted`, with each variable measured against its range.
+pub(super) fn nearest(variables: &[Variable], actions: &Grid, wanted: &[f64], candidates: impl Iterator<Item = usize>) -> usize {
+    let ranges: Vec<f64> = variables.iter().map(|variable| variable.domain.ends()).map(|(low, high)| high - low).collect();
+    let mut best = (f64::INFINITY, 0);
+    for action in candidates {
+        let gaps = actions.position(action).zip(wanted).map(|((axis, at), wanted)| (axis.centre(at) - wanted).abs());
+        let distance: f64 = gaps.zip(&ranges).filter(|(gap, _)| *gap > 0.0).map(|(gap, range)| gap / range).sum();
+        if distance < best.0 - 1e-12 {
+            best = (distance, action);
+        }
+    }
+    best.1
+}

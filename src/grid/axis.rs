@@ -1,0 +1,107 @@
+//! One variable's values, cut into finitely many cells.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::nearest_index;
+
+/// A value this close to an edge, as a share of a bin, counts as on it. Then 0.6 is in (0.4, 0.6] however it
+/// was rounded.
+pub(super) const ON_EDGE: f64 = 1e-9;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    /// Bins of an interval, between rising edges. The first is closed and the others are `(low, high]`.
+    Bins { edges: Vec<f64>, is_uniform: bool },
+    Integers { low: f64, count: usize },
+    Values(Vec<f64>),
+}
+
+/// `pieces + 1` evenly spaced values with both ends, each as near as can be to its exact value.
+pub fn spaced(low: f64, high: f64, pieces: usize) -> Vec<f64> {
+    let at = |step: usize| (low * (pieces - step) as f64 + high * step as f64) / pieces as f64 + 0.0;
+    [low].into_iter().chain((1..pieces).map(at)).chain([high]).collect()
+}
+
+impl Axis {
+    pub fn uniform(low: f64, high: f64, bins: usize) -> Self {
+        Self::Bins { edges: spaced(low, high, bins), is_uniform: true }
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Bins { edges, .. } => edges.len() - 1,
+            Self::Integers { count, .. } => *count,
+            Self::Values(values) => values.len(),
+        }
+    }
+
+    /// The edges, if the cells are bins.
+    #[inline]
+    pub fn edges(&self) -> Option<&[f64]> {
+        match self {
+            Self::Bins { edges, .. } => Some(edges),
+            _ => None,
+        }
+    }
+
+    /// The ends of a bin, or an exact value twice.
+    #[inline]
+    pub fn bounds(&self, cell: usize) -> (f64, f64) {
+        match self {
+            Self::Bins { edges, .. } => (edges[cell], edges[cell + 1]),
+            Self::Integers { low, .. } => (low + cell as f64, low + cell as f64),
+            Self::Values(values) => (values[cell], values[cell]),
+        }
+    }
+
+    #[inline]
+    pub fn centre(&self, cell: usize) -> f64 {
+        let (low, high) = self.bounds(cell);
+        low + (high - low) / 2.0
+    }
+
+    /// The cell that holds a value, or the nearest one.
+    #[inline]
+    pub fn locate(&self, value: f64) -> usize {
+        match self {
+            Self::Bins { .. } => self.bin(value, -ON_EDGE),
+            Self::Integers { low, count } => ((value - low + 0.5) as usize).min(count - 1),
+            Self::Values(values) => nearest_index(values, value),
+        }
+    }
+
+    /// The first and last bins that hold more than a rounding error of the stretch from `low` to `high`.
+    #[inline]
+    pub fn overlapping(&self, low: f64, high: f64) -> (usize, usize) {
+        let last = self.bin(high, -ON_EDGE);
+        (self.bin(low, ON_EDGE).min(last), last)
+    }
+
+    /// The bin of a value that is first moved by a share `nudge` of a bin.
+    #[inline]
+    fn bin(&self, value: f64, nudge: f64) -> usize {
+        let Self::Bins { edges, is_uniform } = self else { return self.locate(value) };
+        let bins = edges.len() - 1;
+        let scale = bins as f64 / (edges[bins] - edges[0]);
+        if *is_uniform {
+            (((value - edges[0]) * scale + nudge) as usize).min(bins - 1)
+        } else {
+            edges[1..bins].partition_point(|edge| *edge <= value + nudge / scale)
+        }
+    }
+
+    /// The same axis with each bin cut into equal parts.
+    #[must_use]
+    pub fn refined(&self, parts: usize) -> Self {
+        match self {
+            Self::Bins { edges, is_uniform: true } => Self::uniform(edges[0], edges[self.count()], self.count() * parts),
+            Self::Bins { edges, .. } => {
+                let inner = edges.windows(2).flat_map(|ends| spaced(ends[0], ends[1], parts).into_iter().skip(1));
+                Self::Bins { edges: [edges[0]].into_iter().chain(inner).collect(), is_uniform: false }
+            }
+            exact => exact.clone(),
+        }
+    }
+}

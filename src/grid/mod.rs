@@ -1,0 +1,106 @@
+//! Bins as arrays of edges, their weights, the quantization error L_X, and the actions that each bin offers.
+
+mod available;
+mod axis;
+mod product;
+mod weights;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use available::{Availability, OPEN_END};
+pub use axis::{Axis, spaced};
+pub(crate) use product::whole_numbers;
+pub use product::{Grid, MAX_CELLS};
+pub use weights::{FineWeights, Weights};
+
+use crate::format::count;
+use crate::model::{Model, Variable};
+use crate::{Error, Result, work};
+
+/// The most states × actions.
+pub const MAX_PAIRS: usize = 20_000_000;
+
+/// A model with its states cut into cells and finitely many actions. It is cheap to clone.
+///
+/// Pairs of a cell and an action that it offers are numbered cell by cell. A policy is a table with the number
+/// of an action for each cell.
+#[derive(Clone)]
+pub struct Problem {
+    pub model: Model,
+    pub states: Arc<Grid>,
+    pub actions: Arc<Grid>,
+    first_pair: Arc<[u32]>,
+    pairs: Arc<[(u32, u32)]>,
+}
+
+impl Problem {
+    pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
+        let size = states.count() as u64 * actions.count() as u64;
+        if size > MAX_PAIRS as u64 {
+            let message = format!("states × actions is {}, past the limit of {}", count(size), count(MAX_PAIRS as u64));
+            return Err(Error::new(message).hint("lower `bins` or `levels`"));
+        }
+        let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
+        let (mut first_pair, mut pairs) = (vec![0], Vec::new());
+        let mut offered = vec![true; actions.count()];
+        for cell in 0..states.count() {
+            if let Some(availability) = &mut availability {
+                offered.fill(false);
+                work::spend(200 + 10 * availability.mark_offered(&states, cell, &mut offered)?).await;
+            }
+            pairs.extend((0..offered.len()).filter(|action| offered[*action]).map(|action| (cell as u32, action as u32)));
+            first_pair.push(pairs.len() as u32);
+        }
+        let (states, actions) = (Arc::new(states), Arc::new(actions));
+        Ok(Self { model, states, actions, first_pair: first_pair.into(), pairs: pairs.into() })
+    }
+
+    pub fn pair_count(&self) -> usize {
+        self.pairs.len()
+    }
+
+    pub fn pairs(&self, cell: usize) -> Range<usize> {
+        self.first_pair[cell] as usize..self.first_pair[cell + 1] as usize
+    }
+
+    /// The cell and the action of a pair.
+    pub fn pair(&self, pair: usize) -> (usize, usize) {
+        (self.pairs[pair].0 as usize, self.pairs[pair].1 as usize)
+    }
+
+    /// The number of a pair, if the cell offers the action.
+    pub fn find_pair(&self, cell: usize, action: usize) -> Option<usize> {
+        let pairs = self.pairs(cell);
+        self.pairs[pairs.clone()].binary_search(&(cell as u32, action as u32)).ok().map(|at| pairs.start + at)
+    }
+
+    /// The action that a uniform number picks from those that a cell offers.
+    pub fn random_offered(&self, cell: usize, uniform: f64) -> usize {
+        let pairs = self.pairs(cell);
+        self.pair(pairs.start + (uniform * pairs.len() as f64) as usize).1
+    }
+
+    /// The offered action that is nearest to `action`, the first among equals.
+    pub fn nearest_offered(&self, cell: usize, action: usize) -> usize {
+        if self.find_pair(cell, action).is_some() {
+            return action;
+        }
+        let offered = self.pairs(cell).map(|pair| self.pair(pair).1);
+        available::nearest(&self.model.actions, &self.actions, &self.actions.centre(action), offered)
+    }
+
+    /// Whether every cell offers every action.
+    pub fn offers_all(&self) -> bool {
+        self.pair_count() == self.states.count() * self.actions.count()
+    }
+
+    /// What replaces actions that a bin offers but one of its points does not allow, if that can happen.
+    pub fn availability(&self, chunks: usize) -> Option<Availability> {
+        let allow = self.model.allow()?;
+        let varies_in_a_bin = |(input, state): (usize, &Variable)| {
+            state.domain.is_interval() && allow.dynamics.influence(input).moves != 0
+        };
+        self.model.states.iter().enumerate().any(varies_in_a_bin).then(|| Availability::new(allow, &self.actions, chunks))
+    }
+}

@@ -1,0 +1,188 @@
+//! Cells of several variables at once.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use super::axis::{Axis, ON_EDGE, spaced};
+use crate::format::count;
+use crate::model::{Batch, Chunk, Domain, LANES, Variable, Vector, load};
+use crate::{Error, Result};
+
+/// The most cells of a grid of states, and the most actions.
+pub const MAX_CELLS: usize = 4_000_000;
+const MAX_ACTIONS: usize = 20_000;
+/// The levels of an interval of actions when the model gives none.
+const DEFAULT_LEVELS: usize = 5;
+
+/// A product of axes. Cells are numbered with the last axis changing fastest. With no axis there is one cell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Grid {
+    pub axes: Vec<Axis>,
+}
+
+impl Grid {
+    /// Cuts each interval into equal bins. `bins` has a count for each interval, or one for all, or none for
+    /// the model's own.
+    pub fn of_states(states: &[Variable], bins: &[usize]) -> Result<Self> {
+        let default = [20, 10, 6, 4][states.iter().filter(|state| state.domain.is_interval()).skip(1).count().min(3)];
+        Self::cut(states, bins, default, ("bins", "states", MAX_CELLS), Axis::uniform)
+    }
+
+    /// Takes evenly spaced levels of each interval, with `levels` read like the bins of states.
+    pub fn of_actions(actions: &[Variable], levels: &[usize]) -> Result<Self> {
+        Self::cut(actions, levels, DEFAULT_LEVELS, ("levels", "actions", MAX_ACTIONS), |low, high, levels| {
+            Axis::Values(if levels == 1 { vec![low + (high - low) / 2.0] } else { spaced(low, high, levels - 1) })
+        })
+    }
+
+    fn cut(
+        variables: &[Variable],
+        counts: &[usize],
+        default: usize,
+        (setting, what, limit): (&str, &str, usize),
+        cut: fn(f64, f64, usize) -> Axis,
+    ) -> Result<Self> {
+        let intervals = variables.iter().filter(|variable| variable.domain.is_interval()).count();
+        if !counts.is_empty() && counts.len() != intervals && (counts.len() > 1 || intervals == 0) {
+            let message = format!("`{setting}` gives {} counts, but {intervals} of the {what} are real intervals", counts.len());
+            return Err(Error::new(message).hint("integers and sets are kept exactly; give one count for each interval, as in `20x10`"));
+        }
+        let (mut counts, mut axes, mut cells) = (counts.iter().copied().cycle(), Vec::new(), 1.0);
+        for variable in variables {
+            let size = match &variable.domain {
+                Domain::Interval { .. } => counts.next().or(variable.count).unwrap_or(default) as f64,
+                Domain::Integers { low, high } => high - low + 1.0,
+                Domain::Set(values) => values.len() as f64,
+            };
+            cells *= size;
+            if size.is_infinite() {
+                let error = Error::new(format!("`{}` has no upper end, so this model can only be simulated", variable.name));
+                return Err(error.hint("use `evaluate`, or give it an end such as `0..100 clamped`"));
+            } else if cells > limit as f64 {
+                let error = Error::new(format!("this has more {what} than the limit of {}", count(limit as u64)));
+                return Err(error.hint(format!("lower `{setting}`, or narrow `{}`", variable.name)));
+            }
+            axes.push(match &variable.domain {
+                Domain::Interval { low, high } => cut(*low, *high, size as usize),
+                Domain::Integers { low, .. } => Axis::Integers { low: *low, count: size as usize },
+                Domain::Set(values) => Axis::Values(values.clone()),
+            });
+        }
+        Ok(Self { axes })
+    }
+
+    /// The number of cells.
+    pub fn count(&self) -> usize {
+        self.axes.iter().map(Axis::count).product()
+    }
+
+    /// The number of bins of each axis that has bins.
+    pub fn bins(&self) -> Vec<usize> {
+        self.axes.iter().filter(|axis| axis.edges().is_some()).map(Axis::count).collect()
+    }
+
+    /// How far apart in number two cells are that are neighbours along an axis.
+    pub fn stride(&self, axis: usize) -> usize {
+        self.axes[axis + 1..].iter().map(Axis::count).product()
+    }
+
+    /// The position of a cell along each axis.
+    pub fn position(&self, cell: usize) -> impl Iterator<Item = (&Axis, usize)> {
+        let mut stride = self.count();
+        self.axes.iter().map(move |axis| {
+            stride /= axis.count();
+            (axis, cell / stride % axis.count())
+        })
+    }
+
+    /// The middle of a cell. In a grid of actions, that is the action.
+    pub fn centre(&self, cell: usize) -> Vec<f64> {
+        self.position(cell).map(|(axis, at)| axis.centre(at)).collect()
+    }
+
+    /// The cell that holds a point, or the nearest one: the quantizer q of Kara and Yüksel's equation 12.
+    pub fn locate(&self, point: &[f64]) -> usize {
+        self.axes.iter().zip(point).fold(0, |cell, (axis, value)| cell * axis.count() + axis.locate(*value))
+    }
+
+    /// Locates each lane of the chunks in a batch's window, whose coordinates start at column `first`.
+    pub fn locate_lanes(&self, batch: &mut Batch, first: usize, mut found: impl FnMut(usize, [u32; LANES])) {
+        let maps: Vec<_> = self.axes.iter().map(|axis| (axis, axis.count() as f64, affine(axis))).collect();
+        let (chunks, stride, window) = batch.chunks();
+        dispatch!(Level::new(), simd => for (step, at) in window.enumerate() {
+            let mut cells = [Vector::splat(simd, 0.0); 2];
+            for (column, &(axis, count, affine)) in maps.iter().enumerate() {
+                let chunk = &chunks[(first + column) * stride + at];
+                let positions = match affine {
+                    Some((low, scale, nudge)) => {
+                        let [a, b] = load(simd, chunk);
+                        let (a, b) = (((a - low) * scale + nudge).floor(), ((b - low) * scale + nudge).floor());
+                        [a.max(0.0).min(count - 1.0), b.max(0.0).min(count - 1.0)]
+                    }
+                    None => load(simd, &locate_each(axis, chunk)),
+                };
+                cells = [cells[0] * count + positions[0], cells[1] * count + positions[1]];
+            }
+            found(step, whole_numbers(simd, cells));
+        });
+    }
+
+    /// The same grid with each bin cut into `parts` along each axis.
+    #[must_use]
+    pub fn refined(&self, parts: usize) -> Self {
+        Self { axes: self.axes.iter().map(|axis| axis.refined(parts)).collect() }
+    }
+
+    /// For each cell of another grid of the same variables, the cell of this one that holds its middle.
+    pub fn parents(&self, finer: &Self) -> Vec<u32> {
+        self.axes.iter().zip(&finer.axes).fold(vec![0], |parents, (coarse, fine)| {
+            let along: Vec<_> = (0..fine.count()).map(|at| coarse.locate(fine.centre(at)) as u32).collect();
+            parents.iter().flat_map(|parent| along.iter().map(move |at| parent * coarse.count() as u32 + at)).collect()
+        })
+    }
+
+    /// The width of each cell along the last axis, which is how a run divides its probability.
+    pub fn widths(&self) -> Vec<f64> {
+        match self.axes.last().and_then(Axis::edges) {
+            Some(edges) => edges.windows(2).map(|ends| ends[1] - ends[0]).cycle().take(self.count()).collect(),
+            None => vec![1.0; self.count()],
+        }
+    }
+
+    /// L_X of Kara and Yüksel's equation 23 for uniform or centre weights: the greatest mean distance from a
+    /// point of a bin to a draw from that bin, which is half its width. Distances add up over the axes.
+    pub fn l_x(&self) -> f64 {
+        let widest = |edges: &[f64]| edges.windows(2).map(|ends| ends[1] - ends[0]).fold(0.0, f64::max);
+        let half = |axis: &Axis| match axis {
+            Axis::Bins { edges, is_uniform: true } => (edges[axis.count()] - edges[0]) / (2 * axis.count()) as f64,
+            _ => axis.edges().map_or(0.0, widest) / 2.0,
+        };
+        self.axes.iter().map(half).fold(0.0, |sum, half| sum + half)
+    }
+}
+
+/// The numbers with which [`Axis::locate`] is `floor((value - low) * scale + nudge)`, where it is.
+fn affine(axis: &Axis) -> Option<(f64, f64, f64)> {
+    match axis {
+        Axis::Bins { edges, is_uniform: true } => {
+            Some((edges[0], axis.count() as f64 / (edges[axis.count()] - edges[0]), -ON_EDGE))
+        }
+        Axis::Integers { low, .. } => Some((*low, 1.0, 0.5)),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn locate_each(axis: &Axis, chunk: &Chunk) -> Chunk {
+    chunk.map(|value| axis.locate(value) as f64)
+}
+
+/// Converts whole numbers below 2³² without a cast, which is slow in WebAssembly: adding 2⁵² puts them in the
+/// low bits.
+#[inline(always)]
+pub(crate) fn whole_numbers<S: Simd>(simd: S, [low, high]: [Vector<S>; 2]) -> [u32; LANES] {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    simd.narrow_u64x8((low + SHIFT).to_bits(), (high + SHIFT).to_bits()).to_array()
+}

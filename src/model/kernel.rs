@@ -1,0 +1,108 @@
+//! Dynamics whose results are held to their domains.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::batch::{Batch, Shape};
+use super::dynamics::Dynamics;
+use super::tape::Vector;
+use super::variable::{Domain, Variable};
+use crate::{Error, Result};
+
+/// The largest cost or report, which leaves room to sum and square them.
+const MAX_QUANTITY: f64 = 1e100;
+
+/// Dynamics together with what their inputs and outputs mean.
+#[derive(Clone)]
+pub struct Kernel {
+    pub dynamics: Arc<dyn Dynamics>,
+    pub inputs: Vec<Variable>,
+    /// The variables that the first outputs give values to.
+    pub targets: Vec<Variable>,
+    /// The names of the remaining outputs, which may be any finite number.
+    pub quantities: Vec<String>,
+    /// The word that introduces a target in the model, such as `next`.
+    pub keyword: &'static str,
+}
+
+impl Kernel {
+    /// A batch with room for at least this many chunks.
+    pub fn batch(&self, chunks: usize) -> Batch {
+        let outputs = self.targets.len() + self.quantities.len();
+        let shape = Shape { inputs: self.inputs.len(), draws: self.dynamics.draws().len(), outputs, scratch: 0 };
+        self.dynamics.batch(shape, chunks)
+    }
+
+    /// Whether an output may have this value.
+    #[inline]
+    pub fn admits(&self, output: usize, value: f64) -> bool {
+        value.abs() <= MAX_QUANTITY && self.targets.get(output).is_none_or(|target| target.admits(value))
+    }
+
+    /// Finds the first of these outputs in the window of a batch that has a value it may not have.
+    pub fn check(&self, batch: &Batch, outputs: Range<usize>) -> Result<()> {
+        for output in outputs {
+            let values = batch.output(output);
+            if !all_plainly_admitted(values, self.targets.get(output))
+                && let Some(lane) = values.iter().position(|value| !self.admits(output, *value))
+            {
+                return Err(self.fault(batch, output, lane));
+            }
+        }
+        Ok(())
+    }
+
+    /// The error for an output that is not a number or is outside its domain.
+    pub fn fault(&self, batch: &Batch, output: usize, lane: usize) -> Error {
+        let (value, given) = (batch.output(output)[lane], &batch.lane(lane, 0..batch.shape().output(0)));
+        let place = self.dynamics.place(output);
+        let target = self.targets.get(output);
+        let name = match target {
+            Some(target) => format!("`{} {}`", self.keyword, target.name),
+            None => format!("`{}`", self.quantities[output - self.targets.len()]),
+        };
+        let mut error = match target {
+            Some(target) if value.is_finite() => {
+                let shown = target.show(value);
+                let error = Error::new(format!("{name} is {shown}, which is not in {}", target.show_domain())).at(place);
+                error.hint(match (target.is_outside(value), self.keyword) {
+                    (true, "next") => format!("widen the range of `{}`, or declare it `clamped` to stop at the ends", target.name),
+                    (true, _) => "keep the value in range, for example with `clamp`".into(),
+                    (false, _) => "round the value, or make the domain a real interval such as `[0, 1]`".into(),
+                })
+            }
+            _ => {
+                let unexplained = || Error::new(format!("{name} is not a number between -1e100 and 1e100")).at(place);
+                self.dynamics.blame(output, given).unwrap_or_else(unexplained)
+            }
+        };
+        if !self.inputs.is_empty() {
+            error.message += &format!(", at {}", super::show_values(&self.inputs, given));
+        }
+        error
+    }
+}
+
+/// A quick test that passes the usual batch. What it does not pass is looked at lane by lane.
+fn all_plainly_admitted(values: &[f64], target: Option<&Variable>) -> bool {
+    let (low, high) = match target {
+        Some(Variable { domain: Domain::Set(_), .. }) => return false,
+        Some(target) if !target.clamped => target.domain.ends(),
+        _ => (-MAX_QUANTITY, MAX_QUANTITY),
+    };
+    let is_whole = target.is_some_and(|target| !target.domain.is_interval());
+    let (vectors, rest) = values.as_chunks::<8>();
+    rest.is_empty()
+        && dispatch!(Level::new(), simd => {
+            let mut fine = Vector::splat(simd, 0.0).simd_eq(0.0);
+            for vector in vectors {
+                let value = Vector::load_array_ref(simd, vector);
+                let nearest = if is_whole { value.round_ties_even() } else { value };
+                fine &= value.simd_eq(nearest.max(low).min(high.min(MAX_QUANTITY)));
+            }
+            fine.all_true()
+        })
+}

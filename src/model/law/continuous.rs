@@ -1,0 +1,169 @@
+//! Laws with a density, in standard form.
+
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+
+use libm::{erfc, exp, expm1, log};
+use rand::distr::Open01;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::SplitMix64;
+use special::{Beta, Gamma};
+
+/// Integration stops where an unbounded tail has this much probability left.
+const TAIL: f64 = 1e-12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Continuous {
+    Uniform,
+    Normal,
+    Gamma(f64),
+    Beta(f64, f64),
+}
+
+impl Continuous {
+    pub fn mean(self) -> f64 {
+        match self {
+            Self::Uniform => 0.5,
+            Self::Normal => 0.0,
+            Self::Gamma(shape) => shape,
+            Self::Beta(a, b) => a / (a + b),
+        }
+    }
+
+    pub fn cdf(self, x: f64) -> f64 {
+        match self {
+            Self::Uniform => x,
+            Self::Normal => 0.5 * erfc(-x * FRAC_1_SQRT_2),
+            Self::Gamma(1.0) => -expm1(-x),
+            Self::Gamma(shape) => x.max(0.0).inc_gamma(shape),
+            Self::Beta(a, b) => x.clamp(0.0, 1.0).inc_beta(a, b, a.ln_beta(b)),
+        }
+    }
+
+    /// E[Xᵏ; X ≤ x] for k = 0, 1, 2.
+    pub fn partial_moments(self, x: f64) -> [f64; 3] {
+        let mass = self.cdf(x);
+        match self {
+            Self::Uniform => [mass, x * x / 2.0, x * x * x / 3.0],
+            Self::Normal => {
+                let density = exp(-x * x / 2.0) / TAU.sqrt();
+                [mass, -density, mass - x * density]
+            }
+            Self::Gamma(shape) => {
+                let edge = exp(shape * log(x) - x - libm::lgamma(shape));
+                let first = shape * mass - edge;
+                [mass, first, (shape + 1.0) * first - x * edge]
+            }
+            Self::Beta(a, b) => {
+                let edge = exp(a * log(x) + b * log(1.0 - x) - a.ln_beta(b));
+                let first = (a * mass - edge) / (a + b);
+                [mass, first, ((a + 1.0) * first - x * edge) / (a + b + 1.0)]
+            }
+        }
+    }
+
+    /// The ends of `pieces` pieces that cover all but a negligible tail. Their lengths follow the density to
+    /// the power -1/3, which balances the error of a linear fit; equal masses would starve the tails.
+    pub fn knots(self, pieces: usize) -> Vec<f64> {
+        let (low, high, spacing, scale) = match self {
+            Self::Uniform => (0.0, 1.0, self, 1.0),
+            Self::Normal => (self.quantile(TAIL), -self.quantile(TAIL), self, 3f64.sqrt()),
+            Self::Gamma(shape) => (0.0, self.quantile(1.0 - TAIL), Self::Gamma((shape + 2.0) / 3.0), 3.0),
+            Self::Beta(a, b) => (0.0, 1.0, Self::Beta((a + 2.0) / 3.0, (b + 2.0) / 3.0), 1.0),
+        };
+        let inner = (1..pieces).map(|at| (scale * spacing.quantile(at as f64 / pieces as f64)).clamp(low, high));
+        [low].into_iter().chain(inner).chain([high]).collect()
+    }
+
+    /// A rule of `2 × strata` points and weights that has each stratum's exact mass, mean and variance.
+    pub fn quadrature(self, strata: usize) -> Vec<(f64, f64)> {
+        let mut points = Vec::new();
+        for ends in self.knots(strata).windows(2) {
+            let (below, above) = (self.partial_moments(ends[0]), self.partial_moments(ends[1]));
+            let mass = above[0] - below[0];
+            if mass > 0.0 {
+                let mean = ((above[1] - below[1]) / mass).clamp(ends[0], ends[1]);
+                let deviation = ((above[2] - below[2]) / mass - mean * mean).max(0.0).sqrt();
+                // A skewed stratum gets unequal arms, so that both points stay inside it.
+                let down = deviation.min(0.9 * (mean - ends[0])).max(deviation * deviation / (0.9 * (ends[1] - mean)));
+                if down > 0.0 && down < mean - ends[0] {
+                    let up = deviation * deviation / down;
+                    points.extend([(mean - down, mass * up / (up + down)), (mean + up, mass * down / (up + down))]);
+                } else {
+                    points.push((mean, mass));
+                }
+            }
+        }
+        let total: f64 = points.iter().map(|(_, weight)| weight).sum();
+        points.into_iter().map(|(value, weight)| (value, weight / total)).collect()
+    }
+
+    /// Good enough to place knots, whose masses are then computed exactly.
+    fn quantile(self, probability: f64) -> f64 {
+        let (mut low, mut high) = match self {
+            Self::Uniform => return probability,
+            Self::Normal => return normal_quantile(probability),
+            Self::Gamma(1.0) => return -log(1.0 - probability),
+            Self::Gamma(shape) => (0.0, shape + 10.0 * shape.sqrt() + 40.0),
+            Self::Beta(..) => (0.0, 1.0),
+        };
+        for _ in 0..24 {
+            let middle = (low + high) / 2.0;
+            *if self.cdf(middle) < probability { &mut low } else { &mut high } = middle;
+        }
+        high
+    }
+
+    pub fn sample(self, uniform: f64) -> f64 {
+        // Rejection needs more numbers; seeding them from this one keeps a draw a function of one uniform.
+        let mut more = SplitMix64::seed_from_u64(uniform.to_bits());
+        match self {
+            Self::Uniform => uniform,
+            Self::Normal => normal_quantile(uniform),
+            Self::Gamma(1.0) => -log(uniform),
+            Self::Gamma(shape) => exp(log_of_gamma_draw(shape, &mut more)),
+            Self::Beta(a, b) => 1.0 / (1.0 + exp(log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more))),
+        }
+    }
+}
+
+/// Marsaglia and Tsang's method. Logarithms keep tiny shapes from underflowing.
+fn log_of_gamma_draw(shape: f64, random: &mut SplitMix64) -> f64 {
+    if shape < 1.0 {
+        return log_of_gamma_draw(shape + 1.0, random) + log(random.sample(Open01)) / shape;
+    }
+    let d = shape - 1.0 / 3.0;
+    loop {
+        let z = normal_quantile(random.sample(Open01));
+        let root = 1.0 + z / (9.0 * d).sqrt();
+        let v = root * root * root;
+        if v > 0.0 && log(random.sample(Open01)) < z * z / 2.0 + d * (1.0 - v + log(v)) {
+            return log(d * v);
+        }
+    }
+}
+
+/// Acklam's rational approximations to the normal quantile, as numerator and denominator from the highest power.
+pub(crate) const NORMAL_CENTRE: [[f64; 6]; 2] = [
+    [-39.69683028665376, 220.9460984245205, -275.9285104469687, 138.357751867269, -30.66479806614716, 2.506628277459239],
+    [-54.47609879822406, 161.5858368580409, -155.6989798598866, 66.80131188771972, -13.28068155288572, 1.0],
+];
+const NORMAL_TAIL: [[f64; 6]; 2] = [
+    [-0.007784894002430293, -0.3223964580411365, -2.400758277161838, -2.549732539343734, 4.374664141464968, 2.938163982698783],
+    [0.0, 0.007784695709041462, 0.3224671290700398, 2.445134137142996, 3.754408661907416, 1.0],
+];
+/// The mass of each tail that the central approximation leaves out.
+pub(crate) const NORMAL_TAIL_MASS: f64 = 0.02425;
+
+/// The value below which a standard normal draw falls with this probability, to a relative error of 1.2e-9.
+pub fn normal_quantile(probability: f64) -> f64 {
+    let rational = |coefficients: [[f64; 6]; 2], x: f64| {
+        let [above, below] = coefficients.map(|row| row[1..].iter().fold(row[0], |sum, next| sum * x + next));
+        above / below
+    };
+    let offset = probability - 0.5;
+    if offset.abs() <= 0.5 - NORMAL_TAIL_MASS {
+        offset * rational(NORMAL_CENTRE, offset * offset)
+    } else {
+        rational(NORMAL_TAIL, (-2.0 * log(probability.min(1.0 - probability))).sqrt()).copysign(offset)
+    }
+}

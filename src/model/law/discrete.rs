@@ -1,0 +1,97 @@
+//! Laws on the integers from 0.
+
+use libm::{exp, lgamma, log, log1p};
+
+/// Outcomes in an unbounded tail are left out once they are less likely than this.
+const NEGLIGIBLE: f64 = 1e-15;
+/// The most outcomes that are listed for one draw.
+const MAX_OUTCOMES: usize = 100_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Discrete {
+    Bernoulli(f64),
+    Binomial(f64, f64),
+    Poisson(f64),
+    Geometric(f64),
+    Categorical(Vec<f64>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    pub value: f64,
+    pub probability: f64,
+}
+
+impl Discrete {
+    /// Lists the possible outcomes in order, with probabilities that sum to 1. Returns false if there are
+    /// too many to list.
+    pub fn list(&self, outcomes: &mut Vec<Outcome>) -> bool {
+        outcomes.clear();
+        self.walk(|value, probability| {
+            outcomes.push(Outcome { value, probability });
+            outcomes.len() <= MAX_OUTCOMES
+        });
+        outcomes.retain(|outcome| outcome.probability > 0.0);
+        outcomes.sort_unstable_by_key(|outcome| outcome.value as u64);
+        let sum: f64 = outcomes.iter().map(|outcome| outcome.probability).sum();
+        outcomes.iter_mut().for_each(|outcome| outcome.probability /= sum);
+        outcomes.len() <= MAX_OUTCOMES
+    }
+
+    pub fn sample(&self, uniform: f64) -> f64 {
+        match *self {
+            Self::Bernoulli(p) => f64::from(uniform < p),
+            Self::Geometric(p) => (log(uniform) / log1p(-p)).floor(),
+            _ => {
+                let (mut drawn, mut left) = (0.0, uniform);
+                self.walk(|value, probability| {
+                    drawn = if probability > 0.0 { value } else { drawn };
+                    left -= probability;
+                    left >= 0.0
+                });
+                drawn
+            }
+        }
+    }
+
+    /// Visits values with their probabilities, the likely ones early, until `visit` returns false.
+    fn walk(&self, mut visit: impl FnMut(f64, f64) -> bool) {
+        match *self {
+            Self::Bernoulli(p) => _ = visit(0.0, 1.0 - p) && visit(1.0, p),
+            Self::Categorical(ref weights) => _ = weights.iter().enumerate().all(|(at, p)| visit(at as f64, *p)),
+            Self::Geometric(p) => outwards(0.0, p, |_| 1.0 - p, visit),
+            Self::Poisson(mean) if mean < 1.0 => outwards(0.0, exp(-mean), |k| mean / (k + 1.0), visit),
+            Self::Poisson(mean) => {
+                let mode = mean.floor();
+                outwards(mode, exp(mode * log(mean) - mean - lgamma(mode + 1.0)), |k| mean / (k + 1.0), visit);
+            }
+            Self::Binomial(n, p) if p == 0.0 || p == 1.0 => _ = visit(n * p, 1.0),
+            Self::Binomial(n, p) => {
+                let mode = ((n + 1.0) * p).floor().min(n);
+                let ways = lgamma(n + 1.0) - lgamma(mode + 1.0) - lgamma(n - mode + 1.0);
+                let peak = exp(ways + mode * log(p) + (n - mode) * log1p(-p));
+                outwards(mode, peak, |k| (n - k) / (k + 1.0) * p / (1.0 - p), visit);
+            }
+        }
+    }
+}
+
+/// Walks from the mode to both tails, given `ratio(k)` = P(k + 1) / P(k).
+fn outwards(mode: f64, peak: f64, ratio: impl Fn(f64) -> f64, mut visit: impl FnMut(f64, f64) -> bool) {
+    let (mut up, mut above) = (mode, peak);
+    let below_of = |k: f64, p: f64| if k > 0.0 { p / ratio(k - 1.0) } else { 0.0 };
+    let (mut down, mut below) = (mode - 1.0, below_of(mode, peak));
+    while above.max(below) > NEGLIGIBLE {
+        if above >= below {
+            if !visit(up, above) {
+                return;
+            }
+            (up, above) = (up + 1.0, above * ratio(up));
+        } else {
+            if !visit(down, below) {
+                return;
+            }
+            (down, below) = (down - 1.0, below_of(down, below));
+        }
+    }
+}

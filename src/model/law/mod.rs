@@ -1,0 +1,124 @@
+//! The distributions of draws.
+//!
+//! Location and scale are applied by the tape, so `normal(m, s)` is `m + s·Z` for a draw `Z` of the standard
+//! law. Only shapes and probabilities belong to the law itself.
+
+mod continuous;
+mod discrete;
+
+pub use continuous::{Continuous, normal_quantile};
+pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL_MASS};
+pub use discrete::{Discrete, Outcome};
+
+use crate::format::number;
+use crate::{Error, Result};
+
+/// How far from 1 rounding may leave a sum of probabilities.
+const PROBABILITY_ROUNDING: f64 = 1e-5;
+/// The largest count or shape. Enumerating a law takes time in proportion to its deviation.
+const MAX_PARAMETER: f64 = 1e7;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Law {
+    Continuous(Continuous),
+    Discrete(Discrete),
+}
+
+/// A kind of law, before its parameters are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// On (0, 1).
+    Uniform,
+    /// With mean 0 and deviation 1.
+    Normal,
+    /// `[shape]`, with scale 1.
+    Gamma,
+    /// `[a, b]`
+    Beta,
+    /// `[p]`
+    Bernoulli,
+    /// `[n, p]`
+    Binomial,
+    /// `[mean]`
+    Poisson,
+    /// `[p]`
+    Geometric,
+    /// The probability of each index.
+    Categorical,
+}
+
+impl Family {
+    pub fn is_discrete(self) -> bool {
+        !matches!(self, Self::Uniform | Self::Normal | Self::Gamma | Self::Beta)
+    }
+
+    /// The law with these parameters, if they are valid.
+    ///
+    /// ```
+    /// use longrun::model::Family;
+    /// assert!(Family::Categorical.law(&[0.333333, 0.333333, 0.333333]).is_ok());
+    /// assert!(Family::Bernoulli.law(&[1.2]).is_err());
+    /// ```
+    pub fn law(self, parameters: &[f64]) -> Result<Law> {
+        use {Continuous as C, Discrete as D};
+        Ok(match (self, parameters) {
+            (Self::Uniform, []) => Law::Continuous(C::Uniform),
+            (Self::Normal, []) => Law::Continuous(C::Normal),
+            (Self::Gamma, &[a]) => Law::Continuous(C::Gamma(shape(a)?)),
+            (Self::Beta, &[a, b]) => Law::Continuous(C::Beta(shape(a)?, shape(b)?)),
+            (Self::Bernoulli, &[p]) => Law::Discrete(D::Bernoulli(probability(p)?)),
+            (Self::Binomial, &[n, p]) => {
+                let is_count = (n - n.round()).abs() < 1e-9 && (0.0..=MAX_PARAMETER).contains(&n.round());
+                require(is_count, "the number of trials must be a whole number from 0 to 10,000,000", n)?;
+                Law::Discrete(D::Binomial(n.round(), probability(p)?))
+            }
+            (Self::Poisson, &[mean]) => {
+                let rule = "the mean of `poisson` must be from 0 to 10,000,000";
+                Law::Discrete(D::Poisson(require((-1e-9..=MAX_PARAMETER).contains(&mean), rule, mean)?.max(0.0)))
+            }
+            (Self::Geometric, &[p]) => {
+                require(p > 0.0, "the probability of `geometric` must be above 0", p)?;
+                Law::Discrete(D::Geometric(probability(p)?))
+            }
+            (Self::Categorical, weights) => {
+                let mut weights = weights.iter().map(|p| probability(*p)).collect::<Result<Vec<_>>>()?;
+                let sum: f64 = weights.iter().sum();
+                require((sum - 1.0).abs() <= 1.0001 * PROBABILITY_ROUNDING, "the sum of the probabilities must be 1", sum)?;
+                weights.iter_mut().for_each(|weight| *weight /= sum);
+                Law::Discrete(D::Categorical(weights))
+            }
+            _ => return Err(Error::new(format!("{self:?} does not take {} parameters", parameters.len()))),
+        })
+    }
+}
+
+impl Law {
+    /// Turns a uniform number in (0, 1) into a draw.
+    pub fn sample(&self, uniform: f64) -> f64 {
+        match self {
+            Self::Continuous(law) => law.sample(uniform),
+            Self::Discrete(law) => law.sample(uniform),
+        }
+    }
+
+    /// A value that the law can take, for a draw whose value does not matter.
+    pub fn typical(&self) -> f64 {
+        match self {
+            Self::Continuous(law) => law.mean(),
+            Self::Discrete(law) => law.sample(0.5),
+        }
+    }
+}
+
+fn require(holds: bool, rule: &str, value: f64) -> Result<f64> {
+    if holds { Ok(value) } else { Err(Error::new(format!("{rule}, but is {}", number(value)))) }
+}
+
+fn probability(p: f64) -> Result<f64> {
+    let holds = (-PROBABILITY_ROUNDING..=1.0 + PROBABILITY_ROUNDING).contains(&p);
+    Ok(require(holds, "a probability must be from 0 to 1", p)?.clamp(0.0, 1.0))
+}
+
+fn shape(value: f64) -> Result<f64> {
+    require(value > 0.0 && value <= MAX_PARAMETER, "a shape must be above 0 and at most 10,000,000", value)
+}

@@ -1,0 +1,167 @@
+//! Models: from text to a checked model and its tapes, their evaluators, and the distributions.
+
+mod batch;
+mod compile;
+mod dynamics;
+mod kernel;
+mod law;
+mod syntax;
+mod tape;
+mod variable;
+mod vocabulary;
+
+use std::sync::Arc;
+
+pub use batch::{Batch, Chunk, LANES, Shape};
+use compile::Program;
+pub use dynamics::{Draw, DrawLaw, Dynamics, Influence};
+pub use kernel::Kernel;
+pub use law::{Continuous, Discrete, Family, Law, Outcome, normal_quantile};
+pub(crate) use law::{NORMAL_CENTRE, NORMAL_TAIL_MASS};
+use serde::{Deserialize, Serialize};
+pub use syntax::{MAX_LENGTH, Source};
+pub use tape::{Instruction, Op, Tape};
+pub(crate) use tape::{Vector, carry_states, load, store};
+pub use variable::{Domain, Variable, nearest_index, show_values};
+pub use vocabulary::{Role, VOCABULARY, Word};
+
+use crate::{Error, Place, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    Cost,
+    Reward,
+}
+
+impl Objective {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cost => "cost",
+            Self::Reward => "reward",
+        }
+    }
+
+    /// Turns a cost, which is what the engine works with, into the model's own sign, and back.
+    pub fn signed(self, cost: f64) -> f64 {
+        match self {
+            Self::Cost => cost + 0.0,
+            Self::Reward => 0.0 - cost,
+        }
+    }
+}
+
+/// A param that is a single number.
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub value: f64,
+    pub range: Option<Variable>,
+}
+
+/// A constant that the model's author vouches for.
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    pub name: String,
+    pub value: f64,
+    pub place: Place,
+}
+
+/// A checked model. It is cheap to clone.
+///
+/// ```
+/// let text = "state x in [0, 1] \n cost = x \n next x = uniform(0, 1)";
+/// let model = longrun::model::Model::parse(text)?;
+/// assert_eq!(model.states[0].name, "x");
+/// # Ok::<(), longrun::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model {
+    pub title: Option<String>,
+    pub params: Vec<Param>,
+    pub states: Vec<Variable>,
+    pub actions: Vec<Variable>,
+    pub memories: Vec<Variable>,
+    pub observations: Vec<Variable>,
+    pub objective: Objective,
+    pub reports: Vec<String>,
+    pub policies: Vec<String>,
+    pub assumptions: Vec<Assumption>,
+    /// From nothing to the first states and memories.
+    pub start: Kernel,
+    /// From the state to the action, where the model says how to explore.
+    pub explore: Option<Kernel>,
+    allow: Option<(Kernel, Arc<Tape>)>,
+    transition: Option<Kernel>,
+    tape: Option<Arc<Tape>>,
+    program: Arc<Program>,
+}
+
+impl Model {
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::with_params(text, &[])
+    }
+
+    /// Parses a model and gives some of its params other values.
+    pub fn with_params(text: &str, params: &[(String, f64)]) -> Result<Self> {
+        compile::compile(&Arc::new(Program::new(text, params)?))
+    }
+
+    /// Takes the next state, the cost and the reports from Rust code. The text gives everything else, and
+    /// needs no more than its `state` and `action` lines.
+    ///
+    /// The outputs of `dynamics` are the next states, the cost to minimise, and then one for each of `reports`.
+    #[must_use]
+    pub fn with_dynamics(self, dynamics: impl Dynamics + 'static, reports: &[&str]) -> Self {
+        let reports: Vec<String> = reports.iter().map(|name| (*name).into()).collect();
+        let transition = Kernel {
+            dynamics: Arc::new(dynamics),
+            inputs: [&self.states[..], &self.actions].concat(),
+            targets: self.states.clone(),
+            quantities: ["cost".to_owned()].into_iter().chain(reports.clone()).collect(),
+            keyword: "next",
+        };
+        Self { transition: Some(transition), tape: None, objective: Objective::Cost, reports, ..self }
+    }
+
+    /// From the state and action to the next state, the cost and the reports.
+    pub fn transition(&self) -> Result<&Kernel> {
+        self.transition.as_ref().ok_or_else(|| {
+            Error::new("the model has no cost and no next state")
+                .hint(format!("add `cost = …` and `next {} = …`", self.states[0].name))
+        })
+    }
+
+    /// From the state and action to whether the action is available, if the model limits that.
+    pub fn allow(&self) -> Option<&Kernel> {
+        self.allow.as_ref().map(|(kernel, _)| kernel)
+    }
+
+    /// The tapes behind [`transition`](Self::transition) and [`allow`](Self::allow), if they are formulas.
+    pub fn tapes(&self) -> Option<(&Tape, Option<&Tape>)> {
+        Some((self.tape.as_deref()?, self.allow.as_ref().map(|(_, tape)| &**tape)))
+    }
+
+    /// The system that results when a named policy acts: it has the states and memories as its state, and no
+    /// action. Its quantities are the cost, the reports, the actions, the observations and whether `allow` holds.
+    pub fn under_policy(&self, policy: &str) -> Result<Kernel> {
+        self.transition()?;
+        self.tape.as_ref().ok_or_else(|| Error::new("a `policy` needs dynamics written as formulas"))?;
+        compile::close_loop(self, &self.program, policy)
+    }
+
+    /// The same model, with the start of each state or memory that is given a value replaced by it.
+    pub fn starting_at(mut self, values: &[Option<f64>]) -> Result<Self> {
+        self.start = compile::start(&self.program, &self.start.targets, values)?;
+        Ok(self)
+    }
+
+    pub fn assumption(&self, name: &str) -> Option<&Assumption> {
+        self.assumptions.iter().find(|assumption| assumption.name == name)
+    }
+
+    /// Whether every state is an integer or in a set, so that nothing is quantized.
+    pub fn is_finite(&self) -> bool {
+        !self.states.iter().any(|state| state.domain.is_interval())
+    }
+}

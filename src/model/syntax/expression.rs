@@ -1,0 +1,235 @@
+//! The parser of formulas.
+//!
+//! ```text
+//! formula = either { "or" either }          either  = negated { "and" negated }
+//! negated = "not" negated | sum { ("==" | "!=" | "<" | "<=" | ">" | ">=") sum }
+//! sum     = product { ("+" | "-") product } product = signed { ("*" | "/") signed }
+//! signed  = ("-" | "+") signed | indexed [ "^" signed ]
+//! indexed = atom { "[" formula "]" }
+//! atom    = NUMBER | NAME | NAME "(" [ argument { "," argument } ] ")" | "(" formula ")"
+//!         | "[" formula { "," formula } "]" | "if" formula "then" formula "else" formula
+//! argument = [ NAME "=" ] formula
+//! ```
+
+use super::lexer::{Kind, Token};
+use super::{Expr, ExprKind, MAX_DEPTH, Name, Source, Span};
+use crate::{Error, Result};
+
+const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
+
+/// How tightly operators bind.
+const OR: u8 = 1;
+const AND: u8 = 2;
+const COMPARE: u8 = 3;
+const SUM: u8 = 4;
+const PRODUCT: u8 = 5;
+const POWER: u8 = 6;
+const INDEX: u8 = 7;
+
+/// Walks over the tokens of one statement, which end with [`Kind::End`].
+pub struct Parser<'a> {
+    pub source: &'a Source,
+    tokens: &'a [Token],
+    position: usize,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(source: &'a Source, tokens: &'a [Token]) -> Self {
+        Self { source, tokens, position: 0, depth: 0 }
+    }
+
+    pub fn peek(&self, ahead: usize) -> &'a Token {
+        &self.tokens[(self.position + ahead).min(self.tokens.len() - 1)]
+    }
+
+    pub fn previous(&self) -> &'a Token {
+        &self.tokens[self.position.saturating_sub(1)]
+    }
+
+    pub fn advance(&mut self) -> &'a Token {
+        let token = self.peek(0);
+        self.position = (self.position + 1).min(self.tokens.len() - 1);
+        token
+    }
+
+    pub fn take(&mut self, symbol: &'static str) -> bool {
+        let found = self.peek(0).kind == Kind::Symbol(symbol);
+        self.position += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, symbol: &'static str) -> Result<()> {
+        if self.take(symbol) { Ok(()) } else { Err(self.unexpected(&format!("`{symbol}`"))) }
+    }
+
+    pub fn name(&mut self) -> Result<Name> {
+        match &self.peek(0).kind {
+            Kind::Name(text) => Ok(Name { text: text.clone(), span: self.advance().span }),
+            _ => Err(self.unexpected("a name")),
+        }
+    }
+
+    /// The error for a token that is not what was `wanted`, with the usual reason as a hint.
+    pub fn unexpected(&self, wanted: &str) -> Error {
+        let (before, token) = (self.previous(), self.peek(0));
+        let (first, second) = (self.source.at(before.span), self.source.at(token.span));
+        let found = if token.kind == Kind::End { "the statement ends".into() } else { format!("found `{second}`") };
+        let error = self.source.error(token.span, format!("expected {wanted}, but {found}"));
+        let touches_digits = self.peek(1).span.start == token.span.end && before.span.end == token.span.start;
+        match (&before.kind, &token.kind, &self.peek(1).kind) {
+            (_, Kind::Symbol("="), _) => error.hint("compare with `==`"),
+            (_, Kind::Symbol("=="), _) if wanted == "`=`" => error.hint("define with a single `=`"),
+            (Kind::Number(_), Kind::Symbol(","), Kind::Number(_)) if touches_digits => {
+                error.hint("write decimals with a point, as in `0.5`")
+            }
+            (
+                Kind::Number(_) | Kind::Name(_) | Kind::Symbol(")" | "]"),
+                Kind::Number(_) | Kind::Name(_) | Kind::Symbol("("),
+                _,
+            ) if !matches!(wanted, "`=`" | "`in`" | "a name") => {
+                let error = error.hint(format!("a product needs its sign: `{first}*{second}`"));
+                if second.len() > 2 { error.suggest(second, ["then", "else", "and", "bins", "levels", "clamped"]) } else { error }
+            }
+            _ => error,
+        }
+    }
+
+    pub fn formula(&mut self) -> Result<Expr> {
+        self.binding_at_least(OR)
+    }
+
+    /// The formulas up to `closer`, whose opening bracket has just been taken.
+    pub fn list(&mut self, closer: &'static str) -> Result<Vec<Expr>> {
+        self.separated(closer, &mut Self::formula)
+    }
+
+    fn separated(
+        &mut self,
+        closer: &'static str,
+        item: &mut dyn FnMut(&mut Self) -> Result<Expr>,
+    ) -> Result<Vec<Expr>> {
+        let opener = self.previous().span;
+        let mut items = Vec::new();
+        while !self.take(closer) {
+            if self.peek(0).kind == Kind::End {
+                return Err(self.source.error(opener, "this bracket is never closed").hint(format!("add `{closer}`")));
+            }
+            if !items.is_empty() && !self.take(",") {
+                return Err(self.unexpected(&format!("`,` or `{closer}`")));
+            }
+            if self.peek(0).kind != Kind::Symbol(closer) {
+                items.push(item(self)?);
+            }
+        }
+        Ok(items)
+    }
+
+    /// The one formula up to `closer`.
+    fn enclosed(&mut self, closer: &'static str, hint: &str) -> Result<Expr> {
+        let opener = self.previous().span;
+        let items = self.list(closer)?;
+        let error = |_| self.source.error(self.since(opener), "expected one formula in these brackets").hint(hint);
+        <[Expr; 1]>::try_from(items).map(|[inner]| inner).map_err(error)
+    }
+
+    fn since(&self, start: Span) -> Span {
+        start.to(self.previous().span)
+    }
+
+    fn descend(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            let message = format!("this formula passes the limit of {MAX_DEPTH} nested or chained operations");
+            return Err(self.source.error(self.peek(0).span, message).hint("put the numbers in a table"));
+        }
+        Ok(())
+    }
+
+    fn binding_at_least(&mut self, least: u8) -> Result<Expr> {
+        let (depth, start) = (self.depth, self.peek(0).span);
+        self.descend()?;
+        let mut left = self.operand()?;
+        while let Kind::Symbol(symbol) = self.peek(0).kind {
+            let binding = match symbol {
+                "or" => OR,
+                "and" => AND,
+                "+" | "-" => SUM,
+                "*" | "/" => PRODUCT,
+                "^" => POWER,
+                "[" => INDEX,
+                _ if COMPARISONS.contains(&symbol) => COMPARE,
+                _ => break,
+            };
+            if binding < least {
+                break;
+            }
+            self.descend()?;
+            let kind = if binding == COMPARE {
+                self.chain(left)?
+            } else {
+                self.advance();
+                match binding {
+                    INDEX => ExprKind::Operator("[]", vec![left, self.enclosed("]", "index a table as `P[i][j]`")?]),
+                    POWER => ExprKind::Operator(symbol, vec![left, self.binding_at_least(POWER)?]),
+                    _ => ExprKind::Operator(symbol, vec![left, self.binding_at_least(binding + 1)?]),
+                }
+            };
+            left = Expr { kind, span: self.since(start) };
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn chain(&mut self, first: Expr) -> Result<ExprKind> {
+        let (mut operands, mut comparisons) = (vec![first], Vec::new());
+        while let Some(symbol) = COMPARISONS.iter().find(|symbol| self.take(symbol)) {
+            comparisons.push(*symbol);
+            operands.push(self.binding_at_least(SUM)?);
+        }
+        Ok(ExprKind::Chain(operands, comparisons))
+    }
+
+    fn operand(&mut self) -> Result<Expr> {
+        let token = self.peek(0);
+        if !matches!(token.kind, Kind::Number(_) | Kind::Name(_) | Kind::Symbol("-" | "+" | "not" | "(" | "[" | "if")) {
+            return Err(self.unexpected("a number, a name or `(`"));
+        }
+        self.advance();
+        let kind = match &token.kind {
+            Kind::Number(value) => ExprKind::Number(*value),
+            Kind::Name(text) if self.take("(") => self.call(Name { text: text.clone(), span: token.span })?,
+            Kind::Name(text) => ExprKind::Name(text.clone()),
+            Kind::Symbol("-") => ExprKind::Operator("neg", vec![self.binding_at_least(POWER)?]),
+            Kind::Symbol("+") => return self.binding_at_least(POWER),
+            Kind::Symbol("not") => ExprKind::Operator("not", vec![self.binding_at_least(COMPARE)?]),
+            Kind::Symbol("(") => return self.enclosed(")", "write decimals with a point, and lists as `[a, b]`"),
+            Kind::Symbol("[") => ExprKind::List(self.list("]")?),
+            _ => self.choice()?,
+        };
+        Ok(Expr { kind, span: self.since(token.span) })
+    }
+
+    fn choice(&mut self) -> Result<ExprKind> {
+        let mut parts = vec![self.formula()?];
+        for word in ["then", "else"] {
+            self.expect(word).map_err(|error| match error.hint {
+                None => error.hint("write `if … then … else …`, with all three parts"),
+                Some(_) => error,
+            })?;
+            parts.push(self.formula()?);
+        }
+        Ok(ExprKind::Operator("if", parts))
+    }
+
+    fn call(&mut self, function: Name) -> Result<ExprKind> {
+        let mut names = Vec::new();
+        let arguments = self.separated(")", &mut |parser| {
+            let named = matches!(parser.peek(0).kind, Kind::Name(_)) && parser.peek(1).kind == Kind::Symbol("=");
+            names.push(if named { Some(parser.name()?) } else { None });
+            parser.position += usize::from(named);
+            parser.formula()
+        })?;
+        Ok(ExprKind::Call(function, arguments, names))
+    }
+}

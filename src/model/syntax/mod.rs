@@ -1,0 +1,140 @@
+//! From text to statements. Nothing here knows what a name means.
+
+mod characters;
+mod expression;
+mod lexer;
+mod statement;
+
+pub use statement::parse;
+
+use crate::{Error, Place};
+
+/// The longest model, in bytes.
+pub const MAX_LENGTH: usize = 1_000_000;
+/// How deep formulas may nest, counting through the names they use.
+pub const MAX_DEPTH: usize = 300;
+
+/// A stretch of a model's text, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+}
+
+/// A model's text without the marks that editors add: a byte-order mark and carriage returns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source(String);
+
+impl Source {
+    pub fn new(text: &str) -> Self {
+        Self(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    pub(super) fn at(&self, span: Span) -> &str {
+        &self.0[span.start..span.end]
+    }
+
+    pub(super) fn place(&self, span: Span) -> Place {
+        let line_start = self.0[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
+        let text = self.0[line_start..].lines().next().unwrap_or("");
+        Place {
+            line: 1 + self.0[..line_start].matches('\n').count(),
+            column: 1 + self.0[line_start..span.start].chars().count(),
+            length: self.at(span).lines().next().map_or(1, |marked| marked.chars().count().max(1)),
+            text: text.to_owned(),
+        }
+    }
+
+    pub(super) fn error(&self, span: Span, message: impl Into<String>) -> Error {
+        Error::new(message).at(Some(self.place(span)))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Number(f64),
+    Name(String),
+    List(Vec<Expr>),
+    /// An operator by its plain spelling, with its operands. Indexing is `[]`, negation `neg`, a choice `if`.
+    Operator(&'static str, Vec<Expr>),
+    /// `a < b <= c`: the operands, and the comparisons between them.
+    Chain(Vec<Expr>, Vec<&'static str>),
+    /// A function, its arguments, and the names given to them.
+    Call(Name, Vec<Expr>, Vec<Option<Name>>),
+}
+
+impl Expr {
+    pub fn children(&self) -> &[Self] {
+        match &self.kind {
+            ExprKind::Number(_) | ExprKind::Name(_) => &[],
+            ExprKind::List(children)
+            | ExprKind::Operator(_, children)
+            | ExprKind::Chain(children, _)
+            | ExprKind::Call(_, children, _) => children,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum DomainSyntax {
+    Interval(Expr, Expr),
+    Integers(Expr, Option<Expr>),
+    Set(Vec<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keyword {
+    Title,
+    Param,
+    State,
+    Action,
+    Let,
+    Cost,
+    Reward,
+    Next,
+    Allow,
+    Start,
+    Report,
+    Policy,
+    Explore,
+    Observe,
+    Memory,
+    Assume,
+}
+
+/// One statement. Which parts are present follows from the keyword.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub keyword: Keyword,
+    /// What the statement is about: the title's text, the name it declares or sets, or else the keyword.
+    pub name: Name,
+    pub formula: Option<Expr>,
+    pub domain: Option<(DomainSyntax, Span)>,
+    /// `bins` or `levels`.
+    pub count: Option<Expr>,
+    pub clamped: bool,
+    /// The name of the policy that this statement is part of.
+    pub policy: Option<Name>,
+}

@@ -1,0 +1,168 @@
+//! The parser of statements.
+//!
+//! ```text
+//! statement = "title" TEXT | "allow" formula | ("cost" | "reward") "=" formula
+//!           | "param" NAME "=" formula [ "in" domain ]
+//!           | ("state" | "action" | "memory") NAME "in" domain { ("bins" | "levels") formula | "clamped" }
+//!           | "observe" NAME "in" domain "=" formula
+//!           | "policy" [ NAME ":" ] NAME "=" formula
+//!           | ("let" | "next" | "start" | "report" | "explore" | "assume") NAME "=" formula
+//! domain    = "[" formula "," formula "]" | formula ".." [ formula ] | "{" formula { "," formula } "}"
+//! ```
+
+use super::expression::Parser;
+use super::lexer::{Kind, Token, tokenize};
+use super::{DomainSyntax, Keyword, MAX_LENGTH, Name, Source, Span, Statement};
+use crate::{Error, Result};
+
+const KEYWORDS: [(&str, Keyword); 16] = [
+    ("title", Keyword::Title),
+    ("param", Keyword::Param),
+    ("state", Keyword::State),
+    ("action", Keyword::Action),
+    ("let", Keyword::Let),
+    ("cost", Keyword::Cost),
+    ("reward", Keyword::Reward),
+    ("next", Keyword::Next),
+    ("allow", Keyword::Allow),
+    ("start", Keyword::Start),
+    ("report", Keyword::Report),
+    ("policy", Keyword::Policy),
+    ("explore", Keyword::Explore),
+    ("observe", Keyword::Observe),
+    ("memory", Keyword::Memory),
+    ("assume", Keyword::Assume),
+];
+
+const DOMAINS: &str = "a domain is `[0, 1]` for real numbers, `0..10` for integers or `{a, b}` for a set";
+
+pub fn parse(source: &Source) -> Result<Vec<Statement>> {
+    if source.text().len() > MAX_LENGTH {
+        return Err(Error::new(format!("the model is longer than the limit of {MAX_LENGTH} bytes")));
+    }
+    let tokens = tokenize(source)?;
+    let mut starts: Vec<_> = (0..tokens.len()).filter(|&at| at == 0 || starts_statement(&tokens, at)).collect();
+    starts.push(tokens.len());
+    let parse_one = |bounds: &[usize]| {
+        let mut tokens = tokens[bounds[0]..bounds[1]].to_vec();
+        let last = tokens[tokens.len() - 1].span;
+        tokens.push(Token { kind: Kind::End, span: last, starts_line: false });
+        Parser::new(source, &tokens).statement()
+    };
+    starts.windows(2).map(parse_one).collect()
+}
+
+fn keyword(token: &Token) -> Option<Keyword> {
+    let Kind::Name(word) = &token.kind else { return None };
+    KEYWORDS.into_iter().find(|(text, _)| text == word).map(|(_, keyword)| keyword)
+}
+
+/// A line opens a statement unless it can only continue the one before. Indentation plays no part, so it
+/// may be lost or added when a model is pasted, and keywords stay free for use as names.
+fn starts_statement(tokens: &[Token], at: usize) -> bool {
+    let formula_is_whole = !matches!(tokens[at - 1].kind, Kind::Symbol(open) if !matches!(open, ")" | "]" | "}" | ".."));
+    let following = tokens.get(at + 1).filter(|token| !token.starts_line).map(|token| &token.kind);
+    let declares = matches!(following, Some(Kind::Name(_) | Kind::Text(_) | Kind::Symbol("=")));
+    let is_option = matches!(&tokens[at].kind, Kind::Name(word) if ["bins", "levels", "clamped"].contains(&&**word));
+    tokens[at].starts_line
+        && match keyword(&tokens[at]) {
+            Some(_) => formula_is_whole || declares,
+            None => formula_is_whole && declares && !is_option && matches!(tokens[at].kind, Kind::Name(_)),
+        }
+}
+
+impl Parser<'_> {
+    fn statement(&mut self) -> Result<Statement> {
+        use Keyword::*;
+        let Some(keyword) = keyword(self.peek(0)) else { return Err(self.not_a_statement()) };
+        let mut name = self.name()?;
+        let mut policy = None;
+        match keyword {
+            Cost | Reward | Allow => {}
+            Title => match &self.peek(0).kind {
+                Kind::Text(text) => name = Name { text: text.clone(), span: self.advance().span },
+                _ => return Err(self.unexpected("a text").hint("put the title in quotes")),
+            },
+            _ => name = self.name()?,
+        }
+        if keyword == Policy && self.take(":") {
+            policy = Some(std::mem::replace(&mut name, self.name()?));
+        }
+
+        let mut statement = Statement { keyword, name, formula: None, domain: None, count: None, clamped: false, policy };
+        if matches!(keyword, State | Action | Memory | Observe) {
+            self.expect("in").map_err(|error| error.hint(DOMAINS))?;
+            statement.domain = Some(self.domain()?);
+            self.options(&mut statement)?;
+        }
+        if !matches!(keyword, Title | State | Action | Memory) {
+            if keyword != Allow {
+                self.expect("=")?;
+            }
+            statement.formula = Some(self.formula()?);
+        }
+        if keyword == Param && self.take("in") {
+            statement.domain = Some(self.domain()?);
+        }
+        match self.peek(0).kind {
+            Kind::End => Ok(statement),
+            _ => Err(self.unexpected("the end of the statement")),
+        }
+    }
+
+    fn not_a_statement(&self) -> Error {
+        let token = self.peek(0);
+        let word = self.source.at(token.span);
+        let hint = match self.peek(1).kind {
+            Kind::Symbol("=") => format!("write `let {word} = …` for a named value, or `next {word} = …` for a state"),
+            _ => "statements start with words such as `state`, `action`, `cost` and `next`; comments with `#`".into(),
+        };
+        let error = self.source.error(token.span, format!("a statement cannot start with `{word}`"));
+        error.hint(hint).suggest(word, KEYWORDS.map(|(text, _)| text))
+    }
+
+    fn domain(&mut self) -> Result<(DomainSyntax, Span)> {
+        let start = self.peek(0).span;
+        let domain = if self.take("[") {
+            let ends = <[_; 2]>::try_from(self.list("]").map_err(|error| error.hint(DOMAINS))?).map_err(|_| {
+                let error = self.source.error(start.to(self.previous().span), "an interval has exactly two ends");
+                error.hint(format!("{DOMAINS}; decimals take a point"))
+            });
+            ends.map(|[low, high]| DomainSyntax::Interval(low, high))?
+        } else if self.take("{") {
+            DomainSyntax::Set(self.list("}")?)
+        } else {
+            let low = self.formula().and_then(|low| self.expect("..").map(|()| low));
+            let low = low.map_err(|error| error.hint(DOMAINS))?;
+            let is_open = matches!(self.peek(0).kind, Kind::End | Kind::Symbol("=")) || self.is_at("clamped");
+            DomainSyntax::Integers(low, if is_open { None } else { Some(self.formula()?) })
+        };
+        Ok((domain, start.to(self.previous().span)))
+    }
+
+    fn is_at(&self, word: &str) -> bool {
+        matches!(&self.peek(0).kind, Kind::Name(name) if name == word)
+    }
+
+    fn options(&mut self, statement: &mut Statement) -> Result<()> {
+        let (known, hint): (&[&str], _) = match statement.keyword {
+            Keyword::State => (&["bins", "clamped"], "a state takes `bins N` and `clamped`"),
+            Keyword::Action => (&["levels"], "an action takes `levels N`"),
+            Keyword::Memory => (&["clamped"], "a memory takes `clamped`"),
+            _ => (&[], "an observation is followed by `= …`"),
+        };
+        while let Kind::Name(word) = &self.peek(0).kind {
+            let span = self.advance().span;
+            if !known.contains(&word.as_str()) {
+                let error = self.source.error(span, format!("`{word}` is not an option here"));
+                return Err(error.hint(hint).suggest(word, known.iter().copied()));
+            }
+            if word == "clamped" {
+                statement.clamped = true;
+            } else if statement.count.replace(self.formula()?).is_some() {
+                return Err(self.source.error(span, format!("`{word}` is given twice")));
+            }
+        }
+        Ok(())
+    }
+}

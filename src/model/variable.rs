@@ -1,0 +1,155 @@
+//! States, actions and the values they can take.
+
+use serde::{Deserialize, Serialize};
+
+use crate::format::number;
+use crate::{Error, Result};
+
+/// How far outside its domain rounding may carry a value, as a share of the domain's width.
+pub const ROUNDING: f64 = 1e-9;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Domain {
+    Interval { low: f64, high: f64 },
+    /// Both ends are included; `high` may be infinite.
+    Integers { low: f64, high: f64 },
+    /// In the order written.
+    Set(Vec<f64>),
+}
+
+impl Domain {
+    /// The least and the greatest value.
+    pub fn ends(&self) -> (f64, f64) {
+        match self {
+            Self::Interval { low, high } | Self::Integers { low, high } => (*low, *high),
+            Self::Set(values) => {
+                values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v)))
+            }
+        }
+    }
+
+    /// Refuses a domain that is empty or repeats a value.
+    pub fn check(&self) -> Result<()> {
+        let (low, high) = self.ends();
+        let repeats = |values: &[f64]| {
+            let mut sorted = values.to_vec();
+            sorted.sort_by(f64::total_cmp);
+            sorted.windows(2).any(|pair| pair[0] == pair[1])
+        };
+        Err(Error::new(match self {
+            Self::Set(values) if values.is_empty() => "this set is empty".into(),
+            Self::Set(values) if repeats(values) => "this set has the same value twice".into(),
+            Self::Interval { .. } | Self::Set(_) if !(high - low).is_finite() => "this domain is too wide".into(),
+            Self::Interval { .. } if high - low <= 1e-6 * high.abs().max(low.abs()).max(1e-290) && high > low => {
+                "this interval is narrower than a millionth of its ends; subtract an offset from the variable".into()
+            }
+            _ if low > high || (low == high && self.is_interval()) => {
+                format!("the lower end, {}, must be below the upper end, {}", number(low), number(high))
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    pub fn is_interval(&self) -> bool {
+        matches!(self, Self::Interval { .. })
+    }
+
+    /// The distance from the domain that still counts as rounding.
+    pub fn slack(&self) -> f64 {
+        let (low, high) = self.ends();
+        ROUNDING * if high > low && !matches!(self, Self::Integers { .. }) { high - low } else { 1.0 }
+    }
+
+    /// The member nearest to `value`.
+    pub fn nearest(&self, value: f64) -> f64 {
+        match self {
+            Self::Interval { low, high } => value.max(*low).min(*high),
+            Self::Integers { low, high } => value.round_ties_even().max(*low).min(*high),
+            Self::Set(values) => values[nearest_index(values, value)],
+        }
+    }
+
+    /// An interval's midpoint, or else the first value.
+    pub fn default_start(&self) -> f64 {
+        match self {
+            Self::Interval { low, high } => low + (high - low) / 2.0,
+            Self::Integers { low, .. } => *low,
+            Self::Set(values) => values[0],
+        }
+    }
+
+    pub fn contains(&self, value: f64) -> bool {
+        (self.nearest(value) - value).abs() <= self.slack()
+    }
+}
+
+/// The position of the first of the values that are nearest to `target`.
+pub fn nearest_index(values: &[f64], target: f64) -> usize {
+    let closer = |best: usize, at: usize| (values[at] - target).abs() < (values[best] - target).abs();
+    (1..values.len()).fold(0, |best, at| if closer(best, at) { at } else { best })
+}
+
+/// A state, action, memory or observation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub domain: Domain,
+    /// The names of the values 0, 1, …, if they have any.
+    pub labels: Vec<String>,
+    /// The bins or levels that the model suggests for an interval.
+    pub count: Option<usize>,
+    /// Whether a value past an end moves to that end, rather than being an error.
+    pub clamped: bool,
+}
+
+impl Variable {
+    pub fn new(name: &str, domain: Domain) -> Self {
+        Self { name: name.into(), domain, labels: Vec::new(), count: None, clamped: false }
+    }
+
+    /// Whether `value` is past an end by more than rounding.
+    pub fn is_outside(&self, value: f64) -> bool {
+        let ((low, high), slack) = (self.domain.ends(), self.domain.slack());
+        value < low - slack || value > high + slack
+    }
+
+    /// Whether a formula may give this variable `value`.
+    pub fn admits(&self, value: f64) -> bool {
+        self.domain.contains(value) || (self.clamped && self.is_outside(value))
+    }
+
+    /// A value as a reader would write it: its label, or a short number.
+    pub fn show(&self, value: f64) -> String {
+        let label = self.labels.get(value as usize).filter(|_| value >= 0.0 && value.fract() == 0.0);
+        label.cloned().unwrap_or_else(|| number(value))
+    }
+
+    /// The domain as it is written in a model.
+    pub fn show_domain(&self) -> String {
+        let braced = |items: &[String]| format!("{{{}}}", items.join(", "));
+        match &self.domain {
+            _ if !self.labels.is_empty() => braced(&self.labels),
+            Domain::Interval { low, high } => format!("[{}, {}]", number(*low), number(*high)),
+            Domain::Integers { low, high } if high.is_finite() => format!("{low}..{high}"),
+            Domain::Integers { low, .. } => format!("{low}.."),
+            Domain::Set(values) => braced(&values.iter().map(|value| number(*value)).collect::<Vec<_>>()),
+        }
+    }
+
+    /// Reads a label or a number, which must be in the domain.
+    pub fn read(&self, text: &str) -> Result<f64> {
+        let label = self.labels.iter().position(|label| label == text).map(|index| index as f64);
+        match label.or_else(|| text.replace('−', "-").parse().ok()) {
+            Some(value) if self.domain.contains(value) => Ok(self.domain.nearest(value)),
+            _ => Err(Error::new(format!("`{}` is in {}, so it cannot be `{text}`", self.name, self.show_domain()))
+                .suggest(text, self.labels.iter().map(String::as_str))),
+        }
+    }
+}
+
+/// `x = 0.5, u = repair`.
+pub fn show_values<'a>(variables: impl IntoIterator<Item = &'a Variable>, values: &[f64]) -> String {
+    let pairs = variables.into_iter().zip(values).map(|(variable, v)| format!("{} = {}", variable.name, variable.show(*v)));
+    pairs.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,148 @@
+//! Trajectories of the continuous model, seen through a grid.
+
+use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+
+use super::{BLOCK, Sampler, Source, Step, Streams};
+use crate::Result;
+use crate::grid::{Availability, Problem, whole_numbers};
+use crate::model::{Batch, Chunk, LANES, load};
+
+/// Picks an action from a lane's number, the cell it is in, and a uniform number.
+pub type Choose<'a> = &'a mut dyn FnMut(usize, usize, f64) -> usize;
+
+/// Sixteen trajectories from the model's start.
+pub struct Paths {
+    problem: Problem,
+    sampler: Sampler,
+    streams: Streams,
+    actions: ActionColumns,
+    /// The model's `explore` lines, with streams of their own.
+    explore: Option<(Sampler, Streams)>,
+    uniforms: [Chunk; BLOCK],
+    steps: [Step; BLOCK],
+}
+
+impl Paths {
+    pub fn new(problem: &Problem, mut streams: Streams) -> Result<Self> {
+        let mut sampler = Sampler::new(problem.model.transition()?);
+        sampler.start(&problem.model.start, &mut streams)?;
+        let mut steps = [Step::default(); BLOCK];
+        problem.states.locate_lanes(&mut sampler.batch, 0, |_, cells| steps[BLOCK - 1].to = cells);
+        Ok(Self {
+            problem: problem.clone(),
+            sampler,
+            explore: problem.model.explore.as_ref().map(|rule| (Sampler::new(rule), streams.fork())),
+            streams,
+            actions: ActionColumns::new(problem),
+            uniforms: [[0.0; LANES]; BLOCK],
+            steps,
+        })
+    }
+
+    /// The states, actions and results of the last block, before they were quantized.
+    pub fn batch(&self) -> &Batch {
+        &self.sampler.batch
+    }
+
+    /// Takes a block of steps with the actions that `choose` picks.
+    pub fn steer(&mut self, choose: Choose<'_>) -> Result<&[Step]> {
+        let Self { problem, sampler, streams, actions, uniforms, steps, .. } = self;
+        streams.fill(uniforms);
+        let mut act = |batch: &mut Batch, step: usize| {
+            let chosen = &mut steps[step].action;
+            problem.states.locate_lanes(batch, 0, |_, cells| {
+                *chosen = std::array::from_fn(|lane| choose(lane, cells[lane] as usize, uniforms[step][lane]) as u32);
+            });
+            actions.set(batch, &steps[step..=step])
+        };
+        sampler.roll(streams, Some(&mut act))?;
+        Ok(self.quantize())
+    }
+
+    /// Takes a block of steps by the model's `explore` lines.
+    fn follow(&mut self, (explore, rule_streams): &mut (Sampler, Streams)) -> Result<&[Step]> {
+        let Self { problem, sampler, streams, actions, steps, .. } = self;
+        let mut act = |batch: &mut Batch, step: usize| {
+            explore.batch.select(0..LANES);
+            (0..explore.kernel.inputs.len()).for_each(|state| explore.batch.column_mut(state).copy_from_slice(batch.input(state)));
+            explore.run(rule_streams, 1)?;
+            let (first, Step { from, action, .. }) = (explore.batch.shape().output(0), &mut steps[step]);
+            problem.actions.locate_lanes(&mut explore.batch, first, |_, actions| *action = actions);
+            if !problem.offers_all() {
+                problem.states.locate_lanes(batch, 0, |_, cells| *from = cells);
+                for (action, cell) in action.iter_mut().zip(from) {
+                    *action = problem.nearest_offered(*cell as usize, *action as usize) as u32;
+                }
+            }
+            actions.set(batch, &steps[step..=step])
+        };
+        sampler.roll(streams, Some(&mut act))?;
+        Ok(self.quantize())
+    }
+
+    /// Takes a block of steps whose actions do not depend on the state.
+    fn wander(&mut self) -> Result<&[Step]> {
+        let Self { problem, sampler, streams, actions, uniforms, steps, .. } = self;
+        let count = problem.actions.count() as f64;
+        streams.fill(uniforms);
+        dispatch!(Level::new(), simd => for (step, uniforms) in steps.iter_mut().zip(&*uniforms) {
+            let [low, high] = load(simd, uniforms);
+            step.action = whole_numbers(simd, [(low * count).floor(), (high * count).floor()]);
+        });
+        sampler.batch.select(0..BLOCK * LANES);
+        actions.set(&mut sampler.batch, steps)?;
+        sampler.roll(streams, None)?;
+        Ok(self.quantize())
+    }
+
+    fn quantize(&mut self) -> &[Step] {
+        let mut from = self.steps[BLOCK - 1].to;
+        super::record(&self.problem, &mut self.sampler, &mut self.steps);
+        self.steps.iter_mut().for_each(|step| step.from = std::mem::replace(&mut from, step.to));
+        &self.steps
+    }
+}
+
+impl Source for Paths {
+    /// Explores: by the model's own rule, or else uniformly over the actions that each cell offers.
+    fn next_block(&mut self) -> Result<&[Step]> {
+        if let Some(mut explore) = self.explore.take() {
+            let taken = self.follow(&mut explore).map(|_| ());
+            self.explore = Some(explore);
+            taken.map(|()| &self.steps[..])
+        } else if self.problem.model.allow().is_none() {
+            self.wander()
+        } else {
+            let problem = self.problem.clone();
+            self.steer(&mut |_, cell, uniform| problem.random_offered(cell, uniform))
+        }
+    }
+}
+
+/// Writes the values of chosen actions into a batch.
+pub(super) struct ActionColumns {
+    first: usize,
+    /// For each action variable, its value in each action.
+    values: Vec<Vec<f64>>,
+    availability: Option<Availability>,
+}
+
+impl ActionColumns {
+    pub fn new(problem: &Problem) -> Self {
+        let actions: Vec<_> = (0..problem.actions.count()).map(|action| problem.actions.centre(action)).collect();
+        let column = |variable: usize| actions.iter().map(|action| action[variable]).collect();
+        let values = (0..problem.actions.axes.len()).map(column).collect();
+        Self { first: problem.states.axes.len(), values, availability: problem.availability(BLOCK) }
+    }
+
+    /// Sets the actions in the window, whose states must be known if availability depends on them.
+    pub fn set(&mut self, batch: &mut Batch, steps: &[Step]) -> Result<()> {
+        for (column, values) in (self.first..).zip(&self.values) {
+            for (chunk, step) in batch.column_mut(column).as_chunks_mut::<LANES>().0.iter_mut().zip(steps) {
+                chunk.iter_mut().zip(&step.action).for_each(|(value, action)| *value = values[*action as usize]);
+            }
+        }
+        self.availability.as_mut().map_or(Ok(()), |availability| availability.enforce(batch))
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs a kernel on random draws.
+
+use super::Streams;
+use super::transform::Transform;
+use crate::Result;
+use crate::model::{Batch, Chunk, DrawLaw, Family, Kernel, LANES, carry_states};
+
+/// Steps in a block. Work that does not depend on the state is done a block at a time.
+pub const BLOCK: usize = 16;
+
+/// Sets the actions of one step from its state. It is given the batch with that step selected, and the step.
+pub type Act<'a> = &'a mut dyn FnMut(&mut Batch, usize) -> Result<()>;
+
+/// A kernel with a batch to run on. Chunk `t` of the batch is step `t` of a block, and each lane is a replica.
+pub struct Sampler {
+    pub kernel: Kernel,
+    pub batch: Batch,
+    /// `None` for a draw whose law varies.
+    transforms: Vec<Option<Transform>>,
+    parameters: Vec<f64>,
+}
+
+impl Sampler {
+    pub fn new(kernel: &Kernel) -> Self {
+        let transform = |law: &DrawLaw| match law {
+            DrawLaw::Fixed(law) => Some(Transform::new(law)),
+            DrawLaw::Varying(..) => None,
+        };
+        let transforms = kernel.dynamics.draws().iter().map(|draw| transform(&draw.law)).collect();
+        Self { kernel: kernel.clone(), batch: kernel.batch(BLOCK + 1), transforms, parameters: Vec::new() }
+    }
+
+    /// The chunks of a column in the batch's window.
+    pub fn chunks(&mut self, column: usize) -> &mut [Chunk] {
+        self.batch.column_mut(column).as_chunks_mut().0
+    }
+
+    /// Draws and computes `steps` independent steps from inputs that are already set.
+    pub fn run(&mut self, streams: &mut Streams, steps: usize) -> Result<()> {
+        self.draw_ahead(streams, steps);
+        self.finish_draws_and_step();
+        self.check(steps)
+    }
+
+    /// Sets the state from which [`roll`](Self::roll) goes on, to a sample of a model's start.
+    pub fn start(&mut self, start: &Kernel, streams: &mut Streams) -> Result<()> {
+        let mut sampler = Self::new(start);
+        sampler.run(streams, 1)?;
+        self.batch.select(BLOCK * LANES..(BLOCK + 1) * LANES);
+        for (state, variable) in self.kernel.targets.iter().enumerate() {
+            let values = sampler.batch.output(state).iter().map(|value| variable.domain.nearest(*value));
+            self.batch.column_mut(state).iter_mut().zip(values).for_each(|(lane, value)| *lane = value);
+        }
+        Ok(())
+    }
+
+    /// Takes a block of steps, each from the state that the last reached. Actions are set by `act`, or else
+    /// beforehand. Afterwards the window is the block.
+    pub fn roll(&mut self, streams: &mut Streams, mut act: Option<Act<'_>>) -> Result<()> {
+        let (chunks, stride, _) = self.batch.chunks();
+        (0..self.kernel.targets.len()).for_each(|state| chunks[state * stride] = chunks[state * stride + BLOCK]);
+        self.draw_ahead(streams, BLOCK);
+        if act.is_none() && self.transforms.iter().all(Option::is_some) {
+            self.kernel.dynamics.roll(&mut self.batch, &self.kernel.targets, BLOCK);
+        } else {
+            for step in 0..BLOCK {
+                self.batch.select(step * LANES..(step + 1) * LANES);
+                if let Some(Err(error)) = act.as_mut().map(|act| act(&mut self.batch, step)) {
+                    // An earlier step's fault would be the cause.
+                    return self.check(step).and(Err(error));
+                }
+                self.finish_draws_and_step();
+                carry_states(&mut self.batch, &self.kernel.targets, step);
+            }
+        }
+        self.check(BLOCK)
+    }
+
+    /// Fills the draws of fixed laws, and gives the others the uniform numbers that they will be made from.
+    fn draw_ahead(&mut self, streams: &mut Streams, steps: usize) {
+        self.batch.select(0..steps * LANES);
+        for (draw, transform) in self.transforms.iter().enumerate() {
+            let chunks = self.batch.column_mut(self.batch.shape().draw(draw)).as_chunks_mut().0;
+            streams.fill(chunks);
+            transform.iter().for_each(|transform| transform.apply(chunks));
+        }
+    }
+
+    fn finish_draws_and_step(&mut self) {
+        let Self { kernel, batch, parameters, .. } = self;
+        for (index, draw) in kernel.dynamics.draws().iter().enumerate() {
+            let DrawLaw::Varying(family, columns) = &draw.law else { continue };
+            kernel.dynamics.prepare(index, batch);
+            let column = batch.shape().draw(index);
+            for lane in 0..batch.lanes() {
+                let uniform = batch.column(column)[lane];
+                batch.column_mut(column)[lane] = match (family, batch.column(columns[0])[lane]) {
+                    (Family::Bernoulli, p @ 0.0..=1.0) => f64::from(uniform < p),
+                    _ if draw.guard.is_some_and(|guard| batch.column(guard)[lane] == 0.0) => 0.0,
+                    _ => {
+                        parameters.clear();
+                        parameters.extend(columns.iter().map(|column| batch.column(*column)[lane]));
+                        family.law(parameters).map_or(f64::NAN, |law| law.sample(uniform))
+                    }
+                };
+            }
+        }
+        kernel.dynamics.step(batch);
+    }
+
+    /// Checks the first `steps` steps, and reports the earliest fault.
+    fn check(&mut self, steps: usize) -> Result<()> {
+        let outputs = 0..self.batch.shape().outputs;
+        self.batch.select(0..steps * LANES);
+        self.kernel.check(&self.batch, outputs.clone()).or_else(|_| {
+            (0..steps).try_for_each(|step| {
+                self.batch.select(step * LANES..(step + 1) * LANES);
+                self.kernel.check(&self.batch, outputs.clone())
+            })
+        })
+    }
+}
