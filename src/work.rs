@@ -90,3 +90,17 @@ where
     }
     jobs.into_iter().filter_map(|(_, result)| result).collect()
 }
+
+thread_local! {
+    static SHARE_DONE: Cell<f64> = const { Cell::new(0.0) };
+}
+
+/// Tells whoever is polling how much of the current stage is done.
+pub fn announce(share_done: f64) {
+    SHARE_DONE.set(share_done);
+}
+
+/// What was last announced on this thread, which is then forgotten.
+pub fn take_announcement() -> f64 {
+    SHARE_DONE.take()
+}

@@ -39,7 +39,8 @@ impl Availability {
         self.allow.dynamics.step(&mut self.menu);
         self.allow.check(&self.menu, 0..1)?;
         if self.menu.output(0).iter().all(|allowed| *allowed == 0.0) {
-            let error = Error::new(format!("no action is allowed at {}", show_values(&self.allow.inputs, state)));
+            let error =
+                Error::new(format!("no action is allowed at {}", show_values(&self.allow.inputs, state)));
             return Err(error.at(self.allow.dynamics.place(0)).hint("every state needs at least one action"));
         }
         Ok(self.menu.output(0))
@@ -49,7 +50,8 @@ impl Availability {
     /// corners shows.
     pub fn mark_offered(&mut self, grid: &Grid, cell: usize, offered: &mut [bool]) -> Result<usize> {
         let matters = |input: usize| self.allow.dynamics.influence(input).moves != 0;
-        let binned = (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
+        let binned =
+            (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
         let mut lattice = vec![Vec::new()];
         for (input, (axis, at)) in grid.position(cell).enumerate() {
             let (low, high) = axis.bounds(at);
@@ -59,10 +61,16 @@ impl Availability {
             } else {
                 vec![axis.centre(at)]
             };
-            lattice = lattice.iter().flat_map(|point| along.iter().map(move |value| [&point[..], &[*value]].concat())).collect();
+            lattice = lattice
+                .iter()
+                .flat_map(|point| along.iter().map(move |value| [&point[..], &[*value]].concat()))
+                .collect();
         }
         for point in &lattice {
-            offered.iter_mut().zip(self.at(point)?).for_each(|(offered, allowed)| *offered |= *allowed != 0.0);
+            offered
+                .iter_mut()
+                .zip(self.at(point)?)
+                .for_each(|(offered, allowed)| *offered |= *allowed != 0.0);
         }
         Ok(lattice.len() * offered.len())
     }
@@ -84,19 +92,28 @@ impl Availability {
             let available = self.menu.output(0).iter().enumerate().filter(|(_, allowed)| **allowed != 0.0);
             let (variables, wanted) = (&self.allow.inputs[self.states..], &given[self.states..]);
             let action = nearest(variables, &self.actions, wanted, available.map(|(action, _)| action));
-            (self.states..inputs).for_each(|input| batch.column_mut(input)[lane] = self.menu.input(input)[action]);
+            (self.states..inputs)
+                .for_each(|input| batch.column_mut(input)[lane] = self.menu.input(input)[action]);
         }
         Ok(())
     }
 }
 
 /// The first of the `candidates` that are nearest to `wanted`, with each variable measured against its range.
-pub(super) fn nearest(variables: &[Variable], actions: &Grid, wanted: &[f64], candidates: impl Iterator<Item = usize>) -> usize {
-    let ranges: Vec<f64> = variables.iter().map(|variable| variable.domain.ends()).map(|(low, high)| high - low).collect();
+pub(super) fn nearest(
+    variables: &[Variable],
+    actions: &Grid,
+    wanted: &[f64],
+    candidates: impl Iterator<Item = usize>,
+) -> usize {
+    let ranges: Vec<f64> =
+        variables.iter().map(|variable| variable.domain.ends()).map(|(low, high)| high - low).collect();
     let mut best = (f64::INFINITY, 0);
     for action in candidates {
-        let gaps = actions.position(action).zip(wanted).map(|((axis, at), wanted)| (axis.centre(at) - wanted).abs());
-        let distance: f64 = gaps.zip(&ranges).filter(|(gap, _)| *gap > 0.0).map(|(gap, range)| gap / range).sum();
+        let gaps =
+            actions.position(action).zip(wanted).map(|((axis, at), wanted)| (axis.centre(at) - wanted).abs());
+        let distance: f64 =
+            gaps.zip(&ranges).filter(|(gap, _)| *gap > 0.0).map(|(gap, range)| gap / range).sum();
         if distance < best.0 - 1e-12 {
             best = (distance, action);
         }

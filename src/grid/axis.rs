@@ -12,8 +12,14 @@ pub(super) const ON_EDGE: f64 = 1e-9;
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
     /// Bins of an interval, between rising edges. The first is closed and the others are `(low, high]`.
-    Bins { edges: Vec<f64>, is_uniform: bool },
-    Integers { low: f64, count: usize },
+    Bins {
+        edges: Vec<f64>,
+        is_uniform: bool,
+    },
+    Integers {
+        low: f64,
+        count: usize,
+    },
     Values(Vec<f64>),
 }
 
@@ -96,9 +102,12 @@ impl Axis {
     #[must_use]
     pub fn refined(&self, parts: usize) -> Self {
         match self {
-            Self::Bins { edges, is_uniform: true } => Self::uniform(edges[0], edges[self.count()], self.count() * parts),
+            Self::Bins { edges, is_uniform: true } => {
+                Self::uniform(edges[0], edges[self.count()], self.count() * parts)
+            }
             Self::Bins { edges, .. } => {
-                let inner = edges.windows(2).flat_map(|ends| spaced(ends[0], ends[1], parts).into_iter().skip(1));
+                let inner =
+                    edges.windows(2).flat_map(|ends| spaced(ends[0], ends[1], parts).into_iter().skip(1));
                 Self::Bins { edges: [edges[0]].into_iter().chain(inner).collect(), is_uniform: false }
             }
             exact => exact.clone(),

@@ -38,7 +38,8 @@ impl Problem {
     pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
         let size = states.count() as u64 * actions.count() as u64;
         if size > MAX_PAIRS as u64 {
-            let message = format!("states × actions is {}, past the limit of {}", count(size), count(MAX_PAIRS as u64));
+            let message =
+                format!("states × actions is {}, past the limit of {}", count(size), count(MAX_PAIRS as u64));
             return Err(Error::new(message).hint("lower `bins` or `levels`"));
         }
         let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
@@ -49,7 +50,11 @@ impl Problem {
                 offered.fill(false);
                 work::spend(200 + 10 * availability.mark_offered(&states, cell, &mut offered)?).await;
             }
-            pairs.extend((0..offered.len()).filter(|action| offered[*action]).map(|action| (cell as u32, action as u32)));
+            pairs.extend(
+                (0..offered.len())
+                    .filter(|action| offered[*action])
+                    .map(|action| (cell as u32, action as u32)),
+            );
             first_pair.push(pairs.len() as u32);
         }
         let (states, actions) = (Arc::new(states), Arc::new(actions));
@@ -90,6 +95,17 @@ impl Problem {
         available::nearest(&self.model.actions, &self.actions, &self.actions.centre(action), offered)
     }
 
+    /// From a cost for each pair: the first action with the least cost in each cell, and that cost.
+    pub fn greedy(&self, costs: &[f64]) -> (Vec<u32>, Vec<f64>) {
+        let best = |pairs: Range<usize>| {
+            pairs.clone().fold(pairs.start, |best, pair| if costs[pair] < costs[best] { pair } else { best })
+        };
+        (0..self.states.count())
+            .map(|cell| best(self.pairs(cell)))
+            .map(|pair| (self.pairs[pair].1, costs[pair]))
+            .unzip()
+    }
+
     /// Whether every cell offers every action.
     pub fn offers_all(&self) -> bool {
         self.pair_count() == self.states.count() * self.actions.count()
@@ -101,6 +117,11 @@ impl Problem {
         let varies_in_a_bin = |(input, state): (usize, &Variable)| {
             state.domain.is_interval() && allow.dynamics.influence(input).moves != 0
         };
-        self.model.states.iter().enumerate().any(varies_in_a_bin).then(|| Availability::new(allow, &self.actions, chunks))
+        self.model
+            .states
+            .iter()
+            .enumerate()
+            .any(varies_in_a_bin)
+            .then(|| Availability::new(allow, &self.actions, chunks))
     }
 }

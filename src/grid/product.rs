@@ -26,14 +26,19 @@ impl Grid {
     /// Cuts each interval into equal bins. `bins` has a count for each interval, or one for all, or none for
     /// the model's own.
     pub fn of_states(states: &[Variable], bins: &[usize]) -> Result<Self> {
-        let default = [20, 10, 6, 4][states.iter().filter(|state| state.domain.is_interval()).skip(1).count().min(3)];
+        let default =
+            [20, 10, 6, 4][states.iter().filter(|state| state.domain.is_interval()).skip(1).count().min(3)];
         Self::cut(states, bins, default, ("bins", "states", MAX_CELLS), Axis::uniform)
     }
 
     /// Takes evenly spaced levels of each interval, with `levels` read like the bins of states.
     pub fn of_actions(actions: &[Variable], levels: &[usize]) -> Result<Self> {
         Self::cut(actions, levels, DEFAULT_LEVELS, ("levels", "actions", MAX_ACTIONS), |low, high, levels| {
-            Axis::Values(if levels == 1 { vec![low + (high - low) / 2.0] } else { spaced(low, high, levels - 1) })
+            Axis::Values(if levels == 1 {
+                vec![low + (high - low) / 2.0]
+            } else {
+                spaced(low, high, levels - 1)
+            })
         })
     }
 
@@ -46,8 +51,13 @@ impl Grid {
     ) -> Result<Self> {
         let intervals = variables.iter().filter(|variable| variable.domain.is_interval()).count();
         if !counts.is_empty() && counts.len() != intervals && (counts.len() > 1 || intervals == 0) {
-            let message = format!("`{setting}` gives {} counts, but {intervals} of the {what} are real intervals", counts.len());
-            return Err(Error::new(message).hint("integers and sets are kept exactly; give one count for each interval, as in `20x10`"));
+            let message = format!(
+                "`{setting}` gives {} counts, but {intervals} of the {what} are real intervals",
+                counts.len()
+            );
+            return Err(Error::new(message).hint(
+                "integers and sets are kept exactly; give one count for each interval, as in `20x10`",
+            ));
         }
         let (mut counts, mut axes, mut cells) = (counts.iter().copied().cycle(), Vec::new(), 1.0);
         for variable in variables {
@@ -58,10 +68,14 @@ impl Grid {
             };
             cells *= size;
             if size.is_infinite() {
-                let error = Error::new(format!("`{}` has no upper end, so this model can only be simulated", variable.name));
+                let error = Error::new(format!(
+                    "`{}` has no upper end, so this model can only be simulated",
+                    variable.name
+                ));
                 return Err(error.hint("use `evaluate`, or give it an end such as `0..100 clamped`"));
             } else if cells > limit as f64 {
-                let error = Error::new(format!("this has more {what} than the limit of {}", count(limit as u64)));
+                let error =
+                    Error::new(format!("this has more {what} than the limit of {}", count(limit as u64)));
                 return Err(error.hint(format!("lower `{setting}`, or narrow `{}`", variable.name)));
             }
             axes.push(match &variable.domain {
@@ -139,14 +153,19 @@ impl Grid {
     pub fn parents(&self, finer: &Self) -> Vec<u32> {
         self.axes.iter().zip(&finer.axes).fold(vec![0], |parents, (coarse, fine)| {
             let along: Vec<_> = (0..fine.count()).map(|at| coarse.locate(fine.centre(at)) as u32).collect();
-            parents.iter().flat_map(|parent| along.iter().map(move |at| parent * coarse.count() as u32 + at)).collect()
+            parents
+                .iter()
+                .flat_map(|parent| along.iter().map(move |at| parent * coarse.count() as u32 + at))
+                .collect()
         })
     }
 
     /// The width of each cell along the last axis, which is how a run divides its probability.
     pub fn widths(&self) -> Vec<f64> {
         match self.axes.last().and_then(Axis::edges) {
-            Some(edges) => edges.windows(2).map(|ends| ends[1] - ends[0]).cycle().take(self.count()).collect(),
+            Some(edges) => {
+                edges.windows(2).map(|ends| ends[1] - ends[0]).cycle().take(self.count()).collect()
+            }
             None => vec![1.0; self.count()],
         }
     }
@@ -156,7 +175,9 @@ impl Grid {
     pub fn l_x(&self) -> f64 {
         let widest = |edges: &[f64]| edges.windows(2).map(|ends| ends[1] - ends[0]).fold(0.0, f64::max);
         let half = |axis: &Axis| match axis {
-            Axis::Bins { edges, is_uniform: true } => (edges[axis.count()] - edges[0]) / (2 * axis.count()) as f64,
+            Axis::Bins { edges, is_uniform: true } => {
+                (edges[axis.count()] - edges[0]) / (2 * axis.count()) as f64
+            }
             _ => axis.edges().map_or(0.0, widest) / 2.0,
         };
         self.axes.iter().map(half).fold(0.0, |sum, half| sum + half)

@@ -32,10 +32,14 @@ impl Weights {
         let from_corner = |pair: usize| {
             let mut mean = vec![0.0; fine.grid.axes.len()];
             for (cell, share) in fine.shares(pair) {
-                mean.iter_mut().zip(fine.grid.position(cell)).for_each(|(sum, (axis, at))| *sum += share * axis.centre(at));
+                mean.iter_mut()
+                    .zip(fine.grid.position(cell))
+                    .for_each(|(sum, (axis, at))| *sum += share * axis.centre(at));
             }
             let bounds = problem.states.position(problem.pair(pair).0).map(|(axis, at)| axis.bounds(at));
-            let reach = |((low, high), mean): ((f64, f64), f64)| if high > low { (mean - low).max(high - mean) } else { 0.0 };
+            let reach = |((low, high), mean): ((f64, f64), f64)| {
+                if high > low { (mean - low).max(high - mean) } else { 0.0 }
+            };
             bounds.zip(mean).map(reach).sum()
         };
         (0..problem.pair_count()).map(from_corner).fold(0.0, f64::max)
@@ -70,7 +74,9 @@ impl FineWeights {
     /// The fine cells of a pair's bin, with shares that sum to 1.
     pub fn shares(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> {
         let mut below = 0.0;
-        self.shares[pair].iter().map(move |(cell, above)| (*cell as usize, above - std::mem::replace(&mut below, *above)))
+        self.shares[pair]
+            .iter()
+            .map(move |(cell, above)| (*cell as usize, above - std::mem::replace(&mut below, *above)))
     }
 
     /// The fine cell that a uniform number picks.

@@ -32,7 +32,8 @@ impl Kernel {
     /// A batch with room for at least this many chunks.
     pub fn batch(&self, chunks: usize) -> Batch {
         let outputs = self.targets.len() + self.quantities.len();
-        let shape = Shape { inputs: self.inputs.len(), draws: self.dynamics.draws().len(), outputs, scratch: 0 };
+        let shape =
+            Shape { inputs: self.inputs.len(), draws: self.dynamics.draws().len(), outputs, scratch: 0 };
         self.dynamics.batch(shape, chunks)
     }
 
@@ -42,12 +43,16 @@ impl Kernel {
         value.abs() <= MAX_QUANTITY && self.targets.get(output).is_none_or(|target| target.admits(value))
     }
 
+    /// A quick test that passes the usual batch. What it does not pass has to be looked at lane by lane.
+    pub fn is_plainly_fine(&self, batch: &Batch, output: usize) -> bool {
+        are_exact_members(batch.output(output), self.targets.get(output))
+    }
+
     /// Finds the first of these outputs in the window of a batch that has a value it may not have.
     pub fn check(&self, batch: &Batch, outputs: Range<usize>) -> Result<()> {
         for output in outputs {
-            let values = batch.output(output);
-            if !all_plainly_admitted(values, self.targets.get(output))
-                && let Some(lane) = values.iter().position(|value| !self.admits(output, *value))
+            if !self.is_plainly_fine(batch, output)
+                && let Some(lane) = batch.output(output).iter().position(|value| !self.admits(output, *value))
             {
                 return Err(self.fault(batch, output, lane));
             }
@@ -67,15 +72,23 @@ impl Kernel {
         let mut error = match target {
             Some(target) if value.is_finite() => {
                 let shown = target.show(value);
-                let error = Error::new(format!("{name} is {shown}, which is not in {}", target.show_domain())).at(place);
+                let error =
+                    Error::new(format!("{name} is {shown}, which is not in {}", target.show_domain()))
+                        .at(place);
                 error.hint(match (target.is_outside(value), self.keyword) {
-                    (true, "next") => format!("widen the range of `{}`, or declare it `clamped` to stop at the ends", target.name),
+                    (true, "next") => format!(
+                        "widen the range of `{}`, or declare it `clamped` to stop at the ends",
+                        target.name
+                    ),
                     (true, _) => "keep the value in range, for example with `clamp`".into(),
-                    (false, _) => "round the value, or make the domain a real interval such as `[0, 1]`".into(),
+                    (false, _) => {
+                        "round the value, or make the domain a real interval such as `[0, 1]`".into()
+                    }
                 })
             }
             _ => {
-                let unexplained = || Error::new(format!("{name} is not a number between -1e100 and 1e100")).at(place);
+                let unexplained =
+                    || Error::new(format!("{name} is not a number between -1e100 and 1e100")).at(place);
                 self.dynamics.blame(output, given).unwrap_or_else(unexplained)
             }
         };
@@ -86,8 +99,7 @@ impl Kernel {
     }
 }
 
-/// A quick test that passes the usual batch. What it does not pass is looked at lane by lane.
-fn all_plainly_admitted(values: &[f64], target: Option<&Variable>) -> bool {
+fn are_exact_members(values: &[f64], target: Option<&Variable>) -> bool {
     let (low, high) = match target {
         Some(Variable { domain: Domain::Set(_), .. }) => return false,
         Some(target) if !target.clamped => target.domain.ends(),

@@ -49,6 +49,13 @@ impl Objective {
             Self::Reward => 0.0 - cost,
         }
     }
+
+    /// Turns relative costs into relative values in the model's own sign, the least of which is 0.
+    pub fn relative(self, mut costs: Vec<f64>) -> Vec<f64> {
+        let least = costs.iter().map(|cost| self.signed(*cost)).fold(f64::INFINITY, f64::min);
+        costs.iter_mut().for_each(|value| *value = self.signed(*value) - least);
+        costs
+    }
 }
 
 /// A param that is a single number.
@@ -112,10 +119,10 @@ impl Model {
     ///
     /// The outputs of `dynamics` are the next states, the cost to minimise, and then one for each of `reports`.
     #[must_use]
-    pub fn with_dynamics(self, dynamics: impl Dynamics + 'static, reports: &[&str]) -> Self {
-        let reports: Vec<String> = reports.iter().map(|name| (*name).into()).collect();
+    pub fn with_dynamics(self, dynamics: Arc<dyn Dynamics>, reports: &[String]) -> Self {
+        let reports = reports.to_vec();
         let transition = Kernel {
-            dynamics: Arc::new(dynamics),
+            dynamics,
             inputs: [&self.states[..], &self.actions].concat(),
             targets: self.states.clone(),
             quantities: ["cost".to_owned()].into_iter().chain(reports.clone()).collect(),
@@ -163,5 +170,11 @@ impl Model {
     /// Whether every state is an integer or in a set, so that nothing is quantized.
     pub fn is_finite(&self) -> bool {
         !self.states.iter().any(|state| state.domain.is_interval())
+    }
+
+    /// Whether every draw is discrete too, so that the finite model involves no integration.
+    pub fn is_enumerable(&self) -> bool {
+        self.is_finite()
+            && self.transition.iter().all(|kernel| kernel.dynamics.draws().iter().all(Draw::is_discrete))
     }
 }

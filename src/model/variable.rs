@@ -11,9 +11,15 @@ pub const ROUNDING: f64 = 1e-9;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Domain {
-    Interval { low: f64, high: f64 },
+    Interval {
+        low: f64,
+        high: f64,
+    },
     /// Both ends are included; `high` may be infinite.
-    Integers { low: f64, high: f64 },
+    Integers {
+        low: f64,
+        high: f64,
+    },
     /// In the order written.
     Set(Vec<f64>),
 }
@@ -23,9 +29,9 @@ impl Domain {
     pub fn ends(&self) -> (f64, f64) {
         match self {
             Self::Interval { low, high } | Self::Integers { low, high } => (*low, *high),
-            Self::Set(values) => {
-                values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v)))
-            }
+            Self::Set(values) => values
+                .iter()
+                .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v))),
         }
     }
 
@@ -40,9 +46,14 @@ impl Domain {
         Err(Error::new(match self {
             Self::Set(values) if values.is_empty() => "this set is empty".into(),
             Self::Set(values) if repeats(values) => "this set has the same value twice".into(),
-            Self::Interval { .. } | Self::Set(_) if !(high - low).is_finite() => "this domain is too wide".into(),
-            Self::Interval { .. } if high - low <= 1e-6 * high.abs().max(low.abs()).max(1e-290) && high > low => {
-                "this interval is narrower than a millionth of its ends; subtract an offset from the variable".into()
+            Self::Interval { .. } | Self::Set(_) if !(high - low).is_finite() => {
+                "this domain is too wide".into()
+            }
+            Self::Interval { .. }
+                if high - low <= 1e-6 * high.abs().max(low.abs()).max(1e-290) && high > low =>
+            {
+                "this interval is narrower than a millionth of its ends; subtract an offset from the variable"
+                    .into()
             }
             _ if low > high || (low == high && self.is_interval()) => {
                 format!("the lower end, {}, must be below the upper end, {}", number(low), number(high))
@@ -142,14 +153,21 @@ impl Variable {
         let label = self.labels.iter().position(|label| label == text).map(|index| index as f64);
         match label.or_else(|| text.replace('−', "-").parse().ok()) {
             Some(value) if self.domain.contains(value) => Ok(self.domain.nearest(value)),
-            _ => Err(Error::new(format!("`{}` is in {}, so it cannot be `{text}`", self.name, self.show_domain()))
-                .suggest(text, self.labels.iter().map(String::as_str))),
+            _ => Err(Error::new(format!(
+                "`{}` is in {}, so it cannot be `{text}`",
+                self.name,
+                self.show_domain()
+            ))
+            .suggest(text, self.labels.iter().map(String::as_str))),
         }
     }
 }
 
 /// `x = 0.5, u = repair`.
 pub fn show_values<'a>(variables: impl IntoIterator<Item = &'a Variable>, values: &[f64]) -> String {
-    let pairs = variables.into_iter().zip(values).map(|(variable, v)| format!("{} = {}", variable.name, variable.show(*v)));
+    let pairs = variables
+        .into_iter()
+        .zip(values)
+        .map(|(variable, v)| format!("{} = {}", variable.name, variable.show(*v)));
     pairs.collect::<Vec<_>>().join(", ")
 }

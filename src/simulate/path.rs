@@ -1,7 +1,7 @@
 //! Trajectories of the continuous model, seen through a grid.
 
-use fearless_simd::{Level, dispatch};
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 use super::{BLOCK, Sampler, Source, Step, Streams};
 use crate::Result;
@@ -52,7 +52,9 @@ impl Paths {
         let mut act = |batch: &mut Batch, step: usize| {
             let chosen = &mut steps[step].action;
             problem.states.locate_lanes(batch, 0, |_, cells| {
-                *chosen = std::array::from_fn(|lane| choose(lane, cells[lane] as usize, uniforms[step][lane]) as u32);
+                *chosen = std::array::from_fn(|lane| {
+                    choose(lane, cells[lane] as usize, uniforms[step][lane]) as u32
+                });
             });
             actions.set(batch, &steps[step..=step])
         };
@@ -65,7 +67,8 @@ impl Paths {
         let Self { problem, sampler, streams, actions, steps, .. } = self;
         let mut act = |batch: &mut Batch, step: usize| {
             explore.batch.select(0..LANES);
-            (0..explore.kernel.inputs.len()).for_each(|state| explore.batch.column_mut(state).copy_from_slice(batch.input(state)));
+            (0..explore.kernel.inputs.len())
+                .for_each(|state| explore.batch.column_mut(state).copy_from_slice(batch.input(state)));
             explore.run(rule_streams, 1)?;
             let (first, Step { from, action, .. }) = (explore.batch.shape().output(0), &mut steps[step]);
             problem.actions.locate_lanes(&mut explore.batch, first, |_, actions| *action = actions);
@@ -130,7 +133,8 @@ pub(super) struct ActionColumns {
 
 impl ActionColumns {
     pub fn new(problem: &Problem) -> Self {
-        let actions: Vec<_> = (0..problem.actions.count()).map(|action| problem.actions.centre(action)).collect();
+        let actions: Vec<_> =
+            (0..problem.actions.count()).map(|action| problem.actions.centre(action)).collect();
         let column = |variable: usize| actions.iter().map(|action| action[variable]).collect();
         let values = (0..problem.actions.axes.len()).map(column).collect();
         Self { first: problem.states.axes.len(), values, availability: problem.availability(BLOCK) }
@@ -140,7 +144,10 @@ impl ActionColumns {
     pub fn set(&mut self, batch: &mut Batch, steps: &[Step]) -> Result<()> {
         for (column, values) in (self.first..).zip(&self.values) {
             for (chunk, step) in batch.column_mut(column).as_chunks_mut::<LANES>().0.iter_mut().zip(steps) {
-                chunk.iter_mut().zip(&step.action).for_each(|(value, action)| *value = values[*action as usize]);
+                chunk
+                    .iter_mut()
+                    .zip(&step.action)
+                    .for_each(|(value, action)| *value = values[*action as usize]);
             }
         }
         self.availability.as_mut().map_or(Ok(()), |availability| availability.enforce(batch))

@@ -58,7 +58,8 @@ impl Sampler {
     /// beforehand. Afterwards the window is the block.
     pub fn roll(&mut self, streams: &mut Streams, mut act: Option<Act<'_>>) -> Result<()> {
         let (chunks, stride, _) = self.batch.chunks();
-        (0..self.kernel.targets.len()).for_each(|state| chunks[state * stride] = chunks[state * stride + BLOCK]);
+        (0..self.kernel.targets.len())
+            .for_each(|state| chunks[state * stride] = chunks[state * stride + BLOCK]);
         self.draw_ahead(streams, BLOCK);
         if act.is_none() && self.transforms.iter().all(Option::is_some) {
             self.kernel.dynamics.roll(&mut self.batch, &self.kernel.targets, BLOCK);

@@ -62,13 +62,18 @@ impl Source for Sweeps {
         for (state, bounds) in self.bounds.iter().enumerate() {
             let chunks = sampler.chunks(state);
             match **weights {
-                Weights::Uniform | Weights::Fine(_) if problem.states.axes[state].edges().is_some() => streams.fill(chunks),
+                Weights::Uniform | Weights::Fine(_) if problem.states.axes[state].edges().is_some() => {
+                    streams.fill(chunks)
+                }
                 _ => chunks.fill([0.5; LANES]),
             }
             let within = |(low, high): (f64, f64), share: &mut f64| *share = low + (high - low) * *share;
             for ((chunk, step), picks) in chunks.iter_mut().zip(&*steps).zip(&fine_cells) {
                 if let Weights::Fine(_) = **weights {
-                    chunk.iter_mut().zip(picks).for_each(|(share, cell)| within(bounds[*cell as usize], share));
+                    chunk
+                        .iter_mut()
+                        .zip(picks)
+                        .for_each(|(share, cell)| within(bounds[*cell as usize], share));
                 } else {
                     let bounds = bounds[step.from[0] as usize];
                     chunk.iter_mut().for_each(|share| within(bounds, share));

@@ -27,9 +27,9 @@ impl Transform {
             Law::Continuous(Continuous::Normal) => Self::Normal,
             Law::Continuous(Continuous::Gamma(1.0)) => Self::Exponential,
             Law::Discrete(Discrete::Bernoulli(p)) => Self::Bernoulli(*p),
-            Law::Discrete(law) if law.list(&mut outcomes) => {
-                Self::Table(AliasTable::new(outcomes.iter().map(|outcome| (outcome.value, outcome.probability))))
-            }
+            Law::Discrete(law) if law.list(&mut outcomes) => Self::Table(AliasTable::new(
+                outcomes.iter().map(|outcome| (outcome.value, outcome.probability)),
+            )),
             _ => Self::LaneByLane(law.clone()),
         }
     }
@@ -37,7 +37,9 @@ impl Transform {
     pub fn apply(&self, chunks: &mut [Chunk]) {
         match self {
             Self::Uniform => {}
-            Self::LaneByLane(law) => chunks.as_flattened_mut().iter_mut().for_each(|value| *value = law.sample(*value)),
+            Self::LaneByLane(law) => {
+                chunks.as_flattened_mut().iter_mut().for_each(|value| *value = law.sample(*value))
+            }
             _ => dispatch!(Level::new(), simd => for chunk in chunks {
                 self.apply_vectors(simd, chunk);
             }),
@@ -58,7 +60,8 @@ impl Transform {
                 let (low, high) = (low - 0.5, high - 0.5);
                 store([central_normal(simd, low), central_normal(simd, high)], chunk);
                 let edge = 0.5 - NORMAL_TAIL_MASS;
-                let mut in_tail = low.abs().simd_gt(edge).to_bitmask() | high.abs().simd_gt(edge).to_bitmask() << 8;
+                let mut in_tail =
+                    low.abs().simd_gt(edge).to_bitmask() | high.abs().simd_gt(edge).to_bitmask() << 8;
                 while in_tail != 0 {
                     let lane = in_tail.trailing_zeros() as usize;
                     chunk[lane] = normal_quantile(uniforms[lane]);
@@ -115,7 +118,8 @@ impl AliasTable {
     /// From values with probabilities that sum to 1.
     pub fn new(outcomes: impl ExactSizeIterator<Item = (f64, f64)>) -> Self {
         let count = outcomes.len() as f64;
-        let mut slots: Vec<_> = outcomes.map(|(value, probability)| (probability * count, [value; 2])).collect();
+        let mut slots: Vec<_> =
+            outcomes.map(|(value, probability)| (probability * count, [value; 2])).collect();
         let (mut short, mut tall): (Vec<_>, Vec<_>) = (0..slots.len()).partition(|slot| slots[*slot].0 < 1.0);
         while let (Some(filled), Some(&giver)) = (short.pop(), tall.last()) {
             slots[filled].1[1] = slots[giver].1[0];

@@ -11,11 +11,13 @@ impl Lowerer<'_> {
     pub fn call(&mut self, function: &Name, arguments: &[Expr], names: &[Option<Name>]) -> Result<Id> {
         let word = callable(&function.text).ok_or_else(|| self.program.unknown_function(function))?;
         let is_rate = self.check_arguments(word, names)?;
-        let arguments = if word.form.contains('…') { self.spread(arguments)? } else { self.numbers(arguments)? };
+        let arguments =
+            if word.form.contains('…') { self.spread(arguments)? } else { self.numbers(arguments)? };
         if word.name == "choice" {
             let share = self.graph.constant(1.0 / arguments.len() as f64);
             let index = self.graph.draw(Family::Categorical, vec![share; arguments.len()]);
-            let picked = self.index(&Value::List(arguments.into_iter().map(Value::Number).collect()), index)?;
+            let picked =
+                self.index(&Value::List(arguments.into_iter().map(Value::Number).collect()), index)?;
             return self.scalar(picked, function.span);
         }
 
@@ -86,10 +88,14 @@ impl Lowerer<'_> {
 
     /// Lowers `uniform(a, b) < t` as the Bernoulli draw that it is, so that it is enumerated exactly.
     pub fn coin(&mut self, operands: &[Expr], comparisons: &[&str]) -> Result<Option<Id>> {
-        let ([left, right], [symbol @ ("<" | "<=" | ">" | ">=")]) = (operands, comparisons) else { return Ok(None) };
+        let ([left, right], [symbol @ ("<" | "<=" | ">" | ">=")]) = (operands, comparisons) else {
+            return Ok(None);
+        };
         let ends = |side: &Expr| match &side.kind {
             ExprKind::Call(function, ends, _) if function.text == "uniform" => match &ends[..] {
-                [Expr { kind: ExprKind::Number(low), .. }, Expr { kind: ExprKind::Number(high), .. }] if low < high => {
+                [Expr { kind: ExprKind::Number(low), .. }, Expr { kind: ExprKind::Number(high), .. }]
+                    if low < high =>
+                {
                     Some((*low, *high))
                 }
                 _ => None,
@@ -103,7 +109,8 @@ impl Lowerer<'_> {
         };
         let threshold = self.number(threshold)?;
         let graph = &mut self.graph;
-        let [low, high, width, zero, one] = [low, high, high - low, 0.0, 1.0].map(|value| graph.constant(value));
+        let [low, high, width, zero, one] =
+            [low, high, high - low, 0.0, 1.0].map(|value| graph.constant(value));
         let length = graph.apply(Op::Sub, &if is_below { [threshold, low] } else { [high, threshold] });
         let share = graph.apply(Op::Div, &[length, width]);
         let probability = graph.apply(Op::Clamp, &[share, zero, one]);
@@ -124,7 +131,12 @@ impl Lowerer<'_> {
         let formal: Vec<&str> = word.form[word.name.len() + 1..word.form.len() - 1].split(", ").collect();
         let wrong = |message: String| Err(self.error(message).hint(format!("write `{}`", word.form)));
         if names.is_empty() || (names.len() != formal.len() && !word.form.contains('…')) {
-            return wrong(format!("`{}` does not take {} argument{}", word.name, names.len(), if names.len() == 1 { "" } else { "s" }));
+            return wrong(format!(
+                "`{}` does not take {} argument{}",
+                word.name,
+                names.len(),
+                if names.len() == 1 { "" } else { "s" }
+            ));
         }
         let mut is_rate = false;
         for (given, formal) in names.iter().zip(formal) {
@@ -132,10 +144,15 @@ impl Lowerer<'_> {
                 (Some("rate"), Some(_)) => is_rate = true,
                 (Some(name), Some((formal, _))) if name == formal => {}
                 (_, Some((formal, _))) => {
-                    let error = self.error(format!("`{}` needs its {formal} or its rate by name, as conventions differ", word.name));
+                    let error = self.error(format!(
+                        "`{}` needs its {formal} or its rate by name, as conventions differ",
+                        word.name
+                    ));
                     return Err(error.hint(format!("write `{}`, or `rate = r`", word.form)));
                 }
-                (Some(name), None) if name != formal => return wrong(format!("`{}` has no argument `{name}` in that position", word.name)),
+                (Some(name), None) if name != formal => {
+                    return wrong(format!("`{}` has no argument `{name}` in that position", word.name));
+                }
                 _ => {}
             }
         }

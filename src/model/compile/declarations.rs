@@ -23,7 +23,8 @@ impl Lowerer<'_> {
                 _ => continue,
             };
             if let Some(range) = range.as_ref().filter(|range| !range.domain.contains(value)) {
-                let message = format!("`{name}` is {}, which is not in {}", number(value), range.show_domain());
+                let message =
+                    format!("`{name}` is {}, which is not in {}", number(value), range.show_domain());
                 return Err(self.program.error(span, message).hint("change the value, or widen the range"));
             }
             params.push(Param { name: name.clone(), value, range });
@@ -37,15 +38,22 @@ impl Lowerer<'_> {
             let (name, span) = (&statement.name.text, statement.name.span);
             let known = ASSUMPTIONS.map(|(name, _)| name);
             let Some((_, most)) = ASSUMPTIONS.iter().find(|(known, _)| known == name) else {
-                let error = self.program.error(span, format!("`{name}` is not something that can be assumed"));
-                return Err(error.hint(format!("the assumptions are {}", known.join(", "))).suggest(name, known));
+                let error =
+                    self.program.error(span, format!("`{name}` is not something that can be assumed"));
+                return Err(error
+                    .hint(format!("the assumptions are {}", known.join(", ")))
+                    .suggest(name, known));
             };
             let value = self.declared(position)?;
             let value = self.finite(self.scalar(value, span)?, span)?;
             if !(0.0..=*most).contains(&value) {
                 return Err(self.program.error(span, format!("`{name}` cannot be {}", number(value))));
             }
-            assumptions.push(Assumption { name: name.clone(), value, place: self.program.source.place(span) });
+            assumptions.push(Assumption {
+                name: name.clone(),
+                value,
+                place: self.program.source.place(span),
+            });
         }
         Ok(assumptions)
     }
@@ -60,12 +68,16 @@ impl Lowerer<'_> {
             self.program.labels_of(statement).into_iter().flatten().map(|(label, _)| label.clone()).collect();
         let domain = match syntax {
             _ if !labels.is_empty() => Domain::Integers { low: 0.0, high: (labels.len() - 1) as f64 },
-            DomainSyntax::Interval(low, high) => Domain::Interval { low: self.constant(low)?, high: self.constant(high)? },
+            DomainSyntax::Interval(low, high) => {
+                Domain::Interval { low: self.constant(low)?, high: self.constant(high)? }
+            }
             DomainSyntax::Integers(low, high) => Domain::Integers {
                 low: self.integer(low)?,
                 high: high.as_ref().map_or(Ok(f64::INFINITY), |high| self.integer(high))?,
             },
-            DomainSyntax::Set(members) => Domain::Set(members.iter().map(|member| self.constant(member)).collect::<Result<_>>()?),
+            DomainSyntax::Set(members) => {
+                Domain::Set(members.iter().map(|member| self.constant(member)).collect::<Result<_>>()?)
+            }
         };
         domain.check().map_err(|error| error.at(Some(self.program.source.place(*span))))?;
 
@@ -74,7 +86,9 @@ impl Lowerer<'_> {
             let value = self.integer(formula)?;
             let error = |message| Err(self.program.error(formula.span, message));
             if !domain.is_interval() {
-                return error("only a real interval such as `[0, 1]` is cut up; integers and sets are kept exactly");
+                return error(
+                    "only a real interval such as `[0, 1]` is cut up; integers and sets are kept exactly",
+                );
             } else if !(1.0..=1e9).contains(&value) {
                 return error("this count must be from 1 to 1,000,000,000");
             }
@@ -86,7 +100,9 @@ impl Lowerer<'_> {
     fn integer(&mut self, formula: &Expr) -> Result<f64> {
         let value = self.constant(formula)?;
         if (value - value.round()).abs() > 1e-9 || value.abs() > MAX_INTEGER {
-            let error = self.program.error(formula.span, format!("this must be a whole number, but is {}", number(value)));
+            let error = self
+                .program
+                .error(formula.span, format!("this must be a whole number, but is {}", number(value)));
             return Err(error.hint("a real interval is written `[a, b]`"));
         }
         Ok(value.round() + 0.0)

@@ -66,7 +66,10 @@ impl<'a> Lowerer<'a> {
     pub fn scalar(&self, value: Value, span: Span) -> Result<Id> {
         match value {
             Value::Number(id) => Ok(id),
-            _ => Err(self.program.error(span, "this is a table, where a number is needed").hint("pick an entry with `[i]`")),
+            _ => Err(self
+                .program
+                .error(span, "this is a table, where a number is needed")
+                .hint("pick an entry with `[i]`")),
         }
     }
 
@@ -89,14 +92,18 @@ impl<'a> Lowerer<'a> {
         }
         let name_at = |position: usize| self.program.statements[position].name.text.as_str();
         if let Some(first) = self.underway.iter().position(|earlier| *earlier == position) {
-            let cycle: Vec<_> = self.underway[first..].iter().chain([&position]).map(|at| name_at(*at)).collect();
-            let error = self.error(format!("`{}` depends on itself: {}", name_at(position), cycle.join(" → ")));
+            let cycle: Vec<_> =
+                self.underway[first..].iter().chain([&position]).map(|at| name_at(*at)).collect();
+            let error =
+                self.error(format!("`{}` depends on itself: {}", name_at(position), cycle.join(" → ")));
             return Err(error.hint("a value carried from one step to the next is a `state`"));
         }
         let replaced = self.program.overrides.iter().find(|(name, _)| name == name_at(position));
         self.underway.push(position);
         let value = match (self.bindings[position], replaced) {
-            (Some(Binding::Formula(formula)), Some((name, _))) if matches!(formula.kind, ExprKind::List(_)) => {
+            (Some(Binding::Formula(formula)), Some((name, _)))
+                if matches!(formula.kind, ExprKind::List(_)) =>
+            {
                 return Err(Error::new(format!("`{name}` is a table, and cannot be set to a number")));
             }
             (_, Some((_, value))) => Value::Number(self.graph.constant(*value)),
@@ -113,7 +120,9 @@ impl<'a> Lowerer<'a> {
         let outer = std::mem::replace(&mut self.graph.span, formula.span);
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(self.error(format!("formulas nest past the limit of {MAX_DEPTH} here, counting each `let`")));
+            return Err(
+                self.error(format!("formulas nest past the limit of {MAX_DEPTH} here, counting each `let`"))
+            );
         }
         let value = match &formula.kind {
             ExprKind::Number(value) => Value::Number(self.graph.constant(*value)),
@@ -124,7 +133,9 @@ impl<'a> Lowerer<'a> {
             ExprKind::List(items) => self.list(items)?,
             ExprKind::Operator(symbol, operands) => self.operator(symbol, operands)?,
             ExprKind::Chain(operands, comparisons) => Value::Number(self.chain(operands, comparisons)?),
-            ExprKind::Call(function, arguments, names) => Value::Number(self.call(function, arguments, names)?),
+            ExprKind::Call(function, arguments, names) => {
+                Value::Number(self.call(function, arguments, names)?)
+            }
         };
         self.check_size()?;
         self.depth -= 1;
@@ -134,7 +145,9 @@ impl<'a> Lowerer<'a> {
 
     fn check_size(&self) -> Result<()> {
         if self.graph.nodes.len().max(self.graph.tables.len()) > MAX_SIZE {
-            return Err(self.error(format!("this passes the limit of {MAX_SIZE} operations or table entries")));
+            return Err(
+                self.error(format!("this passes the limit of {MAX_SIZE} operations or table entries"))
+            );
         }
         Ok(())
     }
@@ -167,7 +180,10 @@ impl<'a> Lowerer<'a> {
             _ => {
                 // As choices, so that `x > 0 and log(x) < 1` is no fault at x = 0.
                 let second = graph.apply(Op::Ne, &[operands[1], zero]);
-                graph.apply(Op::Select, &if symbol == "and" { [operands[0], second, zero] } else { [operands[0], one, second] })
+                graph.apply(
+                    Op::Select,
+                    &if symbol == "and" { [operands[0], second, zero] } else { [operands[0], one, second] },
+                )
             }
         }))
     }
@@ -198,7 +214,8 @@ impl<'a> Lowerer<'a> {
         let block = |value: &Value| match value {
             Value::Number(id) => Some((vec![self.graph.value(*id)?], Rc::from([]))),
             Value::Table(offset, shape) => {
-                let entries = &self.graph.tables[self.graph.value(*offset)? as usize..][..shape.iter().product()];
+                let entries =
+                    &self.graph.tables[self.graph.value(*offset)? as usize..][..shape.iter().product()];
                 Some((entries.to_vec(), shape.clone()))
             }
             Value::List(_) => None,
@@ -233,7 +250,9 @@ impl<'a> Lowerer<'a> {
 
     pub fn index(&mut self, table: &Value, index: Id) -> Result<Value> {
         let length = match table {
-            Value::Number(_) => return Err(self.error("only a table can be indexed").hint("group with round brackets")),
+            Value::Number(_) => {
+                return Err(self.error("only a table can be indexed").hint("group with round brackets"));
+            }
             Value::Table(_, shape) => shape[0],
             Value::List(items) => items.len(),
         };
@@ -260,17 +279,25 @@ impl<'a> Lowerer<'a> {
 
     fn select(&mut self, condition: Id, yes: &Value, no: &Value) -> Result<Value> {
         self.check_size()?;
-        let mismatch = |lowerer: &Self| lowerer.error("the alternatives here are not all numbers, or not all of one length");
+        let mismatch = |lowerer: &Self| {
+            lowerer.error("the alternatives here are not all numbers, or not all of one length")
+        };
         match (self.graph.value(condition), yes, no) {
             (Some(known), ..) => Ok(if known == 0.0 { no } else { yes }.clone()),
-            (_, Value::Number(yes), Value::Number(no)) => Ok(Value::Number(self.graph.apply(Op::Select, &[condition, *yes, *no]))),
+            (_, Value::Number(yes), Value::Number(no)) => {
+                Ok(Value::Number(self.graph.apply(Op::Select, &[condition, *yes, *no])))
+            }
             (_, Value::Number(_), _) | (_, _, Value::Number(_)) => Err(mismatch(self)),
             _ => {
                 let (yes, no) = (self.entries(yes)?, self.entries(no)?);
                 if yes.len() != no.len() {
                     return Err(mismatch(self));
                 }
-                yes.iter().zip(&no).map(|(yes, no)| self.select(condition, yes, no)).collect::<Result<_>>().map(Value::List)
+                yes.iter()
+                    .zip(&no)
+                    .map(|(yes, no)| self.select(condition, yes, no))
+                    .collect::<Result<_>>()
+                    .map(Value::List)
             }
         }
     }

@@ -40,7 +40,8 @@ pub fn compile(program: &Arc<Program>) -> Result<Model> {
 
     let pairs = [&states[..], &actions].concat();
     let reports: Vec<String> = program.each(&[Report]).map(|(_, report)| report.name.text.clone()).collect();
-    let objective = if program.each(&[Reward]).next().is_some() { Objective::Reward } else { Objective::Cost };
+    let objective =
+        if program.each(&[Reward]).next().is_some() { Objective::Reward } else { Objective::Cost };
     // A model for a log has nothing but its variables.
     let transition = match program.each(&[Next, Cost, Reward]).next() {
         Some(_) => {
@@ -50,7 +51,9 @@ pub fn compile(program: &Arc<Program>) -> Result<Model> {
         }
         None => None,
     };
-    let allow = lowerer.allowed()?.map(|allowed| lowerer.kernel("allow", &pairs, &[], vec!["allow".into()], vec![allowed]));
+    let allow = lowerer
+        .allowed()?
+        .map(|allowed| lowerer.kernel("allow", &pairs, &[], vec!["allow".into()], vec![allowed]));
     let explore = program.each(&[Explore]).next().map(|_| {
         let outputs = lowerer.outputs(&rules(program, Explore, None)?)?;
         lowerer.kernel("explore", &states, &actions, Vec::new(), outputs)
@@ -93,7 +96,9 @@ pub fn start(program: &Program, variables: &[Variable], given: &[Option<f64>]) -
     for (at, variable) in variables.iter().enumerate() {
         outputs.push(match (given.get(at).copied().flatten(), program.find(Start, &variable.name)) {
             (None, Some(statement)) => lowerer.outputs(&[statement])?[0],
-            (value, _) => (lowerer.graph.constant(value.unwrap_or(variable.domain.default_start())), Span::default()),
+            (value, _) => {
+                (lowerer.graph.constant(value.unwrap_or(variable.domain.default_start())), Span::default())
+            }
         });
     }
     Ok(lowerer.kernel("start", &[], variables, Vec::new(), outputs)?.0)
@@ -118,7 +123,8 @@ pub fn close_loop(model: &Model, program: &Program, policy: &str) -> Result<Kern
 
     let carried = [&model.states[..], &model.memories].concat();
     let seen = model.actions.iter().chain(&model.observations).map(|variable| variable.name.clone());
-    let quantities = model.transition()?.quantities.iter().cloned().chain(seen).chain(["allow".into()]).collect();
+    let quantities =
+        model.transition()?.quantities.iter().cloned().chain(seen).chain(["allow".into()]).collect();
     Ok(lowerer.kernel("next", &carried, &carried, quantities, outputs)?.0)
 }
 
@@ -133,7 +139,9 @@ fn rules<'a>(program: &'a Program, keyword: Keyword, policy: Option<&str>) -> Re
     let rule_for = |(_, action): (usize, &Statement)| {
         given.iter().copied().find(|rule| rule.name.text == action.name.text).ok_or_else(|| {
             let place = given.first().map(|rule| program.source.place(rule.name.span));
-            Error::new(format!("this rule does not set the action `{}`", action.name.text)).at(place).hint("give each action a line")
+            Error::new(format!("this rule does not set the action `{}`", action.name.text))
+                .at(place)
+                .hint("give each action a line")
         })
     };
     program.each(&[Action]).map(rule_for).collect()
@@ -177,9 +185,13 @@ impl Lowerer<'_> {
 
     /// Whether every `allow` holds.
     fn allowed(&mut self) -> Result<Option<(Id, Span)>> {
-        let conditions = self.outputs(&self.program.each(&[Allow]).map(|(_, allow)| allow).collect::<Vec<_>>())?;
+        let conditions =
+            self.outputs(&self.program.each(&[Allow]).map(|(_, allow)| allow).collect::<Vec<_>>())?;
         let (zero, one) = (self.graph.constant(0.0), self.graph.constant(1.0));
-        let all = conditions.iter().rev().fold(one, |rest, (holds, _)| self.graph.apply(Op::Select, &[*holds, rest, zero]));
+        let all = conditions
+            .iter()
+            .rev()
+            .fold(one, |rest, (holds, _)| self.graph.apply(Op::Select, &[*holds, rest, zero]));
         Ok(conditions.first().map(|(_, span)| (all, *span)))
     }
 
@@ -192,7 +204,22 @@ impl Lowerer<'_> {
         outputs: Outputs,
     ) -> Result<(Kernel, Arc<Tape>)> {
         let carried = if keyword == "next" { targets.len() } else { 0 };
-        let tape = Arc::new(Tape::new(self.graph.clone(), self.program.source.clone(), inputs.len(), outputs, carried)?);
-        Ok((Kernel { dynamics: tape.clone(), inputs: inputs.to_vec(), targets: targets.to_vec(), quantities, keyword }, tape))
+        let tape = Arc::new(Tape::new(
+            self.graph.clone(),
+            self.program.source.clone(),
+            inputs.len(),
+            outputs,
+            carried,
+        )?);
+        Ok((
+            Kernel {
+                dynamics: tape.clone(),
+                inputs: inputs.to_vec(),
+                targets: targets.to_vec(),
+                quantities,
+                keyword,
+            },
+            tape,
+        ))
     }
 }

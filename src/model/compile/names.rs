@@ -36,8 +36,14 @@ impl Program {
         for (name, _) in overrides {
             if program.find(Keyword::Param, name).is_none() {
                 let known = program.names(&[Keyword::Param]).collect::<Vec<_>>();
-                let hint = if known.is_empty() { "it has none".into() } else { format!("it has {}", known.join(", ")) };
-                return Err(Error::new(format!("the model has no param `{name}`")).hint(hint).suggest(name, known));
+                let hint = if known.is_empty() {
+                    "it has none".into()
+                } else {
+                    format!("it has {}", known.join(", "))
+                };
+                return Err(Error::new(format!("the model has no param `{name}`"))
+                    .hint(hint)
+                    .suggest(name, known));
             }
         }
         Ok(program)
@@ -75,9 +81,12 @@ impl Program {
             return error.hint(format!("it is called as `{}`", word.form));
         }
         let factors = name.char_indices().map(|(at, _)| name.split_at(at));
-        let product = { factors }.find(|(a, b)| self.declared.contains_key(*a) && self.declared.contains_key(*b));
+        let product =
+            { factors }.find(|(a, b)| self.declared.contains_key(*a) && self.declared.contains_key(*b));
         let error = error.hint(match name {
-            "t" | "time" => format!("there is no clock; declare `state {name} in 0..` and `next {name} = {name} + 1`"),
+            "t" | "time" => {
+                format!("there is no clock; declare `state {name} in 0..` and `next {name} = {name} + 1`")
+            }
             "e" => "write `exp(x)` for e to the power x".into(),
             "true" | "false" => "write 1 for true and 0 for false".into(),
             _ => format!("declare it with `param {name} = …` or `let {name} = …`"),
@@ -91,11 +100,11 @@ impl Program {
     pub fn unknown_function(&self, function: &Name) -> Error {
         let name = function.text.as_str();
         let error = self.error(function.span, format!("there is no function `{name}`"));
-        let error = error.suggest(name, VOCABULARY.iter().filter_map(|word| callable(word.name)).map(|word| word.name));
+        let error = error
+            .suggest(name, VOCABULARY.iter().filter_map(|word| callable(word.name)).map(|word| word.name));
         match name {
-            _ if self.declared.contains_key(name) => {
-                error.hint(format!("write `{name}*(…)` for a product, or `{name}[…]` for an entry of a table"))
-            }
+            _ if self.declared.contains_key(name) => error
+                .hint(format!("write `{name}*(…)` for a product, or `{name}[…]` for an entry of a table")),
             "ln" => error.hint("`log` is the natural logarithm"),
             "pow" => error.hint("write `a^b`"),
             "clip" => error.hint("write `clamp(x, low, high)`"),
@@ -123,7 +132,9 @@ impl Program {
             };
             if let Some(first) = seen.insert(what.clone(), statement.name.span) {
                 let line = self.source.place(first).line;
-                return Err(self.error(statement.name.span, format!("{what} is already defined on line {line}")));
+                return Err(
+                    self.error(statement.name.span, format!("{what} is already defined on line {line}"))
+                );
             }
         }
         Ok(())
@@ -144,8 +155,11 @@ impl Program {
             for (number, (label, span)) in self.labels_of(statement).into_iter().flatten().enumerate() {
                 let first = *self.labels.entry(label.clone()).or_insert(number);
                 if first != number {
-                    let message = format!("the label `{label}` is number {first} elsewhere and {number} here");
-                    return Err(self.error(span, message).hint("give it the same position everywhere, or rename one"));
+                    let message =
+                        format!("the label `{label}` is number {first} elsewhere and {number} here");
+                    return Err(self
+                        .error(span, message)
+                        .hint("give it the same position everywhere, or rename one"));
                 }
             }
         }
@@ -164,7 +178,9 @@ impl Program {
             if !self.names(kinds).any(|known| known == name) {
                 let word = kind.rsplit(' ').next().unwrap_or(kind);
                 let error = self.error(*span, format!("`{name}` is not {kind}"));
-                return Err(error.hint(format!("declare it with `{word} {name} in …`")).suggest(name, self.names(kinds)));
+                return Err(error
+                    .hint(format!("declare it with `{word} {name} in …`"))
+                    .suggest(name, self.names(kinds)));
             }
         }
         Ok(())

@@ -23,7 +23,11 @@ pub fn check(program: &Program) -> Result<()> {
     use Keyword::*;
     let hides_states = program.each(&[Observe]).next().is_some();
     let (policy_reads, memory_reads, hint): (&[_], &[_], _) = if hides_states {
-        (&[Observe, Memory], &[Observe, Memory, Action], "with any `observe`, states are hidden; read an observation")
+        (
+            &[Observe, Memory],
+            &[Observe, Memory, Action],
+            "with any `observe`, states are hidden; read an observation",
+        )
     } else {
         (&[State, Memory], &[State, Memory, Action], "a policy reads states and its own `memory`")
     };
@@ -34,12 +38,25 @@ pub fn check(program: &Program) -> Result<()> {
             draws_of(program, constant, &CONSTANT)?;
         }
         let Some(formula) = &statement.formula else { continue };
-        let walk = |name, reads, may_draw, hint| draws_of(program, formula, &Scope { name, reads, may_draw, hint });
+        let walk =
+            |name, reads, may_draw, hint| draws_of(program, formula, &Scope { name, reads, may_draw, hint });
         match statement.keyword {
             Param | Assume => _ = draws_of(program, formula, &CONSTANT)?,
             Start => _ = walk("`start`", &[], true, "a start is made of params and draws")?,
-            Allow => _ = walk("`allow`", &[State, Action], false, "if it must be known before acting, make it a state")?,
-            Observe => nature_draws.extend(walk("an observation", &[State, Observe], true, "it comes before the action")?),
+            Allow => {
+                _ = walk(
+                    "`allow`",
+                    &[State, Action],
+                    false,
+                    "if it must be known before acting, make it a state",
+                )?
+            }
+            Observe => nature_draws.extend(walk(
+                "an observation",
+                &[State, Observe],
+                true,
+                "it comes before the action",
+            )?),
             Explore => policy_draws.extend(walk("`explore`", &[State], true, "exploration reads states")?),
             Policy => policy_draws.extend(walk("a policy", policy_reads, true, hint)?),
             Next if program.find(Memory, &statement.name.text).is_some() => {
@@ -54,7 +71,10 @@ pub fn check(program: &Program) -> Result<()> {
     }
     match policy_draws.intersection(&nature_draws).next() {
         Some(shared) => Err(program
-            .error(*shared, "this draw belongs to the dynamics, so it cannot be read when choosing the action")
+            .error(
+                *shared,
+                "this draw belongs to the dynamics, so it cannot be read when choosing the action",
+            )
             .hint("if it is known before acting, make it a state")),
         None => Ok(()),
     }
@@ -65,7 +85,9 @@ fn constants_in<'a>(program: &Program, statement: &'a Statement) -> Vec<&'a Expr
     match &statement.domain {
         Some((DomainSyntax::Interval(low, high), _)) => constants.extend([low, high]),
         Some((DomainSyntax::Integers(low, high), _)) => constants.extend([low].into_iter().chain(high)),
-        Some((DomainSyntax::Set(members), _)) if program.labels_of(statement).is_none() => constants.extend(members),
+        Some((DomainSyntax::Set(members), _)) if program.labels_of(statement).is_none() => {
+            constants.extend(members)
+        }
         _ => {}
     }
     constants
@@ -78,11 +100,16 @@ fn draws_of(program: &Program, formula: &Expr, scope: &Scope) -> Result<Vec<Span
     let mut pending = vec![(formula, None)];
     while let Some((part, via)) = pending.pop() {
         let refuse = |what: String| {
-            let through = via.map_or(String::new(), |via| format!(" (here through `{}`)", program.source.at(via)));
-            Err(program.error(via.unwrap_or(part.span), format!("{} cannot {what}{through}", scope.name)).hint(scope.hint))
+            let through =
+                via.map_or(String::new(), |via| format!(" (here through `{}`)", program.source.at(via)));
+            Err(program
+                .error(via.unwrap_or(part.span), format!("{} cannot {what}{through}", scope.name))
+                .hint(scope.hint))
         };
         match &part.kind {
-            ExprKind::Call(function, ..) if callable(&function.text).is_some_and(|w| w.role == Role::Distribution) => {
+            ExprKind::Call(function, ..)
+                if callable(&function.text).is_some_and(|w| w.role == Role::Distribution) =>
+            {
                 if !scope.may_draw {
                     return refuse("be random".into());
                 }
@@ -93,12 +120,19 @@ fn draws_of(program: &Program, formula: &Expr, scope: &Scope) -> Result<Vec<Span
                 let statement = &program.statements[position];
                 match statement.keyword {
                     Keyword::Let if visited.insert(position) => {
-                        pending.extend(statement.formula.iter().map(|formula| (formula, via.or(Some(part.span)))));
+                        pending.extend(
+                            statement.formula.iter().map(|formula| (formula, via.or(Some(part.span)))),
+                        );
                     }
                     Keyword::Let | Keyword::Param => {}
                     keyword if scope.reads.contains(&keyword) => {}
                     Keyword::Observe => return refuse(format!("read the observation `{name}`")),
-                    keyword => return refuse(format!("read the {} `{name}`", format!("{keyword:?}").to_lowercase())),
+                    keyword => {
+                        return refuse(format!(
+                            "read the {} `{name}`",
+                            format!("{keyword:?}").to_lowercase()
+                        ));
+                    }
                 }
             }
             _ => {}

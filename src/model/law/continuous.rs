@@ -70,7 +70,8 @@ impl Continuous {
             Self::Gamma(shape) => (0.0, self.quantile(1.0 - TAIL), Self::Gamma((shape + 2.0) / 3.0), 3.0),
             Self::Beta(a, b) => (0.0, 1.0, Self::Beta((a + 2.0) / 3.0, (b + 2.0) / 3.0), 1.0),
         };
-        let inner = (1..pieces).map(|at| (scale * spacing.quantile(at as f64 / pieces as f64)).clamp(low, high));
+        let inner =
+            (1..pieces).map(|at| (scale * spacing.quantile(at as f64 / pieces as f64)).clamp(low, high));
         [low].into_iter().chain(inner).chain([high]).collect()
     }
 
@@ -84,10 +85,15 @@ impl Continuous {
                 let mean = ((above[1] - below[1]) / mass).clamp(ends[0], ends[1]);
                 let deviation = ((above[2] - below[2]) / mass - mean * mean).max(0.0).sqrt();
                 // A skewed stratum gets unequal arms, so that both points stay inside it.
-                let down = deviation.min(0.9 * (mean - ends[0])).max(deviation * deviation / (0.9 * (ends[1] - mean)));
+                let down = deviation
+                    .min(0.9 * (mean - ends[0]))
+                    .max(deviation * deviation / (0.9 * (ends[1] - mean)));
                 if down > 0.0 && down < mean - ends[0] {
                     let up = deviation * deviation / down;
-                    points.extend([(mean - down, mass * up / (up + down)), (mean + up, mass * down / (up + down))]);
+                    points.extend([
+                        (mean - down, mass * up / (up + down)),
+                        (mean + up, mass * down / (up + down)),
+                    ]);
                 } else {
                     points.push((mean, mass));
                 }
@@ -121,7 +127,9 @@ impl Continuous {
             Self::Normal => normal_quantile(uniform),
             Self::Gamma(1.0) => -log(uniform),
             Self::Gamma(shape) => exp(log_of_gamma_draw(shape, &mut more)),
-            Self::Beta(a, b) => 1.0 / (1.0 + exp(log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more))),
+            Self::Beta(a, b) => {
+                1.0 / (1.0 + exp(log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more)))
+            }
         }
     }
 }
@@ -144,11 +152,25 @@ fn log_of_gamma_draw(shape: f64, random: &mut SplitMix64) -> f64 {
 
 /// Acklam's rational approximations to the normal quantile, as numerator and denominator from the highest power.
 pub(crate) const NORMAL_CENTRE: [[f64; 6]; 2] = [
-    [-39.69683028665376, 220.9460984245205, -275.9285104469687, 138.357751867269, -30.66479806614716, 2.506628277459239],
+    [
+        -39.69683028665376,
+        220.9460984245205,
+        -275.9285104469687,
+        138.357751867269,
+        -30.66479806614716,
+        2.506628277459239,
+    ],
     [-54.47609879822406, 161.5858368580409, -155.6989798598866, 66.80131188771972, -13.28068155288572, 1.0],
 ];
 const NORMAL_TAIL: [[f64; 6]; 2] = [
-    [-0.007784894002430293, -0.3223964580411365, -2.400758277161838, -2.549732539343734, 4.374664141464968, 2.938163982698783],
+    [
+        -0.007784894002430293,
+        -0.3223964580411365,
+        -2.400758277161838,
+        -2.549732539343734,
+        4.374664141464968,
+        2.938163982698783,
+    ],
     [0.0, 0.007784695709041462, 0.3224671290700398, 2.445134137142996, 3.754408661907416, 1.0],
 ];
 /// The mass of each tail that the central approximation leaves out.

@@ -58,12 +58,19 @@ impl Discrete {
     fn walk(&self, mut visit: impl FnMut(f64, f64) -> bool) {
         match *self {
             Self::Bernoulli(p) => _ = visit(0.0, 1.0 - p) && visit(1.0, p),
-            Self::Categorical(ref weights) => _ = weights.iter().enumerate().all(|(at, p)| visit(at as f64, *p)),
+            Self::Categorical(ref weights) => {
+                _ = weights.iter().enumerate().all(|(at, p)| visit(at as f64, *p))
+            }
             Self::Geometric(p) => outwards(0.0, p, |_| 1.0 - p, visit),
             Self::Poisson(mean) if mean < 1.0 => outwards(0.0, exp(-mean), |k| mean / (k + 1.0), visit),
             Self::Poisson(mean) => {
                 let mode = mean.floor();
-                outwards(mode, exp(mode * log(mean) - mean - lgamma(mode + 1.0)), |k| mean / (k + 1.0), visit);
+                outwards(
+                    mode,
+                    exp(mode * log(mean) - mean - lgamma(mode + 1.0)),
+                    |k| mean / (k + 1.0),
+                    visit,
+                );
             }
             Self::Binomial(n, p) if p == 0.0 || p == 1.0 => _ = visit(n * p, 1.0),
             Self::Binomial(n, p) => {

@@ -74,7 +74,9 @@ impl Family {
             }
             (Self::Poisson, &[mean]) => {
                 let rule = "the mean of `poisson` must be from 0 to 10,000,000";
-                Law::Discrete(D::Poisson(require((-1e-9..=MAX_PARAMETER).contains(&mean), rule, mean)?.max(0.0)))
+                Law::Discrete(D::Poisson(
+                    require((-1e-9..=MAX_PARAMETER).contains(&mean), rule, mean)?.max(0.0),
+                ))
             }
             (Self::Geometric, &[p]) => {
                 require(p > 0.0, "the probability of `geometric` must be above 0", p)?;
@@ -83,7 +85,11 @@ impl Family {
             (Self::Categorical, weights) => {
                 let mut weights = weights.iter().map(|p| probability(*p)).collect::<Result<Vec<_>>>()?;
                 let sum: f64 = weights.iter().sum();
-                require((sum - 1.0).abs() <= 1.0001 * PROBABILITY_ROUNDING, "the sum of the probabilities must be 1", sum)?;
+                require(
+                    (sum - 1.0).abs() <= 1.0001 * PROBABILITY_ROUNDING,
+                    "the sum of the probabilities must be 1",
+                    sum,
+                )?;
                 weights.iter_mut().for_each(|weight| *weight /= sum);
                 Law::Discrete(D::Categorical(weights))
             }

@@ -74,7 +74,8 @@ impl<'a> Parser<'a> {
     pub fn unexpected(&self, wanted: &str) -> Error {
         let (before, token) = (self.previous(), self.peek(0));
         let (first, second) = (self.source.at(before.span), self.source.at(token.span));
-        let found = if token.kind == Kind::End { "the statement ends".into() } else { format!("found `{second}`") };
+        let found =
+            if token.kind == Kind::End { "the statement ends".into() } else { format!("found `{second}`") };
         let error = self.source.error(token.span, format!("expected {wanted}, but {found}"));
         let touches_digits = self.peek(1).span.start == token.span.end && before.span.end == token.span.start;
         match (&before.kind, &token.kind, &self.peek(1).kind) {
@@ -89,7 +90,11 @@ impl<'a> Parser<'a> {
                 _,
             ) if !matches!(wanted, "`=`" | "`in`" | "a name") => {
                 let error = error.hint(format!("a product needs its sign: `{first}*{second}`"));
-                if second.len() > 2 { error.suggest(second, ["then", "else", "and", "bins", "levels", "clamped"]) } else { error }
+                if second.len() > 2 {
+                    error.suggest(second, ["then", "else", "and", "bins", "levels", "clamped"])
+                } else {
+                    error
+                }
             }
             _ => error,
         }
@@ -113,7 +118,10 @@ impl<'a> Parser<'a> {
         let mut items = Vec::new();
         while !self.take(closer) {
             if self.peek(0).kind == Kind::End {
-                return Err(self.source.error(opener, "this bracket is never closed").hint(format!("add `{closer}`")));
+                return Err(self
+                    .source
+                    .error(opener, "this bracket is never closed")
+                    .hint(format!("add `{closer}`")));
             }
             if !items.is_empty() && !self.take(",") {
                 return Err(self.unexpected(&format!("`,` or `{closer}`")));
@@ -129,7 +137,8 @@ impl<'a> Parser<'a> {
     fn enclosed(&mut self, closer: &'static str, hint: &str) -> Result<Expr> {
         let opener = self.previous().span;
         let items = self.list(closer)?;
-        let error = |_| self.source.error(self.since(opener), "expected one formula in these brackets").hint(hint);
+        let error =
+            |_| self.source.error(self.since(opener), "expected one formula in these brackets").hint(hint);
         <[Expr; 1]>::try_from(items).map(|[inner]| inner).map_err(error)
     }
 
@@ -140,7 +149,8 @@ impl<'a> Parser<'a> {
     fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            let message = format!("this formula passes the limit of {MAX_DEPTH} nested or chained operations");
+            let message =
+                format!("this formula passes the limit of {MAX_DEPTH} nested or chained operations");
             return Err(self.source.error(self.peek(0).span, message).hint("put the numbers in a table"));
         }
         Ok(())
@@ -170,7 +180,10 @@ impl<'a> Parser<'a> {
             } else {
                 self.advance();
                 match binding {
-                    INDEX => ExprKind::Operator("[]", vec![left, self.enclosed("]", "index a table as `P[i][j]`")?]),
+                    INDEX => ExprKind::Operator(
+                        "[]",
+                        vec![left, self.enclosed("]", "index a table as `P[i][j]`")?],
+                    ),
                     POWER => ExprKind::Operator(symbol, vec![left, self.binding_at_least(POWER)?]),
                     _ => ExprKind::Operator(symbol, vec![left, self.binding_at_least(binding + 1)?]),
                 }
@@ -192,7 +205,10 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self) -> Result<Expr> {
         let token = self.peek(0);
-        if !matches!(token.kind, Kind::Number(_) | Kind::Name(_) | Kind::Symbol("-" | "+" | "not" | "(" | "[" | "if")) {
+        if !matches!(
+            token.kind,
+            Kind::Number(_) | Kind::Name(_) | Kind::Symbol("-" | "+" | "not" | "(" | "[" | "if")
+        ) {
             return Err(self.unexpected("a number, a name or `(`"));
         }
         self.advance();
@@ -203,7 +219,9 @@ impl<'a> Parser<'a> {
             Kind::Symbol("-") => ExprKind::Operator("neg", vec![self.binding_at_least(POWER)?]),
             Kind::Symbol("+") => return self.binding_at_least(POWER),
             Kind::Symbol("not") => ExprKind::Operator("not", vec![self.binding_at_least(COMPARE)?]),
-            Kind::Symbol("(") => return self.enclosed(")", "write decimals with a point, and lists as `[a, b]`"),
+            Kind::Symbol("(") => {
+                return self.enclosed(")", "write decimals with a point, and lists as `[a, b]`");
+            }
             Kind::Symbol("[") => ExprKind::List(self.list("]")?),
             _ => self.choice()?,
         };
@@ -225,7 +243,8 @@ impl<'a> Parser<'a> {
     fn call(&mut self, function: Name) -> Result<ExprKind> {
         let mut names = Vec::new();
         let arguments = self.separated(")", &mut |parser| {
-            let named = matches!(parser.peek(0).kind, Kind::Name(_)) && parser.peek(1).kind == Kind::Symbol("=");
+            let named =
+                matches!(parser.peek(0).kind, Kind::Name(_)) && parser.peek(1).kind == Kind::Symbol("=");
             names.push(if named { Some(parser.name()?) } else { None });
             parser.position += usize::from(named);
             parser.formula()

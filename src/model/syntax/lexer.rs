@@ -75,9 +75,10 @@ fn read(source: &Source, start: usize, first: char) -> Result<(Vec<Kind>, usize)
     }
     if let Some(closers) = closing_quotes(first) {
         let line = &rest[first.len_utf8()..length_while(rest, |c| c != '\n')];
-        let (inside, closer) = line.match_indices(closers).next().ok_or_else(|| {
-            error(first.len_utf8() + line.len(), "this text has no closing quote".into())
-        })?;
+        let (inside, closer) = line
+            .match_indices(closers)
+            .next()
+            .ok_or_else(|| error(first.len_utf8() + line.len(), "this text has no closing quote".into()))?;
         return Ok((vec![Kind::Text(line[..inside].into())], first.len_utf8() + inside + closer.len()));
     }
     let raised = length_while(rest, |c| superscript(c).is_some());

@@ -41,7 +41,8 @@ pub fn parse(source: &Source) -> Result<Vec<Statement>> {
         return Err(Error::new(format!("the model is longer than the limit of {MAX_LENGTH} bytes")));
     }
     let tokens = tokenize(source)?;
-    let mut starts: Vec<_> = (0..tokens.len()).filter(|&at| at == 0 || starts_statement(&tokens, at)).collect();
+    let mut starts: Vec<_> =
+        (0..tokens.len()).filter(|&at| at == 0 || starts_statement(&tokens, at)).collect();
     starts.push(tokens.len());
     let parse_one = |bounds: &[usize]| {
         let mut tokens = tokens[bounds[0]..bounds[1]].to_vec();
@@ -60,10 +61,12 @@ fn keyword(token: &Token) -> Option<Keyword> {
 /// A line opens a statement unless it can only continue the one before. Indentation plays no part, so it
 /// may be lost or added when a model is pasted, and keywords stay free for use as names.
 fn starts_statement(tokens: &[Token], at: usize) -> bool {
-    let formula_is_whole = !matches!(tokens[at - 1].kind, Kind::Symbol(open) if !matches!(open, ")" | "]" | "}" | ".."));
+    let formula_is_whole =
+        !matches!(tokens[at - 1].kind, Kind::Symbol(open) if !matches!(open, ")" | "]" | "}" | ".."));
     let following = tokens.get(at + 1).filter(|token| !token.starts_line).map(|token| &token.kind);
     let declares = matches!(following, Some(Kind::Name(_) | Kind::Text(_) | Kind::Symbol("=")));
-    let is_option = matches!(&tokens[at].kind, Kind::Name(word) if ["bins", "levels", "clamped"].contains(&&**word));
+    let is_option =
+        matches!(&tokens[at].kind, Kind::Name(word) if ["bins", "levels", "clamped"].contains(&&**word));
     tokens[at].starts_line
         && match keyword(&tokens[at]) {
             Some(_) => formula_is_whole || declares,
@@ -89,7 +92,8 @@ impl Parser<'_> {
             policy = Some(std::mem::replace(&mut name, self.name()?));
         }
 
-        let mut statement = Statement { keyword, name, formula: None, domain: None, count: None, clamped: false, policy };
+        let mut statement =
+            Statement { keyword, name, formula: None, domain: None, count: None, clamped: false, policy };
         if matches!(keyword, State | Action | Memory | Observe) {
             self.expect("in").map_err(|error| error.hint(DOMAINS))?;
             statement.domain = Some(self.domain()?);
@@ -114,8 +118,13 @@ impl Parser<'_> {
         let token = self.peek(0);
         let word = self.source.at(token.span);
         let hint = match self.peek(1).kind {
-            Kind::Symbol("=") => format!("write `let {word} = …` for a named value, or `next {word} = …` for a state"),
-            _ => "statements start with words such as `state`, `action`, `cost` and `next`; comments with `#`".into(),
+            Kind::Symbol("=") => {
+                format!("write `let {word} = …` for a named value, or `next {word} = …` for a state")
+            }
+            _ => {
+                "statements start with words such as `state`, `action`, `cost` and `next`; comments with `#`"
+                    .into()
+            }
         };
         let error = self.source.error(token.span, format!("a statement cannot start with `{word}`"));
         error.hint(hint).suggest(word, KEYWORDS.map(|(text, _)| text))
@@ -124,10 +133,12 @@ impl Parser<'_> {
     fn domain(&mut self) -> Result<(DomainSyntax, Span)> {
         let start = self.peek(0).span;
         let domain = if self.take("[") {
-            let ends = <[_; 2]>::try_from(self.list("]").map_err(|error| error.hint(DOMAINS))?).map_err(|_| {
-                let error = self.source.error(start.to(self.previous().span), "an interval has exactly two ends");
-                error.hint(format!("{DOMAINS}; decimals take a point"))
-            });
+            let ends =
+                <[_; 2]>::try_from(self.list("]").map_err(|error| error.hint(DOMAINS))?).map_err(|_| {
+                    let error =
+                        self.source.error(start.to(self.previous().span), "an interval has exactly two ends");
+                    error.hint(format!("{DOMAINS}; decimals take a point"))
+                });
             ends.map(|[low, high]| DomainSyntax::Interval(low, high))?
         } else if self.take("{") {
             DomainSyntax::Set(self.list("}")?)

@@ -30,7 +30,8 @@ pub fn needed(graph: &Graph, roots: &[Id], through_draws: bool) -> Vec<bool> {
 pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence> {
     let mut all: Vec<Dependence> = Vec::with_capacity(graph.nodes.len());
     for (id, node) in graph.nodes.iter().enumerate() {
-        let union = |part: fn(Dependence) -> u128| graph.sources(id).iter().fold(0, |bits, at| bits | part(all[*at]));
+        let union =
+            |part: fn(Dependence) -> u128| graph.sources(id).iter().fold(0, |bits, at| bits | part(all[*at]));
         let (direct, any) = (union(|of| of.direct), union(|of| of.any));
         let leaf = |column: usize| Dependence { direct: 1 << column, bent: 0, any: any | 1 << column };
         all.push(match *node {
@@ -56,7 +57,13 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
 
 /// A node that is zero only where `draw` affects none of the outputs, or `None` if it may always matter.
 /// Conditions count if they depend on nothing outside `known`.
-pub fn guard(graph: &mut Graph, dependence: &[Dependence], outputs: &[Id], draw: Id, known: u128) -> Option<Id> {
+pub fn guard(
+    graph: &mut Graph,
+    dependence: &[Dependence],
+    outputs: &[Id],
+    draw: Id,
+    known: u128,
+) -> Option<Id> {
     let (never, always) = (graph.constant(0.0), graph.constant(1.0));
     let join = |graph: &mut Graph, op: Op, neutral: Id, a: Id, b: Id| match (a, b) {
         (other, id) | (id, other) if id == neutral => other,
@@ -72,7 +79,9 @@ pub fn guard(graph: &mut Graph, dependence: &[Dependence], outputs: &[Id], draw:
                 continue;
             }
             let taken = match graph.nodes[id] {
-                Node::Apply(Op::Select, [condition, ..]) if at > 0 && dependence[condition].any & !known == 0 => {
+                Node::Apply(Op::Select, [condition, ..])
+                    if at > 0 && dependence[condition].any & !known == 0 =>
+                {
                     graph.apply_unchecked(if at == 1 { Op::Ne } else { Op::Eq }, &[condition, never])
                 }
                 _ => always,

@@ -21,7 +21,9 @@ pub fn blame(graph: &Graph, source: &Source, root: Id, inputs: &[f64], draws: &[
     let mut culprit = Some(root).filter(|root| !values[*root].is_finite())?;
     loop {
         let used = match &graph.nodes[culprit] {
-            Node::Apply(Op::Select, operands) => &operands[if values[operands[0]] == 0.0 { 2 } else { 1 }..][..1],
+            Node::Apply(Op::Select, operands) => {
+                &operands[if values[operands[0]] == 0.0 { 2 } else { 1 }..][..1]
+            }
             _ => graph.sources(culprit),
         };
         let first = |test: fn(f64) -> bool| used.iter().find(|id| test(values[**id]));
@@ -42,7 +44,9 @@ pub fn blame(graph: &Graph, source: &Source, root: Id, inputs: &[f64], draws: &[
         Node::Apply(Op::Deviation, _) => {
             format!("a deviation, mean, scale or rate cannot be negative, but this is {}", shown(0))
         }
-        Node::Apply(Op::Between, _) => format!("`uniform` needs its lower end first, but has {} and {}", shown(0), shown(1)),
+        Node::Apply(Op::Between, _) => {
+            format!("`uniform` needs its lower end first, but has {} and {}", shown(0), shown(1))
+        }
         Node::Apply(Op::Index, _) => {
             format!("the index must be a whole number from 0 to {}, but is {}", operands[1] - 1.0, shown(0))
         }

@@ -78,7 +78,10 @@ impl Tape {
         let dependence = analysis::dependence(&graph, inputs, &draw_nodes);
         let influence = |column: usize| {
             let outputs_with = |part: fn(&analysis::Dependence) -> u128| {
-                roots.iter().rev().fold(0, |bits, root| bits << 1 | (part(&dependence[*root]) >> column) as u64 & 1)
+                roots
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, root| bits << 1 | (part(&dependence[*root]) >> column) as u64 & 1)
             };
             Influence {
                 moves: outputs_with(|of| of.direct),
@@ -129,7 +132,8 @@ impl Tape {
                 is_parameter: draw_nodes.iter().any(is_read_by),
             });
             let wanted: Vec<Id> = parameters.iter().copied().chain(guard).collect();
-            preparations.push(columns.program(&wanted).into_iter().map(|(_, instruction)| instruction).collect());
+            preparations
+                .push(columns.program(&wanted).into_iter().map(|(_, instruction)| instruction).collect());
         }
 
         Ok(Self {
@@ -193,9 +197,16 @@ impl<'a> Columns<'a> {
             Node::Constant(_) => None,
             Node::Input(input) => Some(*input),
             Node::Draw(_) => draws.binary_search(&id).ok().map(|draw| shape.draw(draw)),
-            Node::Apply(..) => outputs.iter().position(|output| *output == id).map(|output| shape.output(output)),
+            Node::Apply(..) => {
+                outputs.iter().position(|output| *output == id).map(|output| shape.output(output))
+            }
         };
-        Self { graph, assigned: graph.nodes.iter().enumerate().map(own_column).collect(), constants: Vec::new(), shape }
+        Self {
+            graph,
+            assigned: graph.nodes.iter().enumerate().map(own_column).collect(),
+            constants: Vec::new(),
+            shape,
+        }
     }
 
     fn of(&mut self, id: Id) -> usize {

@@ -111,7 +111,13 @@ impl Op {
                 checked((a - index).abs() < 1e-9 && index >= 0.0 && index < b, index)
             }
             Self::Taint => checked(!b.is_nan(), a),
-            Self::Select => if a == 0.0 { c } else { b },
+            Self::Select => {
+                if a == 0.0 {
+                    c
+                } else {
+                    b
+                }
+            }
             Self::Clamp => a.max(b).min(c),
             Self::Between => checked(b - a >= NEGATIVE_ROUNDING, a + (b - a) * c),
         }

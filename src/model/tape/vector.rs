@@ -60,12 +60,21 @@ macro_rules! lanewise {
 }
 
 #[inline(always)]
-fn carry<S: Simd>(simd: S, chunks: &mut [Chunk], stride: usize, states: &[Variable], next: usize, step: usize) {
+fn carry<S: Simd>(
+    simd: S,
+    chunks: &mut [Chunk],
+    stride: usize,
+    states: &[Variable],
+    next: usize,
+    step: usize,
+) {
     for (state, variable) in states.iter().enumerate() {
         let (from, to) = ((next + state) * stride + step, state * stride + step + 1);
         // A NaN may become any member. It is still in the output column, where the caller finds it.
         match variable.domain {
-            Domain::Interval { low, high } => lanewise!(simd, chunks[to] = (x @ from) => x.max(low).min(high)),
+            Domain::Interval { low, high } => {
+                lanewise!(simd, chunks[to] = (x @ from) => x.max(low).min(high))
+            }
             Domain::Integers { low, high } => {
                 lanewise!(simd, chunks[to] = (x @ from) => x.round_ties_even().max(low).min(high));
             }
@@ -83,7 +92,8 @@ fn execute<S: Simd>(
     stride: usize,
     window: Range<usize>,
 ) {
-    let [zero, one, nan] = [Vector::splat(simd, 0.0), Vector::splat(simd, 1.0), Vector::splat(simd, f64::NAN)];
+    let [zero, one, nan] =
+        [Vector::splat(simd, 0.0), Vector::splat(simd, 1.0), Vector::splat(simd, f64::NAN)];
     for &Instruction { op, result, operands: [i, j, k] } in program {
         let (result, i, j, k) = (result * stride, i * stride, j * stride, k * stride);
         macro_rules! each {
@@ -114,8 +124,12 @@ fn execute<S: Simd>(
             Op::Taint => each!(|a @ i, b @ j| b.simd_eq(b).select(a, nan)),
             Op::Select => each!(|a @ i, b @ j, c @ k| a.simd_eq(zero).select(c, b)),
             Op::Clamp => each!(|a @ i, b @ j, c @ k| a.max(b).min(c)),
-            Op::Between => each!(|a @ i, b @ j, c @ k| (b - a).simd_ge(NEGATIVE_ROUNDING).select(a + (b - a) * c, nan)),
-            _ => window.clone().for_each(|at| lane_by_lane(op, tables, chunks, result + at, [i + at, j + at, k + at])),
+            Op::Between => {
+                each!(|a @ i, b @ j, c @ k| (b - a).simd_ge(NEGATIVE_ROUNDING).select(a + (b - a) * c, nan))
+            }
+            _ => window
+                .clone()
+                .for_each(|at| lane_by_lane(op, tables, chunks, result + at, [i + at, j + at, k + at])),
         }
     }
 }
@@ -128,7 +142,8 @@ fn lane_by_lane(op: Op, tables: &[f64], chunks: &mut [Chunk], result: usize, ope
     // Neighbouring lanes often hold the same arguments, and these operations are slow.
     for lane in 0..values.len() {
         let is_repeat = lane > 0 && a[lane] == a[lane - 1] && b[lane] == b[lane - 1];
-        values[lane] = if is_repeat { values[lane - 1] } else { op.apply([a[lane], b[lane], c[lane]], tables) };
+        values[lane] =
+            if is_repeat { values[lane - 1] } else { op.apply([a[lane], b[lane], c[lane]], tables) };
     }
     chunks[result] = values;
 }

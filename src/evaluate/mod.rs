@@ -1,0 +1,1 @@
+//! The long-run average of a given policy, and whether there is one.

@@ -1,0 +1,51 @@
+//! The models that ship with Longrun. An id is permanent: changed mathematics takes a new one.
+
+use super::Verb;
+use crate::{Error, Result};
+
+/// The model that is shown first.
+pub const DEFAULT: &str = "case-study";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entry {
+    pub id: &'static str,
+    /// The verb that shows it best.
+    pub verb: Verb,
+    pub text: &'static str,
+}
+
+macro_rules! gallery {
+    ($($verb:ident: $($id:literal),+;)+) => {
+        &[$($(Entry { id: $id, verb: Verb::$verb, text: include_str!(concat!("../../models/", $id, ".mdp")) },)+)+]
+    };
+}
+
+const ENTRIES: &[Entry] = gallery! {
+    Learn: "case-study";
+    Solve: "inventory", "inventory-continuous", "lost-sales", "linear-quadratic", "fishery", "access-control";
+    Solve: "forest", "machine-replacement", "service-rate", "battery", "hidden-wear";
+};
+
+pub fn entries() -> &'static [Entry] {
+    ENTRIES
+}
+
+pub fn find(id: &str) -> Result<&'static Entry> {
+    ENTRIES.iter().find(|entry| entry.id == id).ok_or_else(|| {
+        let error =
+            Error::new(format!("the gallery has no model `{id}`")).hint("`longrun models` lists them");
+        error.suggest(id, ENTRIES.iter().map(|entry| entry.id))
+    })
+}
+
+impl Entry {
+    pub fn title(&self) -> &'static str {
+        let line = self.text.lines().find_map(|line| line.strip_prefix("title "));
+        line.map_or(self.id, |title| title.trim_matches('"'))
+    }
+
+    /// The comment that opens the file.
+    pub fn description(&self) -> String {
+        self.text.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,65 @@
+//! Grades the policy that `solve` or `learn` ends with.
+
+use super::Experiment;
+use super::report::{Body, Outcome};
+use super::run::Feed;
+use crate::Result;
+use crate::grade::{Basis, Effort, Optimum, Performance, SamplePath, Subject};
+use crate::grid::Problem;
+
+impl Experiment {
+    pub(super) fn effort(&self) -> Effort {
+        Effort(self.settings.grid.effort.0 as u32)
+    }
+
+    /// Finds what an outcome's policy really earns, unless that is known or not wanted.
+    pub(super) async fn grade_policy(
+        &self,
+        problem: &Problem,
+        outcome: &mut Outcome,
+        feed: &Feed,
+    ) -> Result<()> {
+        if !self.settings.grid.no_grade && outcome.performance.is_none() {
+            let preview =
+                |so_far| feed.amend(|body| amend(body, |outcome| outcome.performance = Some(so_far)));
+            let seed = self.settings.learning.seed.0;
+            outcome.performance =
+                Some(Performance::of(problem, &outcome.policy, self.effort(), seed, &preview).await?);
+        }
+        Ok(())
+    }
+
+    /// Adds a sample path, what the policy earns, and the optimum, over the part of the run from `from` on.
+    pub(super) async fn grade(
+        &self,
+        problem: &Problem,
+        outcome: &mut Outcome,
+        feed: &Feed,
+        from: f64,
+    ) -> Result<()> {
+        if self.settings.grid.no_grade {
+            return Ok(());
+        }
+        outcome.path = Some(SamplePath::new(problem, &outcome.policy, self.settings.learning.seed.0)?);
+        feed.amend(|body| amend(body, |shown| shown.path.clone_from(&outcome.path)));
+        feed.stage("Grading the policy", from, from);
+        self.grade_policy(problem, outcome, feed).await?;
+        feed.amend(|body| amend(body, |shown| shown.performance.clone_from(&outcome.performance)));
+
+        let has_grids = outcome.performance.as_ref().is_some_and(|graded| graded.basis != Basis::Simulation);
+        if has_grids && outcome.optimum.is_none() {
+            feed.stage("Finding the optimum", (1.0 + 3.0 * from) / 4.0, (1.0 + from) / 2.0);
+            let preview = |so_far| feed.amend(|body| amend(body, |outcome| outcome.optimum = Some(so_far)));
+            outcome.optimum = Optimum::of(problem, Subject::Optimum, self.effort(), &preview).await?;
+        }
+        Ok(())
+    }
+}
+
+fn amend(body: &mut Body, change: impl FnOnce(&mut Outcome)) {
+    match body {
+        Body::Solved(solved) => change(&mut solved.outcome),
+        Body::Learned(learned) => change(&mut learned.outcome),
+        _ => {}
+    }
+}

@@ -1,0 +1,206 @@
+//! Links: a whole experiment as readable keys after `#`.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use super::settings::value::{Textual, whole};
+use super::settings::{Declared, Group, Settings, View};
+use super::{ENGINE_VERSION, Experiment, Origin, Verb, gallery};
+use crate::model::MAX_LENGTH;
+use crate::{Error, Result};
+
+/// The version of the link format.
+const FORMAT: u64 = 1;
+const FRAME_KEYS: [&str; 6] = ["v", "verb", "model", "source", "engine", "fingerprint"];
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b',')
+    .remove(b'=')
+    .remove(b':')
+    .remove(b'/');
+
+/// An experiment as it is shared.
+#[derive(Clone)]
+pub struct Link {
+    pub experiment: Experiment,
+    pub view: View,
+    /// The engine that the sender ran, and the fingerprint that it gave.
+    pub engine: Option<u32>,
+    pub fingerprint: Option<String>,
+}
+
+impl Link {
+    /// Reads a whole address, or only what follows its `#`.
+    pub fn parse(address: &str) -> Result<Self> {
+        let fragment = address.split_once('#').map_or(address, |(_, fragment)| fragment);
+        // Mail clients fold long lines and escape ampersands.
+        let fragment = fragment.split_whitespace().collect::<String>().replace("&amp;", "&");
+        let mut pairs: Vec<(&str, String)> = Vec::new();
+        for item in fragment.split('&').filter(|item| !item.is_empty()) {
+            let (key, value) =
+                item.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or_else(|| {
+                    Error::new(format!("`{}` in the link has no value", shorten(item)))
+                        .hint("the link may have been cut short")
+                })?;
+            let value = percent_decode_str(value).decode_utf8();
+            let value = value.map_err(|_| {
+                Error::new(format!("the value of `{}` in the link is not text", shorten(key)))
+            })?;
+            if pairs.iter().any(|(known, _)| *known == key) {
+                return Err(Error::new(format!("the link gives `{}` twice", shorten(key))));
+            } else if pairs.len() > 100 {
+                return Err(Error::new("the link has more keys than there are settings"));
+            }
+            pairs.push((key, value.into_owned()));
+        }
+
+        let get = |key: &str| pairs.iter().find(|(known, _)| *known == key).map(|(_, value)| value.as_str());
+        let bad = |key: &str, wanted: String| {
+            Error::new(format!("`{key}` cannot be `{}`", shorten(get(key).unwrap_or("")))).hint(wanted)
+        };
+        if get("v").is_some_and(|version| whole(version, 1, FORMAT).is_err()) {
+            return Err(bad(
+                "v",
+                format!("this Longrun reads links of version {FORMAT}; a later one may have made this link"),
+            ));
+        }
+        let (mut settings, mut view) = (Settings::default(), View::default());
+        for (key, value) in pairs.iter().filter(|(key, _)| !FRAME_KEYS.contains(key)) {
+            if !settings.set(key, value)? && !view.set(key, value)? {
+                return Err(unknown_key(key));
+            }
+        }
+        let origin = match (get("model"), get("source")) {
+            (Some(id), None) => Origin::Gallery(gallery::find(id)?),
+            (None, Some(packed)) => Origin::typed(&unpack(packed)?),
+            (None, None) => {
+                return Err(
+                    Error::new("the link names no model").hint("it needs `model=case-study` or the like")
+                );
+            }
+            _ => return Err(Error::new("the link has both `model` and `source`")),
+        };
+        let verb = match get("verb").map(Verb::from_text) {
+            None => Verb::Solve,
+            Some(Ok(verb)) if verb != Verb::Export => verb,
+            Some(_) => return Err(bad("verb", "it takes solve, learn, sweep or evaluate".into())),
+        };
+        let engine = get("engine").map(|engine| {
+            whole(engine, 1, u32::MAX.into()).map_err(|wanted| bad("engine", format!("it takes {wanted}")))
+        });
+        let fingerprint = get("fingerprint");
+        if fingerprint
+            .is_some_and(|hex| hex.len() != 16 || !hex.bytes().all(|digit| digit.is_ascii_hexdigit()))
+        {
+            return Err(bad(
+                "fingerprint",
+                "it takes 16 hexadecimal digits; the link may have been cut short".into(),
+            ));
+        }
+        Ok(Self {
+            experiment: Experiment { settings, ..Experiment::new(verb, origin) },
+            view,
+            engine: engine.transpose()?.map(|engine| engine as u32),
+            fingerprint: fingerprint.map(str::to_lowercase),
+        })
+    }
+
+    /// The fragment, from `#`.
+    pub fn write(&self) -> String {
+        let mut link = self.experiment.link();
+        for (declared, value, _) in
+            self.view.list().into_iter().filter(|(declared, value, _)| value != declared.default)
+        {
+            append(&mut link, declared.key, &value);
+        }
+        self.engine.iter().for_each(|engine| append(&mut link, "engine", &engine.to_string()));
+        self.fingerprint.iter().for_each(|fingerprint| append(&mut link, "fingerprint", fingerprint));
+        link
+    }
+
+    /// Whether a result with this fingerprint is the sender's, in words, if the link says what they got.
+    pub fn verdict(&self, fingerprint: &str) -> Option<String> {
+        let other_engine = self.engine.filter(|engine| *engine != ENGINE_VERSION);
+        let made_with = other_engine.map(|engine| {
+            format!("The link was made with engine version {engine}, and this is version {ENGINE_VERSION}.")
+        });
+        match (self.fingerprint.as_deref().map(|sent| sent == fingerprint), made_with) {
+            (Some(true), None) => Some("Reproduced exactly.".into()),
+            (Some(true), Some(made_with)) => Some(format!("Reproduced exactly. {made_with}")),
+            (_, Some(made_with)) => Some(format!("{made_with} The numbers may differ.")),
+            (Some(false), None) => {
+                Some("These numbers are not the sender's: the link may have been edited or cut short.".into())
+            }
+            (None, None) => None,
+        }
+    }
+}
+
+impl Experiment {
+    /// A fragment with every setting that affects a number, so that no later change of defaults can alter it.
+    pub fn link(&self) -> String {
+        let mut link = format!("#v={FORMAT}&verb={}", self.verb.name());
+        match &self.origin {
+            Origin::Gallery(entry) => append(&mut link, "model", entry.id),
+            Origin::Typed(source) => {
+                append(
+                    &mut link,
+                    "source",
+                    &BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(source.text().as_bytes(), 9)),
+                );
+            }
+        }
+        for (declared, value, widget) in self.explicit().settings.list() {
+            let is_off = widget == super::settings::Widget::Flag && value == "0";
+            if self.is_affected_by(declared) && !value.is_empty() && !is_off {
+                append(&mut link, declared.key, &value);
+            }
+        }
+        link
+    }
+
+    pub(super) fn is_affected_by(&self, setting: &Declared) -> bool {
+        // A sweep is a series of solves, or of learns if it has a learner.
+        let each_row = if self.settings.learning.learner.is_some() { Verb::Learn } else { Verb::Solve };
+        let suits_rows =
+            self.verb != Verb::Sweep || setting.verbs.contains(&each_row) || setting.verbs == [Verb::Sweep];
+        setting.verbs.contains(&self.verb) && suits_rows
+    }
+}
+
+/// What Share adds to the link of a finished run.
+pub(super) fn signed(link: &str, fingerprint: &str) -> String {
+    format!("{link}&engine={ENGINE_VERSION}&fingerprint={fingerprint}")
+}
+
+fn append(link: &mut String, key: &str, value: &str) {
+    link.extend(["&", key, "="].into_iter().chain(utf8_percent_encode(value, ESCAPED)));
+}
+
+fn unpack(packed: &str) -> Result<String> {
+    use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+    let damaged = || {
+        Error::new("the model in this link is damaged")
+            .hint("the link may have been cut short; ask for it again, or for the model's file")
+    };
+    match decompress_to_vec_zlib_with_limit(&BASE64.decode(packed).map_err(|_| damaged())?, MAX_LENGTH) {
+        Ok(bytes) => String::from_utf8(bytes).map_err(|_| damaged()),
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => {
+            Err(Error::new(format!("the model in this link is longer than the limit of {MAX_LENGTH} bytes")))
+        }
+        Err(_) => Err(damaged()),
+    }
+}
+
+fn shorten(text: &str) -> String {
+    text.chars().take(60).collect()
+}
+
+pub(super) fn unknown_key(key: &str) -> Error {
+    let declared = Settings::default().list().into_iter().chain(View::default().list());
+    let known = declared.map(|(declared, ..)| declared.key).chain(FRAME_KEYS);
+    Error::new(format!("`{}` is not a setting", shorten(key))).suggest(&shorten(key), known)
+}

@@ -1,0 +1,261 @@
+//! What `solve` and `learn` have in common: a policy on a grid, and its grade.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Cell, Headline, Object, Report, Table, put};
+use crate::format::{estimate, number, significant};
+use crate::grade::{Basis, Estimate, Optimum, Performance, SamplePath};
+use crate::grid::{Axis, Grid, Problem};
+use crate::model::{Objective, Variable, show_values};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub grid: Grid,
+    pub actions: Grid,
+    pub l_x: f64,
+    /// The number of the action in each cell.
+    pub policy: Vec<u32>,
+    pub relative_values: Vec<f64>,
+    /// Cell by cell, the value of each action, on the scale of the relative values; NaN where it is not offered.
+    pub q_values: Vec<f64>,
+    /// Whether the model has `observe` lines, which this policy sees past.
+    pub ignores_observations: bool,
+    pub performance: Option<Performance>,
+    pub optimum: Option<Optimum>,
+    pub path: Option<SamplePath>,
+}
+
+impl Outcome {
+    /// The greedy policy of Q-values, which are costs, one for each pair.
+    pub fn new(problem: &Problem, q: &[f64], l_x: f64) -> Self {
+        let (objective, actions) = (problem.model.objective, problem.actions.count());
+        let (policy, values) = problem.greedy(q);
+        let least = values.iter().map(|value| objective.signed(*value)).fold(f64::INFINITY, f64::min);
+        let mut q_values = vec![f64::NAN; problem.states.count() * actions];
+        for (pair, q) in q.iter().enumerate() {
+            let (cell, action) = problem.pair(pair);
+            q_values[cell * actions + action] = objective.signed(*q) - least;
+        }
+        Self {
+            grid: Grid::clone(&problem.states),
+            actions: Grid::clone(&problem.actions),
+            l_x,
+            policy,
+            relative_values: objective.relative(values),
+            q_values,
+            ignores_observations: !problem.model.observations.is_empty(),
+            performance: None,
+            optimum: None,
+            path: None,
+        }
+    }
+
+    /// What the policy loses against the optimum, which is never negative.
+    pub fn regret(&self, objective: Objective) -> Option<Estimate> {
+        let (earned, best) = (self.performance.as_ref()?.average, self.optimum.as_ref()?.average);
+        Some(Estimate {
+            value: objective.signed(earned.value - best.value).max(0.0),
+            error: earned.error + best.error,
+        })
+    }
+
+    /// The numerical error of the policy's average, the optimum and the regret.
+    pub fn error(&self) -> Option<f64> {
+        Some(
+            self.performance.as_ref()?.average.error
+                + self.optimum.as_ref().map_or(0.0, |optimum| optimum.average.error),
+        )
+    }
+
+    pub(super) fn numbers(&self, numbers: &mut Vec<f64>) {
+        numbers.extend(
+            self.policy.iter().map(|action| f64::from(*action)).chain(self.relative_values.iter().copied()),
+        );
+        let graded =
+            self.performance.iter().flat_map(|graded| [&graded.average].into_iter().chain(&graded.reports));
+        for estimate in graded.chain(self.optimum.iter().map(|optimum| &optimum.average)) {
+            numbers.extend([estimate.value, estimate.error]);
+        }
+    }
+
+    pub(super) fn json(&self, report: &Report, object: &mut Object) {
+        let graded = self.performance.as_ref();
+        let simulated =
+            graded.filter(|graded| graded.basis == Basis::Simulation).map(|graded| graded.average);
+        let action = |action: usize| one_or_many(self.actions.centre(action));
+        let axis = |(state, axis): (&Variable, &Axis)| {
+            let mut described = Object::new();
+            put!(described, "name": state.name.clone());
+            match axis.edges() {
+                Some(edges) => put!(described, "edges": edges),
+                None => {
+                    put!(described, "values": (0..axis.count()).map(|at| axis.centre(at)).collect::<Value>())
+                }
+            }
+            if !state.labels.is_empty() {
+                put!(described, "labels": state.labels.clone());
+            }
+            described
+        };
+        put!(object,
+            "policy_average": graded.map(|graded| graded.average.value),
+            "optimal_average": self.optimum.as_ref().map(|optimum| optimum.average.value),
+            "regret": self.regret(report.objective).map(|regret| regret.value),
+            "error": self.error(),
+            "graded_by": graded.map(|graded| format!("{:?}", graded.basis).to_lowercase()),
+            "interval": simulated.map(|average| vec![average.value - average.error, average.value + average.error]),
+            "l_x": self.l_x,
+            "bins": one_or_many(self.grid.bins()),
+            "states": report.states.iter().zip(&self.grid.axes).map(axis).collect::<Value>(),
+            "actions": report.actions.iter().zip(&self.actions.axes).map(axis).collect::<Value>(),
+            "policy": self.policy.iter().map(|chosen| action(*chosen as usize)).collect::<Value>(),
+            "relative_values": &self.relative_values[..],
+        );
+        if let Some(graded) = graded {
+            let (values, errors) =
+                (graded.reports.iter().map(|of| of.value), graded.reports.iter().map(|of| of.error));
+            put!(object, "stationary": &graded.stationary[..], "clamped": graded.clamped);
+            put!(object, "reports": named(&report.reports, values), "report_errors": named(&report.reports, errors));
+        }
+    }
+
+    pub(super) fn headlines(&self, report: &Report) -> Vec<Headline> {
+        let mut headlines = Vec::new();
+        let Some(graded) = &self.performance else { return headlines };
+        let show = |of: Estimate| {
+            if graded.basis == Basis::Exact { significant(of.value, 8) } else { estimate(of.value, of.error) }
+        };
+        let help = "The long-run average that this policy really gives, on the model as written.";
+        headlines.push(Headline::new(
+            format!("Policy’s {}", report.objective.name()),
+            show(graded.average),
+            help,
+        ));
+        if let Some((optimum, regret)) = self.optimum.as_ref().zip(self.regret(report.objective)) {
+            headlines.push(Headline::new(
+                "Optimum",
+                show(optimum.average),
+                "The best average with these actions and no bins.",
+            ));
+            let shown = match regret {
+                Estimate { value, error } if value > error => show(regret),
+                _ if graded.basis == Basis::Exact => "0".into(),
+                Estimate { value, error } => format!("below {}", significant(value + error, 2)),
+            };
+            headlines.push(Headline::new(
+                "Regret",
+                shown,
+                "What the policy loses against the optimum, on each step.",
+            ));
+        }
+        if self.l_x > 0.0 {
+            headlines.push(Headline::new(
+                "L_X",
+                significant(self.l_x, 4),
+                "The quantization error: how far a state is from its bin, on average, at worst.",
+            ));
+        }
+        let help = "The long-run average of this `report` under the policy.";
+        headlines.extend(
+            report
+                .reports
+                .iter()
+                .zip(&graded.reports)
+                .map(|(name, average)| Headline::new(name, show(*average), help)),
+        );
+        headlines
+    }
+
+    pub(super) fn notes(&self, report: &Report) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.ignores_observations {
+            notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
+        }
+        let Some(graded) = &self.performance else { return notes };
+        if graded.basis == Basis::Simulation {
+            notes.push("Fine grids could not grade this policy, so it was simulated: ± is a 95% interval, and the optimum is unknown. A higher `effort` reaches finer grids.".into());
+        } else if self.optimum.is_none() && report.fingerprint.is_some() {
+            notes.push(
+                "The optimum needs finer grids than this `effort` reaches, so it and the regret are unknown."
+                    .into(),
+            );
+        }
+        if graded.clamped >= 1e-6 {
+            notes.push(format!(
+                "A state is clamped to its range on {}% of steps.",
+                significant(100.0 * graded.clamped, 2)
+            ));
+        }
+        notes
+    }
+
+    /// The state, the action and the relative value of each cell.
+    pub(super) fn brief_table(&self, report: &Report) -> Table {
+        let (mut table, cells) = (Table::default(), 0..self.grid.count());
+        let cell = |variable: &Variable, value: f64| {
+            if variable.labels.is_empty() { value.into() } else { Cell::Text(variable.show(value)) }
+        };
+        for (position, (state, axis)) in report.states.iter().zip(&self.grid.axes).enumerate() {
+            let stride = self.grid.stride(position);
+            let bounds = cells.clone().map(|cell| axis.bounds(cell / stride % axis.count()));
+            if axis.edges().is_some() {
+                table.add(format!("{}_low", state.name), &mut bounds.clone().map(|(low, _)| low.into()));
+                table.add(format!("{}_high", state.name), &mut bounds.clone().map(|(_, high)| high.into()));
+            } else {
+                table.add(&state.name, &mut bounds.clone().map(|(value, _)| cell(state, value)));
+            }
+        }
+        for (position, action) in report.actions.iter().enumerate() {
+            table.add(
+                &action.name,
+                &mut self
+                    .policy
+                    .iter()
+                    .map(|chosen| cell(action, self.actions.centre(*chosen as usize)[position])),
+            );
+        }
+        table.add("relative_value", &mut self.relative_values.iter().map(|value| Cell::from(*value)));
+        table
+    }
+
+    /// Adds to the brief table the share of time in each cell, other columns, and each action's Q-value.
+    pub(super) fn table(&self, report: &Report, others: &[(&str, &[f64])]) -> Table {
+        let mut table = self.brief_table(report);
+        let graded = self.performance.iter().map(|graded| ("stationary", &graded.stationary[..]));
+        for (name, values) in graded.chain(others.iter().copied()) {
+            table.add(name, &mut values.iter().map(|value| Cell::from(*value)));
+        }
+        let actions = self.actions.count();
+        for action in (0..actions).filter(|_| !report.actions.is_empty()) {
+            let name = format!(
+                "Q({})",
+                show_values(&report.actions, &self.actions.centre(action))
+                    .replace(" = ", "=")
+                    .replace(',', "")
+            );
+            table.add(name, &mut self.q_values.iter().skip(action).step_by(actions).map(|q| Cell::from(*q)));
+        }
+        table
+    }
+}
+
+/// A list, or its only item by itself.
+pub(super) fn one_or_many<T: Into<Value>>(mut items: Vec<T>) -> Value {
+    match items.len() {
+        0 => Value::Null,
+        1 => items.remove(0).into(),
+        _ => items.into(),
+    }
+}
+
+pub(super) fn named(names: &[String], values: impl Iterator<Item = f64>) -> Object {
+    names.iter().cloned().zip(values.map(Value::from)).collect()
+}
+
+/// `from 0.1 to 0.4`.
+pub(super) fn range(values: &[f64]) -> String {
+    let (low, high) =
+        values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v)));
+    format!("from {} to {}", number(low), number(high))
+}

@@ -1,0 +1,152 @@
+//! The settings that shape the problem, its finite model and its grading.
+
+use super::settings;
+use super::value::{Textual, Whole, choices, finite, whole};
+use crate::experiment::Verb::{self, *};
+use crate::grid::MAX_CELLS;
+use crate::solve::Method;
+
+/// The most rows of a sweep.
+pub const MAX_ROWS: usize = 2000;
+
+settings! {
+    /// What is solved, on which grid, and how thoroughly it is graded.
+    pub struct GridSettings {
+        /// Other values for the model's params, as in `reset=0.2,K=10`.
+        set: Params = "", "set", "Parameters", Verb::ALL;
+        /// Bins of each real state: `20`, or `20x10` for two. A sweep takes several: `1..40` or `4,8,16`.
+        /// The model's own by default.
+        bins: Counts = "", "bins", "Bins", Verb::ALL;
+        /// Evenly spaced values of each real action, written like bins. The model's own by default.
+        levels: Counts = "", "levels", "Action levels", Verb::ALL;
+        /// The values of a model's one action, in place of levels: `-1,0,1`.
+        actions: String = "", "actions", "Actions", Verb::ALL;
+        /// Where runs begin: `0.3`, or by name, `b=0,price=1`. The model's own by default.
+        start: String = "", "start", "Start state", Verb::ALL;
+        /// How the points of a bin count: equally, only its centre, or as often as exploration visits them.
+        /// Learners that follow one trajectory always have the last.
+        weights: Weighting = "uniform", "weights", "Weights", &[Solve, Learn, Sweep, Export];
+        /// A param to sweep, with a list or a range of values: `K=0,10,20` or `p=0.3:0.7:0.05`.
+        over: Option<Over> = "", "over", "Sweep over", &[Sweep];
+        /// The solver. Naming one also records its iterations.
+        method: Method = "automatic", "method", "Solver", &[Solve];
+        /// How much work grading may take. Each step up allows four times as much.
+        effort: Whole<1, 5> = "2", "effort", "Effort", &[Solve, Learn, Sweep, Evaluate];
+        /// Stop before grading the policy on the continuous model.
+        no_grade: bool = "0", "no-grade", "Skip grading", &[Solve, Learn, Sweep];
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weighting {
+    Uniform,
+    Centre,
+    Exploration,
+}
+
+choices!(Weighting: "uniform" => Uniform, "centre" => Centre, "exploration" => Exploration);
+choices!(Method: "automatic" => Automatic, "policy-iteration" => PolicyIteration, "value-iteration" => ValueIteration);
+
+/// Values for params, in the order of their names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Params(pub Vec<(String, f64)>);
+
+impl Params {
+    pub fn insert(&mut self, name: &str, value: f64) {
+        match self.0.binary_search_by(|(known, _)| known.as_str().cmp(name)) {
+            Ok(at) => self.0[at].1 = value,
+            Err(at) => self.0.insert(at, (name.into(), value)),
+        }
+    }
+}
+
+impl Textual for Params {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let mut params = Self::default();
+        for item in text.split(',').filter(|_| !text.is_empty()) {
+            let named = item.split_once('=').and_then(|(name, value)| Some((name.trim(), finite(value)?)));
+            let (name, value) = named.ok_or("names with numbers, as in `reset=0.2,K=10`")?;
+            params.insert(name, value);
+        }
+        Ok(params)
+    }
+
+    fn to_text(&self) -> String {
+        self.0.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
+    }
+}
+
+/// Any number of grids, each with a count for every real variable or one for all.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Counts(pub Vec<Vec<usize>>);
+
+impl Textual for Counts {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let count = |text: &str| {
+            let count = whole(text, 1, MAX_CELLS as u64).map(|count| count as usize);
+            count.map_err(|wanted| format!("{wanted}, or several as `20x10`, `4,8,16` or `1..40`"))
+        };
+        let mut grids = Vec::new();
+        for item in text.split(',').filter(|_| !text.is_empty()) {
+            match item.split_once("..") {
+                Some((low, high)) if count(low)? > count(high)? => {
+                    return Err("a range from low to high".into());
+                }
+                Some((low, high)) => {
+                    grids.extend((count(low)?..=count(high)?).take(MAX_ROWS + 1).map(|count| vec![count]))
+                }
+                None => grids.push(item.split(['x', '×']).map(count).collect::<Result<_, _>>()?),
+            }
+            if grids.len() > MAX_ROWS {
+                return Err(format!("at most {MAX_ROWS} grids"));
+            }
+        }
+        Ok(Self(grids))
+    }
+
+    fn to_text(&self) -> String {
+        let show = |grid: &Vec<usize>| grid.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+        let runs = self.0.chunk_by(|a, b| matches!((&a[..], &b[..]), ([a], [b]) if a + 1 == *b));
+        let items = runs.flat_map(|run| match run {
+            [first, _, .., last] => vec![format!("{}..{}", first[0], last[0])],
+            _ => run.iter().map(show).collect(),
+        });
+        items.collect::<Vec<_>>().join(",")
+    }
+}
+
+/// A param and the values that a sweep gives it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Over {
+    pub param: String,
+    pub values: Vec<f64>,
+    written: String,
+}
+
+impl Textual for Over {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let wanted =
+            || format!("a param with up to {MAX_ROWS} values, as in `K=0,10,20` or `p=0.3:0.7:0.05`");
+        let (param, written) = text.split_once('=').ok_or_else(wanted)?;
+        let numbers =
+            |separator| written.split(separator).map(finite).collect::<Option<Vec<_>>>().ok_or_else(wanted);
+        let values = match numbers(':').as_deref() {
+            Ok(&[first, last, step]) if (0.0..MAX_ROWS as f64).contains(&((last - first) / step)) => {
+                // Rounded, so that the fifth value from 0.3 by 0.05 is 0.5 itself.
+                let tidy =
+                    |value: f64| finite(&format!("{value:.12e}")).filter(|_| value.abs() > 1e-9 * step.abs());
+                (0..=((last - first) / step + 1e-9) as usize)
+                    .map(|at| tidy(first + step * at as f64).unwrap_or(0.0))
+                    .collect()
+            }
+            _ => numbers(',')?,
+        };
+        (values.len() <= MAX_ROWS)
+            .then(|| Self { param: param.trim().into(), values, written: written.replace(' ', "") })
+            .ok_or_else(wanted)
+    }
+
+    fn to_text(&self) -> String {
+        format!("{}={}", self.param, self.written)
+    }
+}

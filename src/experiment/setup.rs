@@ -1,0 +1,186 @@
+//! From an experiment's settings to its model, grids and weights.
+
+use super::settings::{Counts, GridSettings, Weighting};
+use super::{Experiment, Origin, Verb};
+use crate::grid::{Axis, Grid, Problem, Weights};
+use crate::model::{Model, Variable};
+use crate::quantize::Exploration;
+use crate::{Error, Result};
+
+impl Experiment {
+    /// The model, with the experiment's params and start.
+    pub fn model(&self) -> Result<Model> {
+        let mut model = Model::with_params(self.origin.text(), &self.settings.grid.set.0)?;
+        if !self.settings.grid.start.is_empty() {
+            let start = read_start(&self.settings.grid.start, &model.start.targets)
+                .map_err(|error| about("start", error))?;
+            model = model.starting_at(&start)?;
+        }
+        Ok(match &self.dynamics {
+            Some(replace) => replace(model),
+            None => model,
+        })
+    }
+
+    /// The grid of states. In a sweep, the first.
+    pub fn state_grid(&self, model: &Model) -> Result<Grid> {
+        Grid::of_states(&model.states, self.first(&self.settings.grid.bins, "bins")?)
+    }
+
+    /// The actions. In a sweep, the first set of them.
+    pub fn action_grid(&self, model: &Model) -> Result<Grid> {
+        let GridSettings { actions: listed, levels, .. } = &self.settings.grid;
+        match &model.actions[..] {
+            _ if listed.is_empty() => Grid::of_actions(&model.actions, self.first(levels, "levels")?),
+            _ if !levels.0.is_empty() => Err(Error::new("`actions` and `levels` cannot both be given")),
+            [action] => {
+                let values =
+                    listed.split(',').map(|text| action.read(text.trim())).collect::<Result<Vec<_>>>();
+                let values = values
+                    .and_then(|values| crate::model::Domain::Set(values.clone()).check().map(|()| values));
+                Ok(Grid { axes: vec![Axis::Values(values.map_err(|error| about("actions", error))?)] })
+            }
+            _ => Err(Error::new(
+                "`actions` lists the values of one action, but the model does not have exactly one",
+            )
+            .hint("use `levels`")),
+        }
+    }
+
+    fn first<'a>(&self, counts: &'a Counts, key: &str) -> Result<&'a [usize]> {
+        if counts.0.len() > 1 && self.verb != Verb::Sweep {
+            return Err(
+                Error::new(format!("`{key}` lists several grids")).hint("give one, or use the verb `sweep`")
+            );
+        }
+        Ok(counts.0.first().map_or(&[], Vec::as_slice))
+    }
+
+    pub async fn problem(&self) -> Result<Problem> {
+        let model = self.model()?;
+        let (states, actions) = (self.state_grid(&model)?, self.action_grid(&model)?);
+        Problem::new(model, states, actions).await
+    }
+
+    pub async fn weights(&self, problem: &Problem) -> Result<Weights> {
+        Ok(match self.settings.grid.weights {
+            Weighting::Uniform => Weights::Uniform,
+            Weighting::Centre => Weights::Centre,
+            Weighting::Exploration => Exploration::of(problem).await?.weights,
+        })
+    }
+
+    /// The same experiment with the bins and levels that it would use written out.
+    pub(super) fn explicit(&self) -> Self {
+        let mut explicit = self.clone();
+        let Ok(model) = self.model() else { return explicit };
+        let grid = &mut explicit.settings.grid;
+        let is_bare_sweep = self.verb == Verb::Sweep && grid.over.is_none() && grid.levels.0.len() < 2;
+        if let (true, Ok(states)) = (grid.bins.0.is_empty(), self.state_grid(&model)) {
+            grid.bins.0 = match states.bins().len() {
+                0 => Vec::new(),
+                1 if is_bare_sweep => (1..=32).map(|bins| vec![bins]).collect(),
+                _ if is_bare_sweep => [2, 3, 4, 6, 8, 12].map(|bins| vec![bins]).into(),
+                _ => vec![states.bins()],
+            };
+        }
+        if let (true, Ok(actions)) =
+            (grid.levels.0.is_empty() && grid.actions.is_empty(), self.action_grid(&model))
+        {
+            let levels = levels(&model.actions, &actions);
+            grid.levels.0.extend((!levels.is_empty()).then_some(levels));
+        }
+        if self.verb == Verb::Learn {
+            explicit.settings.learning.learner.get_or_insert_default();
+        }
+        explicit
+    }
+
+    /// Lists of grids belong to sweeps, and so does the choice between solving and learning.
+    pub(super) fn change_verb(&mut self, verb: Verb) {
+        let (grid, was) = (&mut self.settings.grid, std::mem::replace(&mut self.verb, verb));
+        if verb != Verb::Sweep {
+            [&mut grid.bins, &mut grid.levels]
+                .into_iter()
+                .filter(|counts| counts.0.len() > 1)
+                .for_each(|counts| counts.0.clear());
+        } else if was != Verb::Sweep {
+            grid.bins.0.clear();
+            self.settings.learning.learner = None;
+        }
+    }
+
+    pub(super) fn for_another_model(&self, origin: Origin) -> Self {
+        let mut other = Self::new(self.verb, origin);
+        other.settings.learning.seed = self.settings.learning.seed;
+        other
+    }
+
+    /// What was typed last wins: a setting goes if the edit changed its default, or if it no longer fits.
+    pub(super) fn for_edited_model(&self, origin: Origin) -> Self {
+        let mut edited = Self { origin, ..self.clone() };
+        let Ok(new) = Model::parse(edited.origin.text()) else { return edited };
+        let old = Model::parse(self.origin.text()).unwrap_or_else(|_| new.clone());
+        let grid = &mut edited.settings.grid;
+        let param = |model: &Model, name: &str| model.params.iter().find(|param| param.name == name).cloned();
+        grid.set.0.retain(|(name, value)| match (param(&old, name), param(&new, name)) {
+            (Some(old), Some(new)) => {
+                old.value == new.value && new.range.is_none_or(|range| range.domain.contains(*value))
+            }
+            _ => false,
+        });
+        grid.over.take_if(|over| param(&new, &over.param).is_none());
+        let cuts = |variables: &[Variable]| {
+            variables.iter().filter(|v| v.domain.is_interval()).map(|v| v.count).collect::<Vec<_>>()
+        };
+        if cuts(&old.states) != cuts(&new.states) || new.is_finite() {
+            grid.bins.0.clear();
+        }
+        if read_start(&grid.start, &new.start.targets).is_err() {
+            grid.start.clear();
+        }
+        if cuts(&old.actions) != cuts(&new.actions) || edited.action_grid(&new).is_err() {
+            edited.settings.grid.levels.0.clear();
+            edited.settings.grid.actions.clear();
+        }
+        edited
+    }
+}
+
+/// The number of levels of each action that is an interval.
+pub(super) fn levels(variables: &[Variable], actions: &Grid) -> Vec<usize> {
+    variables
+        .iter()
+        .zip(&actions.axes)
+        .filter(|(action, _)| action.domain.is_interval())
+        .map(|(_, axis)| axis.count())
+        .collect()
+}
+
+fn about(key: &str, error: Error) -> Error {
+    Error { message: format!("in `{key}`: {}", error.message), ..error }
+}
+
+/// Reads values in the order of the variables, or by their names.
+fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Option<f64>>> {
+    let mut values = vec![None; variables.len()];
+    let names = || variables.iter().map(|variable| variable.name.as_str());
+    for (position, item) in text.split(',').enumerate() {
+        let (at, value) = match item.split_once('=') {
+            Some((name, value)) => {
+                let unknown = || {
+                    Error::new(format!("the model has no state `{}`", name.trim()))
+                        .suggest(name.trim(), names())
+                };
+                (names().position(|known| known == name.trim()).ok_or_else(unknown)?, value)
+            }
+            None => (position, item),
+        };
+        let surplus = || {
+            Error::new("there are more values than states").hint("write decimals with a point, as in `0.3`")
+        };
+        values[at.min(variables.len() - 1)] =
+            Some(variables.get(at).ok_or_else(surplus)?.read(value.trim())?);
+    }
+    Ok(values)
+}

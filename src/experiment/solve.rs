@@ -1,0 +1,91 @@
+//! The verb `solve`.
+
+use super::Experiment;
+use super::report::{Body, Iteration, Outcome, Solved};
+use super::run::Feed;
+use crate::Result;
+use crate::grade::{Basis, Estimate, Optimum, Performance, Subject};
+use crate::grid::Problem;
+use crate::quantize::{Quantized, start_distribution};
+use crate::solve::{Method, Options, occupancy, optimise};
+
+pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
+    let problem = experiment.problem().await?;
+    let mut solved = ungraded(experiment, &problem, feed).await?;
+    feed.show(|| Body::Solved(solved.clone()));
+    experiment.grade(&problem, &mut solved.outcome, feed, 0.6).await?;
+    if solved.outcome.optimum.is_some()
+        && problem.model.actions.iter().any(|action| action.domain.is_interval())
+    {
+        feed.stage("Refining the actions", 0.85, 0.95);
+        let optimum = Optimum::of(&problem, Subject::ContinuousOptimum, experiment.effort(), &|_| ()).await?;
+        solved.continuous_average = optimum.map(|optimum| optimum.average);
+    }
+    Ok(solved)
+}
+
+/// Builds and solves the finite model. Where that is the model itself, the outcome is graded already.
+pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -> Result<Solved> {
+    let objective = problem.model.objective;
+    let weights = experiment.weights(problem).await?;
+    feed.stage("Building the finite model", 0.0, 0.4);
+    let Quantized { finite, reports, clamped, .. } = Quantized::new(problem, &weights).await?;
+    feed.stage("Solving the finite model", 0.4, 0.6);
+    let method = experiment.settings.grid.method;
+    let solution =
+        optimise(&finite, Options { method, trace: method != Method::Automatic, guess: None }).await?;
+    let start = start_distribution(&problem.model, &problem.states).await?;
+    let shares = occupancy(&finite, &solution.policy, &start).await?;
+
+    let from_start = |of_cell: &dyn Fn(usize) -> f64| match solution.depends_on_start() {
+        true => start.iter().enumerate().map(|(cell, share)| share * of_cell(cell)).sum(),
+        false => of_cell(0),
+    };
+    let average = from_start(&|cell| solution.averages[cell]);
+    let bracket = [0, 1].map(|end| from_start(&|cell| solution.brackets[cell][end]));
+    let in_the_long_run = |of_pair: &[f64]| -> f64 {
+        solution.policy.iter().zip(&shares).map(|(pair, share)| share * of_pair[*pair as usize]).sum()
+    };
+    let actions =
+        |pairs: &[u32]| pairs.iter().map(|pair| finite.action(*pair as usize) as u32).collect::<Vec<_>>();
+    let signed = |[low, high]: [f64; 2]| {
+        let (low, high) = (objective.signed(low), objective.signed(high));
+        [low.min(high), low.max(high)]
+    };
+
+    let mut outcome = Outcome::new(problem, &solution.q_values(&finite), weights.l_x(problem));
+    (outcome.policy, outcome.relative_values) =
+        (actions(&solution.policy), objective.relative(solution.relative_values.clone()));
+    let model_reports: Vec<f64> = reports.iter().map(|report| in_the_long_run(report)).collect();
+    let model_clamped = in_the_long_run(&clamped);
+    if problem.model.is_enumerable() && !experiment.settings.grid.no_grade {
+        let exact = |value: &f64| Estimate { value: *value, error: 1e-12 * value.abs() };
+        let mut averages: Vec<_> =
+            [average].iter().chain(&model_reports).chain([&model_clamped]).map(exact).collect();
+        averages[0].error += bracket[1] - bracket[0];
+        let graded =
+            outcome.performance.insert(Performance::new(problem, Basis::Exact, averages, shares.clone()));
+        let (grid, policy, relative_values) =
+            (outcome.grid.clone(), outcome.policy.clone(), outcome.relative_values.clone());
+        outcome.optimum = Some(Optimum { average: graded.average, grid, policy, relative_values });
+    }
+    let iteration = |iterate: &crate::solve::Iterate| Iteration {
+        iteration: iterate.iteration as u64,
+        bracket: signed(iterate.bracket),
+        policy: actions(&iterate.policy),
+        relative_values: objective.relative(iterate.relative_values.clone()),
+    };
+    Ok(Solved {
+        outcome,
+        model_average: objective.signed(average),
+        bracket: signed(bracket),
+        averages: solution
+            .depends_on_start()
+            .then(|| solution.averages.iter().map(|average| objective.signed(*average)).collect()),
+        model_stationary: shares,
+        model_reports,
+        model_clamped,
+        continuous_average: None,
+        iterations: solution.trace.iter().map(iteration).collect(),
+    })
+}

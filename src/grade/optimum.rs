@@ -1,0 +1,38 @@
+//! The best that any policy earns on the continuous model.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Effort, Estimate, Ladder, Subject};
+use crate::Result;
+use crate::grid::{Grid, Problem};
+
+/// The optimum of the continuous-state model, in the model's own sign, with the finest grid's solution.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Optimum {
+    pub average: Estimate,
+    pub grid: Grid,
+    pub policy: Vec<u32>,
+    pub relative_values: Vec<f64>,
+}
+
+impl Optimum {
+    /// The optimum of a subject other than a policy, if fine enough grids are within reach.
+    pub async fn of(
+        problem: &Problem,
+        subject: Subject<'_>,
+        effort: Effort,
+        preview: &(dyn Fn(Self) + Sync),
+    ) -> Result<Option<Self>> {
+        let objective = problem.model.objective;
+        let from_ladder = |ladder: &Ladder<'_>| {
+            let (average, top) = (ladder.estimate(0)?.signed(objective), ladder.top.as_ref()?);
+            let relative_values = objective.relative(top.per_cell.clone());
+            Some(Self { average, grid: top.grid.clone(), policy: top.policy.clone(), relative_values })
+        };
+        let mut ladder = Ladder::new(problem, subject, effort.reach());
+        while ladder.climb().await? {
+            from_ladder(&ladder).into_iter().for_each(preview);
+        }
+        Ok(from_ladder(&ladder))
+    }
+}

@@ -1,0 +1,82 @@
+//! What a learner converges to, computed exactly.
+
+use super::Shift;
+use crate::grid::{Problem, Weights};
+use crate::quantize::Quantized;
+use crate::solve::{FiniteModel, Options, occupancy, optimise};
+use crate::{Error, Result};
+
+/// The share of the largest admissible δ that [`Limit::paper_shift`] takes, as Theorem 19's bound is strict.
+const DELTA_MARGIN: f64 = 0.9;
+
+pub struct Limit {
+    pub finite: FiniteModel,
+    /// The optimal average where the learner spends its time.
+    pub average: f64,
+    /// The optimal pair of each cell.
+    pub policy: Vec<u32>,
+    pub q_values: Vec<f64>,
+    pub relative_values: Vec<f64>,
+    /// The long-run share of the learner's samples that each pair gets.
+    pub visits: Vec<f64>,
+    pub depends_on_start: bool,
+}
+
+impl Limit {
+    pub async fn new(problem: &Problem, weights: &Weights, visits: Vec<f64>) -> Result<Self> {
+        let finite = Quantized::new(problem, weights).await?.finite;
+        let solution = optimise(&finite, Options::default()).await?;
+        let averages =
+            visits.iter().enumerate().map(|(pair, share)| share * solution.averages[problem.pair(pair).0]);
+        let depends_on_start = solution.depends_on_start();
+        Ok(Self {
+            average: if depends_on_start { averages.sum() } else { solution.averages[0] },
+            q_values: solution.q_values(&finite),
+            relative_values: solution.relative_values,
+            policy: solution.policy,
+            depends_on_start,
+            visits,
+            finite,
+        })
+    }
+
+    /// The span of `q_values` less the limit, over the pairs that keep being visited.
+    pub fn span_error(&self, q_values: &[f64]) -> f64 {
+        let errors = q_values.iter().zip(&self.q_values).zip(&self.visits).filter(|(_, share)| **share > 0.0);
+        let ends = (f64::INFINITY, f64::NEG_INFINITY);
+        let (low, high) =
+            errors.fold(ends, |(low, high), ((q, limit), _)| (low.min(q - limit), high.max(q - limit)));
+        high - low
+    }
+
+    /// The best reference for a shift: the cell that is most visited both by the samples and by the optimal
+    /// policy. The value of any other is still moving against the rest, and that biases the estimated average.
+    pub async fn busiest_cell(&self, problem: &Problem) -> Result<usize> {
+        let sampled: Vec<f64> =
+            (0..self.policy.len()).map(|cell| self.visits[problem.pairs(cell)].iter().sum()).collect();
+        let optimal = occupancy(&self.finite, &self.policy, &sampled).await?;
+        let score = |cell: usize| sampled[cell] * optimal[cell];
+        Ok((0..sampled.len())
+            .fold(0, |best, cell| if score(cell) > score(best) * (1.0 + 1e-6) { cell } else { best }))
+    }
+
+    /// A shift that meets Assumption 6 and Theorem 19: the bin that every pair reaches with the greatest least
+    /// probability, and a δ just below that probability.
+    pub fn paper_shift(&self) -> Result<Shift> {
+        let mut least = vec![1.0f64; self.finite.state_count()];
+        for pair in 0..self.finite.pair_count() {
+            least
+                .iter_mut()
+                .zip(self.finite.dense_row(pair))
+                .for_each(|(least, probability)| *least = least.min(probability));
+            if least.iter().all(|probability| *probability == 0.0) {
+                let error =
+                    Error::new("no bin is reached from every bin and action, so Theorem 19 allows no δ");
+                return Err(error.hint("give `delta` as a number; 1 converges fastest"));
+            }
+        }
+        let reference = (0..least.len())
+            .fold(0, |best, cell| if least[cell] > least[best] * (1.0 + 1e-6) { cell } else { best });
+        Ok(Shift { delta: DELTA_MARGIN * least[reference], reference })
+    }
+}

@@ -1,0 +1,63 @@
+//! How far each update moves an estimate.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A schedule α(n), where n counts the updates of one pair from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum StepSize {
+    /// 1/n, as in Kara and Yüksel.
+    #[default]
+    Harmonic,
+    /// k/(k+n)
+    Delayed(f64),
+    /// n^-ω
+    Power(f64),
+    Constant(f64),
+}
+
+impl StepSize {
+    #[inline]
+    pub fn at(self, n: f64) -> f64 {
+        match self {
+            Self::Power(omega) => libm::pow(n, -omega),
+            Self::Constant(size) => size,
+            Self::Harmonic => 1.0 / n,
+            Self::Delayed(k) => k / (k + n),
+        }
+    }
+}
+
+impl FromStr for StepSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.replace(' ', "").replace('−', "-");
+        let within = |text: &str, most: f64| text.parse().ok().filter(|value| *value > 0.0 && *value <= most);
+        let parsed = if text == "1/n" {
+            Some(Self::Harmonic)
+        } else if let Some(omega) = text.strip_prefix("n^-") {
+            within(omega, 1.0).map(Self::Power)
+        } else if let Some((k, below)) = text.split_once('/') {
+            within(k, 1e9)
+                .filter(|_| below == format!("({k}+n)") || below == format!("(n+{k})"))
+                .map(Self::Delayed)
+        } else {
+            within(&text, 1.0).map(Self::Constant)
+        };
+        parsed.ok_or_else(|| {
+            "1/n, a delayed form such as 10/(10+n), a power such as n^-0.7, or a constant up to 1".into()
+        })
+    }
+}
+
+impl fmt::Display for StepSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Harmonic => write!(f, "1/n"),
+            Self::Delayed(k) => write!(f, "{k}/({k}+n)"),
+            Self::Power(omega) => write!(f, "n^-{omega}"),
+            Self::Constant(size) => write!(f, "{size}"),
+        }
+    }
+}

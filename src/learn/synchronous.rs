@@ -1,0 +1,116 @@
+//! Algorithm 1 of Kara and Yüksel: synchronous quantized Q-learning.
+//!
+//! Sweep t draws a fresh transition for every pair, and updates them all from the same Q:
+//!
+//! ```text
+//! Q(y, u) ← (1 − α)·Q(y, u) + α·(c + V(y′)),   α = 1/(t + 1)
+//! ```
+//!
+//! Values are reported less that of the first pair. The limit is the finite model with the sampling weights.
+//!
+//! The paper reads the average off the model, which a learner does not have. Here it is the mean temporal
+//! difference c + V(y′) − V(y) of the greedy actions, with bins weighted by a running estimate of their share of
+//! time under the greedy policy. With those weights, errors in V cancel.
+
+use super::{Learner, StepSize};
+use crate::grid::Problem;
+use crate::model::{Chunk, LANES};
+use crate::simulate::Step;
+
+/// Every replica is at the same pair at the same time, so each table has one chunk for a pair or a cell.
+pub struct Synchronous {
+    problem: Problem,
+    step_size: StepSize,
+    /// The sweep under way, from 1, and the next pair in it.
+    sweep: f64,
+    pair: usize,
+    q: Vec<Chunk>,
+    /// V at the start of the sweep.
+    values: Vec<Chunk>,
+    /// This sweep's target and next cell at each pair.
+    targets: Vec<(Chunk, [u32; LANES])>,
+    /// The estimated share of time in each cell, and room for the next estimate.
+    shares: [Vec<Chunk>; 2],
+    average: Chunk,
+}
+
+impl Synchronous {
+    /// Observed steps must go round the pairs in order.
+    pub fn new(problem: &Problem, step_size: StepSize) -> Self {
+        let (cells, pairs) = (problem.states.count(), problem.pair_count());
+        let shares = vec![[1.0 / cells as f64; LANES]; cells];
+        Self {
+            problem: problem.clone(),
+            step_size,
+            sweep: 1.0,
+            pair: 0,
+            q: vec![[0.0; LANES]; pairs],
+            values: vec![[0.0; LANES]; cells],
+            targets: vec![Default::default(); pairs],
+            shares: [shares.clone(), shares],
+            average: [0.0; LANES],
+        }
+    }
+
+    fn finish_sweep(&mut self) {
+        let size = self.step_size.at(self.sweep);
+        // Shares forget slowly enough to average out the noise, and quickly enough to follow the policy.
+        let mobility = (4.0 / self.sweep.sqrt()).min(0.5);
+        let [shares, next_shares] = &mut self.shares;
+        next_shares
+            .iter_mut()
+            .zip(&*shares)
+            .for_each(|(next, now)| *next = now.map(|share| share * (1.0 - mobility)));
+        let mut difference = [0.0; LANES];
+        for (cell, (value, share)) in self.values.iter_mut().zip(&*shares).enumerate() {
+            let pairs = self.problem.pairs(cell);
+            let (mut greedy, mut least) = ([pairs.start as u32; LANES], [f64::INFINITY; LANES]);
+            for pair in pairs.rev() {
+                let (q, targets) = (&mut self.q[pair], &self.targets[pair].0);
+                for lane in 0..LANES {
+                    greedy[lane] = if q[lane] == value[lane] { pair as u32 } else { greedy[lane] };
+                    q[lane] = (1.0 - size) * q[lane] + size * targets[lane];
+                    least[lane] = if q[lane] < least[lane] { q[lane] } else { least[lane] };
+                }
+            }
+            for lane in 0..LANES {
+                let (targets, next_cells) = &self.targets[greedy[lane] as usize];
+                difference[lane] += share[lane] * (targets[lane] - value[lane]);
+                next_shares[next_cells[lane] as usize][lane] += mobility * share[lane];
+            }
+            *value = least;
+        }
+        // Later sweeps count for more, in proportion to their number.
+        let weight = 2.0 / (self.sweep + 1.0);
+        self.average
+            .iter_mut()
+            .zip(difference)
+            .for_each(|(average, new)| *average += weight * (new - *average));
+        self.shares.swap(0, 1);
+        (self.sweep, self.pair) = (self.sweep + 1.0, 0);
+    }
+}
+
+impl Learner for Synchronous {
+    fn observe(&mut self, steps: &[Step]) {
+        for step in steps {
+            let (targets, next_cells) = &mut self.targets[self.pair];
+            for (lane, target) in targets.iter_mut().enumerate() {
+                *target = step.cost[lane] + self.values[step.to[lane] as usize][lane];
+            }
+            *next_cells = step.to;
+            self.pair += 1;
+            if self.pair == self.q.len() {
+                self.finish_sweep();
+            }
+        }
+    }
+
+    fn q_values(&self, replica: usize) -> Vec<f64> {
+        self.q.iter().map(|q| q[replica] - self.q[0][replica]).collect()
+    }
+
+    fn average(&self, replica: usize) -> f64 {
+        self.average[replica]
+    }
+}

@@ -1,0 +1,118 @@
+//! Where exploration spends its time: the invariant measure that weights the limit of an asynchronous learner.
+
+use super::{Patch, Quantized, Task, start_distribution};
+use crate::grid::{FineWeights, Grid, Problem, Weights};
+use crate::{Result, solve};
+
+/// The most cells and the most work that the invariant measure is computed with.
+const MAX_CELLS: usize = 8192;
+const BUDGET: u64 = 150_000_000;
+
+pub struct Exploration {
+    pub weights: Weights,
+    /// The long-run share of steps at each pair.
+    pub visits: Vec<f64>,
+}
+
+impl Exploration {
+    pub async fn of(problem: &Problem) -> Result<Self> {
+        // Try a small grid to learn what one costs, then take the finest that is affordable.
+        let dimensions = problem.states.bins().len() as u32;
+        let cells = |parts: usize| problem.states.count().saturating_mul(parts.saturating_pow(dimensions));
+        let mut parts = (1..).find(|parts| dimensions == 0 || cells(*parts) >= 128).unwrap_or(1);
+        let mut chain = Chain::new(problem, parts).await?;
+        loop {
+            let is_dense = chain.quantized.finite.entry_count() > 16 * chain.grid.count();
+            let growth = |times: usize| (times.pow(dimensions) as u64).pow(if is_dense { 2 } else { 1 });
+            let is_affordable = |times: &usize| {
+                cells(parts * times) <= MAX_CELLS && chain.quantized.work * growth(*times) <= BUDGET
+            };
+            let Some(times) = (2..=32).take_while(|times| dimensions > 0 && is_affordable(times)).last()
+            else {
+                break;
+            };
+            parts *= times;
+            chain = Chain::new(problem, parts).await?;
+        }
+
+        let Chain { grid, choices, quantized } = chain;
+        let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
+        let start = start_distribution(&problem.model, &grid).await?;
+        let occupancy = solve::occupancy(&quantized.finite, &only_policy, &start).await?;
+        let mass = |cell: usize, action: usize| {
+            let chosen = choices[cell].binary_search_by_key(&action, |(action, _)| *action);
+            occupancy[cell] * chosen.map_or(0.0, |at| choices[cell][at].1)
+        };
+        let mut visits = vec![0.0; problem.pair_count()];
+        for (cell, parent) in problem.states.parents(&grid).into_iter().enumerate() {
+            problem.pairs(parent as usize).for_each(|pair| visits[pair] += mass(cell, problem.pair(pair).1));
+        }
+        let weights = if dimensions == 0 {
+            Weights::Uniform
+        } else {
+            Weights::Fine(FineWeights::new(problem, grid, mass))
+        };
+        Ok(Self { weights, visits })
+    }
+}
+
+/// The exploring chain on a finer grid.
+struct Chain {
+    grid: Grid,
+    /// For each fine cell, the actions that are tried, in order, with their probabilities.
+    choices: Vec<Vec<(usize, f64)>>,
+    quantized: Quantized,
+}
+
+impl Chain {
+    async fn new(problem: &Problem, parts: usize) -> Result<Self> {
+        let grid = problem.states.refined(parts);
+        let choices = choices(problem, &grid).await?;
+        let patches = |cell: usize, patches: &mut Vec<Patch>| {
+            patches.extend(choices[cell].iter().map(|&(action, weight)| Patch { cell, action, weight }));
+        };
+        // Only the moves matter here.
+        let kernel = problem.model.transition()?;
+        let task = Task {
+            kernel,
+            problem: Some(problem),
+            from: &grid,
+            to: &grid,
+            panels: 1,
+            level: 1,
+            means: false,
+        };
+        let quantized = Quantized::from_rows(task, grid.count(), &patches, &|cell| (cell, 0)).await?;
+        Ok(Self { grid, choices, quantized })
+    }
+}
+
+async fn choices(problem: &Problem, grid: &Grid) -> Result<Vec<Vec<(usize, f64)>>> {
+    let parents = problem.states.parents(grid);
+    let Some(kernel) = &problem.model.explore else {
+        let uniform = |parent: &u32| {
+            let pairs = problem.pairs(*parent as usize);
+            pairs.clone().map(|pair| (problem.pair(pair).1, 1.0 / pairs.len() as f64)).collect()
+        };
+        return Ok(parents.iter().map(uniform).collect());
+    };
+    let mut all = Vec::new();
+    let task =
+        Task { kernel, problem: None, from: grid, to: &problem.actions, panels: 1, level: 2, means: false };
+    task.run(
+        grid.count(),
+        &|cell, patches| patches.push(Patch { cell, action: 0, weight: 1.0 }),
+        &mut |cell, tried| {
+            let mut chances = std::collections::BTreeMap::new();
+            for (action, probability) in tried.row.states.iter().zip(tried.row.probabilities) {
+                *chances
+                    .entry(problem.nearest_offered(parents[cell] as usize, *action as usize))
+                    .or_insert(0.0) += probability;
+            }
+            all.push(chances.into_iter().collect());
+            Ok(())
+        },
+    )
+    .await?;
+    Ok(all)
+}

@@ -1,0 +1,130 @@
+//! The finite model of Kara and Yüksel's equation 15: costs and transitions averaged over bins.
+
+mod exploration;
+mod integrate;
+
+pub use exploration::Exploration;
+pub use integrate::{Integral, Patch, Patches, Task};
+
+use crate::format::count;
+use crate::grid::{Grid, Problem, Weights};
+use crate::model::Model;
+use crate::solve::FiniteModel;
+use crate::{Error, Result};
+
+/// The most transition entries that a finite model may store.
+pub const MAX_ENTRIES: usize = 50_000_000;
+
+/// A finite model, with what else a step from each pair leads to.
+pub struct Quantized {
+    pub finite: FiniteModel,
+    /// For each quantity after the cost, its mean at each pair.
+    pub reports: Vec<Vec<f64>>,
+    /// For each pair, the probability that a state is clamped.
+    pub clamped: Vec<f64>,
+    /// The work that building it took.
+    pub work: u64,
+}
+
+impl Quantized {
+    /// The finite model of a problem, accurate to about 1e-7 where that is affordable. Its pairs are the problem's.
+    pub async fn new(problem: &Problem, weights: &Weights) -> Result<Self> {
+        let mut task =
+            Self::task(problem, weights.grid(problem), if problem.model.is_finite() { 5 } else { 2 })?;
+        task.panels = if let Weights::Centre = weights { 0 } else { task.thorough_panels() };
+        let patches = |pair: usize, patches: &mut Vec<Patch>| {
+            let (cell, action) = problem.pair(pair);
+            match weights {
+                Weights::Fine(fine) => {
+                    patches.extend(fine.shares(pair).map(|(cell, weight)| Patch { cell, action, weight }))
+                }
+                _ => patches.push(Patch { cell, action, weight: 1.0 }),
+            }
+        };
+        Self::from_rows(task, problem.pair_count(), &patches, &|pair| problem.pair(pair)).await
+    }
+
+    /// The finite model of a problem on a fine grid, which needs few points in each bin. See [`Task::level`].
+    pub async fn fine(problem: &Problem, level: u32) -> Result<Self> {
+        let patches = |pair: usize, patches: &mut Vec<Patch>| {
+            let (cell, action) = problem.pair(pair);
+            patches.push(Patch { cell, action, weight: 1.0 });
+        };
+        let task = Self::task(problem, &problem.states, level)?;
+        Self::from_rows(task, problem.pair_count(), &patches, &|pair| problem.pair(pair)).await
+    }
+
+    /// The chain that a policy of the problem gives on a finer grid.
+    pub async fn chain(problem: &Problem, policy: &[u32], grid: &Grid, level: u32) -> Result<Self> {
+        let parents = problem.states.parents(grid);
+        let action = |cell: usize| policy[parents[cell] as usize] as usize;
+        let patches = |cell: usize, patches: &mut Vec<Patch>| {
+            patches.push(Patch { cell, action: action(cell), weight: 1.0 })
+        };
+        let task = Task { to: grid, ..Self::task(problem, grid, level)? };
+        Self::from_rows(task, grid.count(), &patches, &|cell| (cell, action(cell))).await
+    }
+
+    fn task<'a>(problem: &'a Problem, from: &'a Grid, level: u32) -> Result<Task<'a>> {
+        let kernel = problem.model.transition()?;
+        Ok(Task { kernel, problem: Some(problem), from, to: &problem.states, panels: 1, level, means: true })
+    }
+
+    /// Integrates rows into a finite model. `pair` gives the state and action that each row is for.
+    pub async fn from_rows(
+        task: Task<'_>,
+        rows: usize,
+        patches: Patches<'_>,
+        pair: &(dyn Fn(usize) -> (usize, usize) + Sync),
+    ) -> Result<Self> {
+        let mut finite = FiniteModel::new(task.to.widths());
+        let mut reports = vec![Vec::new(); if task.means { task.kernel.quantities.len() - 1 } else { 0 }];
+        let mut clamped = Vec::with_capacity(rows);
+        let mut store = |row: usize, integral: Integral<'_>| {
+            let (state, action) = pair(row);
+            finite.push(state, action, integral.means.first().copied().unwrap_or(0.0), integral.row);
+            reports
+                .iter_mut()
+                .zip(integral.means.iter().skip(1))
+                .for_each(|(report, mean)| report.push(*mean));
+            clamped.push(integral.clamped);
+            check_size(finite.entry_count(), row + 1, rows)
+        };
+        let work = task.run(rows, patches, &mut store).await?;
+        Ok(Self { finite, reports, clamped, work })
+    }
+}
+
+/// Refuses a model that is past the limit, or is clearly heading there.
+fn check_size(entries: usize, rows_done: usize, rows: usize) -> Result<()> {
+    let is_doomed = entries > MAX_ENTRIES / 20
+        && entries as u64 * rows as u64 > 4 * MAX_ENTRIES as u64 * rows_done as u64;
+    if entries > MAX_ENTRIES || is_doomed {
+        let message = format!(
+            "the finite model needs more transitions than the limit of {}",
+            count(MAX_ENTRIES as u64)
+        );
+        return Err(Error::new(message).hint("lower `bins` or `levels`, or narrow the states' ranges"));
+    }
+    Ok(())
+}
+
+/// The probability of starting in each cell of a grid of the states, or of the states and memories.
+pub async fn start_distribution(model: &Model, grid: &Grid) -> Result<Vec<f64>> {
+    let task = Task {
+        kernel: &model.start,
+        problem: None,
+        from: &Grid { axes: Vec::new() },
+        to: grid,
+        panels: 0,
+        level: 2,
+        means: false,
+    };
+    let mut finite = FiniteModel::new(grid.widths());
+    task.run(1, &|_, patches| patches.push(Patch { cell: 0, action: 0, weight: 1.0 }), &mut |_, start| {
+        finite.push(0, 0, 0.0, start.row);
+        Ok(())
+    })
+    .await?;
+    Ok(finite.dense_row(0))
+}
