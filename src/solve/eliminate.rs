@@ -207,12 +207,11 @@ impl Elimination {
         (graph.entries + self.factors.entry_count() <= MOST_ENTRIES).then_some(())
     }
 
-    /// Finishes in a square matrix. Its first rows are the nodes left, and its last column collects the moves to
-    /// each root in turn, so roots keep their columns.
+    /// Finishes in a matrix with a row for each node left, and a column for each of those and each root they reach.
     async fn dense(&mut self, mut graph: Graph, mut nodes: Vec<u32>, budget: &mut Budget) -> Option<()> {
         let mut count = nodes.len();
         budget.afford((count as u64).pow(2) * (graph.entries / count.max(1)) as u64 / 16)?;
-        // Columns: the roots that are still led to, then the nodes left. Rows: the nodes left.
+
         let mut columns: Vec<u32> = self.factors.roots.iter().map(|&(root, _)| root as u32).collect();
         columns.retain(|&root| graph.source_counts[root as usize] > 0);
         let roots = columns.len();
@@ -228,7 +227,7 @@ impl Elimination {
             matrix.push(row);
             budget.spend(columns.len()).await?;
         }
-        // Rows from `settled` on are still to be eliminated, the last one first.
+        // New roots move to the first `settled` rows. A pivot moves to the last row and column, and is dropped.
         let (mut settled, mut candidate, mut quickest) = (0, count, f64::INFINITY);
         let mut law = Vec::new();
         while settled < count {

@@ -155,9 +155,8 @@ impl FiniteModel {
             dense[next as usize] += probability;
         }
         for run in row.runs {
-            for next in run.start as usize..run.end as usize {
-                dense[next] += run.density * self.widths[next];
-            }
+            (run.start as usize..run.end as usize)
+                .for_each(|next| dense[next] += run.density * self.widths[next]);
         }
         dense
     }

@@ -8,6 +8,8 @@ use crate::work;
 
 /// Marks a state that takes no part in the equations.
 pub const FIXED: u32 = TRANSIENT - 1;
+/// How many times a solution is corrected before the iteration is given up.
+pub const MOST_ROUNDS: usize = 12;
 /// A cycle restarts at a multiple of this length, once it has made progress.
 const CYCLE: usize = 16;
 /// Limits on the basis: in vectors, and in numbers.
@@ -125,7 +127,7 @@ impl<'a> System<'a> {
     }
 
     /// Iterates until the residual has shrunk by the factor `goal`, or the budget is used up.
-    pub async fn solve(&mut self, mut target: Vec<f64>, goal: f64, budget: &mut Budget) -> Correction {
+    pub async fn solve(&mut self, mut target: Vec<f64>, goal: f64, mut budget: Budget) -> Correction {
         // Squares of very large or very small costs would leave the range of floating point.
         let unit = super::wide::magnitude(target.iter().copied()).max(f64::MIN_POSITIVE);
         target.iter_mut().for_each(|entry| *entry /= unit);
@@ -133,7 +135,7 @@ impl<'a> System<'a> {
         let (mut unknowns, mut residual) = (vec![0.0; target.len()], target.clone());
         let mut left = initial;
         while left > goal * initial {
-            left = self.cycle(residual, goal * initial, &mut unknowns, budget).await;
+            left = self.cycle(residual, goal * initial, &mut unknowns, &mut budget).await;
             if left <= goal * initial || budget.afford(1).is_none() {
                 break;
             }
@@ -189,7 +191,8 @@ impl<'a> System<'a> {
             weights.push(cos * left);
             left *= -sin;
             // A restart forgets the slow modes that have been found, so it waits for real progress.
-            if is_spent || (basis.len() % CYCLE == 0 && left.abs() < 1e-2 * initial) {
+            let is_costly = basis.len() % CYCLE == 0 && basis.len() * count > self.chain.entry_count();
+            if is_spent || (is_costly && left.abs() < 1e-3 * initial) {
                 break;
             }
         }

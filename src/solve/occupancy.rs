@@ -3,7 +3,7 @@
 use super::FiniteModel;
 use super::classes::{Structure, TRANSIENT};
 use super::eliminate::Elimination;
-use super::krylov::{FIXED, System};
+use super::krylov::{FIXED, MOST_ROUNDS, System};
 use super::race::{Budget, Race, underflow};
 use super::tree::Tree;
 use super::wide::Wide;
@@ -31,7 +31,7 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
     loop {
         let (eliminates, mut budget) = race.attempt(&chain)?;
         if !eliminates {
-            if let Some(shares) = by_iteration(&chain, &tree, &mass, &mut budget).await {
+            if let Some(shares) = by_iteration(&chain, &tree, &mass, &budget).await {
                 return Ok(shares);
             }
         } else if let Some(elimination) = Elimination::new(&chain, &tree, &mut budget).await {
@@ -55,7 +55,7 @@ async fn flow(chain: &FiniteModel, tree: &Tree, mass: &[f64], balance: &mut [Wid
                 balance[next] = balance[next].plus(amount * probability);
                 (lost, last) = (lost.plus(amount * probability), next);
             });
-            balance[node] = balance[node].plus(-lost.high).plus(-lost.low);
+            balance[node] = balance[node].less(lost);
             if node >= mass.len() {
                 balance[last] = balance[last].plus(std::mem::take(&mut balance[node]).high);
             }
@@ -64,12 +64,7 @@ async fn flow(chain: &FiniteModel, tree: &Tree, mass: &[f64], balance: &mut [Wid
     }
 }
 
-async fn by_iteration(
-    chain: &FiniteModel,
-    tree: &Tree,
-    start: &[f64],
-    budget: &mut Budget,
-) -> Option<Vec<f64>> {
+async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &Budget) -> Option<Vec<f64>> {
     let Structure { classes, class_of, .. } = Structure::new(chain, tree).await;
     let system = async |role: fn(u32) -> u32| {
         let mut system = System::new(chain, class_of.iter().map(|&class| role(class)).collect()).await;
@@ -83,14 +78,14 @@ async fn by_iteration(
         let mut system = system(|class| if class == TRANSIENT { class } else { FIXED }).await;
         let mut mass: Vec<Wide> = start.iter().copied().map(Wide::new).collect();
         mass.resize(tree.node_count(), Wide::default());
-        loop {
+        for round in 0.. {
             let in_transit = |(mass, &class): (&Wide, &u32)| if class == TRANSIENT { mass.high } else { 0.0 };
             let waiting: Vec<f64> = mass.iter().zip(&class_of).map(in_transit).collect();
             if waiting.iter().map(|mass| mass.abs()).sum::<f64>() <= MISPLACED {
                 break;
             }
-            let visits = system.solve(waiting, 1e-7, budget).await;
-            visits.converged.then_some(())?;
+            let visits = system.solve(waiting, 1e-7, budget.clone()).await;
+            (visits.converged && round < MOST_ROUNDS).then_some(())?;
             flow(chain, tree, &visits.values, &mut mass).await;
         }
         let mass: Vec<f64> = mass.iter().map(|mass| mass.high.max(0.0)).collect();
@@ -113,8 +108,8 @@ async fn by_iteration(
         let mut balance = vec![Wide::default(); tree.node_count()];
         flow(chain, tree, &shares, &mut balance).await;
         let imbalance = balance[..shares.len()].iter().map(|balance| balance.high).collect();
-        let correction = system.solve(imbalance, 1e-7, budget).await;
-        (correction.converged && round < 20).then_some(())?;
+        let correction = system.solve(imbalance, 1e-7, budget.clone()).await;
+        (correction.converged && round < MOST_ROUNDS).then_some(())?;
         change = correction.values.iter().map(|change| change.abs()).sum();
         shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
     }

@@ -35,9 +35,13 @@ pub struct Options<'a> {
 pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solution> {
     model.check()?;
     let states = model.state_count();
-    let values = options.guess.map_or_else(|| vec![0.0; states], <[f64]>::to_vec);
+    let mut values = options.guess.map_or_else(|| vec![0.0; states], <[f64]>::to_vec);
     if values.len() != states || !values.iter().all(|value| value.is_finite()) {
         return Err(Error::new("the guess must give each state a finite relative value"));
+    }
+    if model.costs().iter().all(|&cost| cost == 0.0) {
+        // No scale could say when the guess has decayed enough.
+        values.fill(0.0);
     }
     let mut progress = Progress::new(states, options.trace);
     let mut sweeps = Sweeps::new(model, values);

@@ -6,7 +6,11 @@ use crate::{Error, Result, work};
 /// Neither method is given more than this for one chain: about a minute.
 const MOST_WORK: u64 = 60_000_000_000;
 
+/// What elimination may spend where its accuracy is wanted: about a second.
+const GENEROUS: u64 = 2_000_000_000;
+
 /// Work that may still be done.
+#[derive(Clone)]
 pub struct Budget(u64);
 
 impl Budget {
@@ -46,13 +50,16 @@ pub fn suits_elimination(model: &FiniteModel) -> bool {
 pub struct Race {
     eliminates: Option<bool>,
     failures: u32,
+    /// Whether elimination has been given its generous allowance.
+    has_insisted: bool,
 }
 
 impl Race {
     /// Whether to try elimination next, and the budget for the attempt.
     pub fn attempt(&mut self, chain: &FiniteModel) -> Result<(bool, Budget)> {
         let eliminates = *self.eliminates.get_or_insert_with(|| suits_elimination(chain));
-        let allowance = Budget::steps(chain, 200).0.max(1_000_000) << (self.failures / 2 * 2);
+        let allowance = Budget::steps(chain, 150).0.max(1_000_000) << (self.failures / 2 * 2);
+        let allowance = if eliminates && self.has_insisted { allowance.max(GENEROUS) } else { allowance };
         if allowance > 4 * MOST_WORK && self.failures >= 2 {
             return Err(Error::new(format!(
                 "the solver reached its limit of work on a chain of {} states, which mixes too slowly to \
@@ -62,6 +69,20 @@ impl Race {
             .hint("use fewer states"));
         }
         Ok((eliminates, Budget(allowance.min(MOST_WORK))))
+    }
+
+    /// Whether an evaluation costs far more than a sweep.
+    pub fn is_hard(&self) -> bool {
+        self.failures > 0
+    }
+
+    /// Turns to elimination for its accuracy, and returns whether that is a change. It is tried only once.
+    pub fn insist_on_elimination(&mut self) -> bool {
+        let is_change = !self.has_insisted && self.eliminates == Some(false);
+        if is_change {
+            (self.eliminates, self.has_insisted) = (Some(true), true);
+        }
+        is_change
     }
 
     pub fn fail(&mut self) {

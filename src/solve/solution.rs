@@ -63,13 +63,17 @@ impl Progress {
         Self { iterations: 0, trace: Vec::new(), capacity, stride: 1 }
     }
 
+    pub fn is_traced(&self) -> bool {
+        self.capacity > 0
+    }
+
     /// Counts an iteration that is not the last.
-    pub fn step(&mut self, bracket: [f64; 2], values: impl Iterator<Item = f64>, policy: &[u32]) {
+    pub fn step(&mut self, bracket: [f64; 2], values: &[f64], policy: &[u32]) {
         self.iterations += 1;
         if self.capacity < 2 || !self.iterations.is_multiple_of(self.stride) {
             return;
         }
-        let (relative_values, policy) = (from_zero(values.collect()), policy.to_vec());
+        let (relative_values, policy) = (from_zero(values.to_vec()), policy.to_vec());
         self.trace.push(Iterate { iteration: self.iterations, bracket, relative_values, policy });
         while self.trace.len() >= self.capacity {
             self.stride *= 2;
@@ -87,7 +91,7 @@ impl Progress {
     ) -> Solution {
         let (iterations, relative_values) = (self.iterations + 1, from_zero(values));
         let mut trace = std::mem::take(&mut self.trace);
-        if self.capacity > 0 {
+        if self.is_traced() {
             trace.push(Iterate {
                 iteration: iterations,
                 bracket: extremes(brackets.as_flattened().iter().copied()),

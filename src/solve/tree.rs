@@ -95,15 +95,16 @@ impl Tree {
     }
 
     /// Σ P(j)·(values(j) − own), and the same sum of absolute values, which its rounding error follows.
-    pub async fn drift(&self, row: Row<'_>, values: &[Wide], own: Wide) -> (f64, f64) {
+    #[inline]
+    pub fn drift(&self, row: Row<'_>, values: &[Wide], own: Wide, work: &mut usize) -> (f64, f64) {
         let (mut drift, mut size) = (0.0, 0.0);
-        let work = self.targets(row, |next, probability| {
+        *work += self.targets(row, |next, probability| {
             let term = probability * values[next].minus(own);
             drift += term;
             size += term.abs();
         });
-        crate::work::spend(work).await;
-        (drift, size + f64::EPSILON * own.high.abs())
+
+        (drift, size + own.low.abs())
     }
 }
 
@@ -118,5 +119,7 @@ pub fn mix(law: &[(u32, f64)], values: &[Wide], extra: f64) -> (Wide, f64) {
         shift += term;
         distance += term.abs();
     }
-    (base.plus(shift), distance)
+    // After a large shift the low digits are noise. Clearing them leaves room for the neighbours' differences.
+    let mean = base.plus(shift);
+    (if 4.0 * shift.abs() > base.high.abs() { Wide::new(mean.high) } else { mean }, distance)
 }

@@ -3,10 +3,10 @@
 //! They work in plain floating point and know nothing of chain structure. Where that is not enough they return
 //! no solution, and leave a policy for policy iteration to start from.
 
-use super::evaluate::{ROUNDING, natural_scale};
 use super::krylov::System;
 use super::product::Product;
 use super::race::Budget;
+use super::scale::{ROUNDING, Scale};
 use super::solution::Progress;
 use super::wide::{extremes, magnitude};
 use super::{FiniteModel, Solution};
@@ -18,9 +18,11 @@ const CLOSED: f64 = 1e-10;
 const NEARLY_CLOSED: f64 = 1e-8;
 /// The part of each step that value iteration takes. Less than all of it breaks up cycles.
 const STEP: f64 = 0.8;
-const MOST_SWEEPS: u64 = 1_000_000;
+const MOST_SWEEPS: u64 = 250_000;
 const MOST_WORK: u64 = 20_000_000_000;
 const MOST_NEWTON_STEPS: usize = 60;
+/// How many Newton steps may fail to narrow the bracket.
+const MOST_SETBACKS: usize = 8;
 
 pub struct Sweeps<'a> {
     model: &'a FiniteModel,
@@ -34,6 +36,7 @@ pub struct Sweeps<'a> {
     /// The extremes of the increments.
     range: [f64; 2],
     rounding: f64,
+    costs: Scale,
     scale: f64,
 }
 
@@ -48,6 +51,7 @@ impl<'a> Sweeps<'a> {
             values,
             range: [0.0; 2],
             rounding: 0.0,
+            costs: Scale::new(model.costs()),
             scale: 0.0,
         }
     }
@@ -80,8 +84,7 @@ impl<'a> Sweeps<'a> {
         }
         self.range = extremes(self.increments.iter().copied());
         self.rounding = ROUNDING * (greatest - least) + 2.0 * f64::EPSILON * magnitude(self.range);
-        self.scale =
-            natural_scale(extremes(self.policy.iter().map(|&pair| costs[pair as usize])), self.middle());
+        self.scale = self.costs.paying(costs, self.policy.iter().copied()).of(self.middle());
         changes
     }
 
@@ -116,7 +119,7 @@ impl<'a> Sweeps<'a> {
     }
 
     fn record(&self, progress: &mut Progress) {
-        progress.step(self.bracket(), self.values.iter().copied(), &self.policy);
+        progress.step(self.bracket(), &self.values, &self.policy);
     }
 
     fn step(&mut self, progress: &mut Progress) {
@@ -139,7 +142,7 @@ impl<'a> Sweeps<'a> {
                 return Ok(self.solution(progress));
             }
             let movement = magnitude(self.increments.iter().zip(&previous).map(|(new, old)| new - old));
-            if movement <= 1e-5 * self.span() {
+            if movement <= 1e-5 * self.span() + self.rounding {
                 return Ok(None);
             }
             previous.copy_from_slice(&self.increments);
@@ -169,27 +172,29 @@ impl<'a> Sweeps<'a> {
     /// horizon, which also keeps the values bounded under a policy that traps the chain.
     pub async fn accelerate(&mut self, progress: &mut Progress) -> Option<Solution> {
         let (model, states) = (self.model, self.values.len());
-        let (mut damping, mut setbacks) = (0.1f64, 0);
-        for step in 0..MOST_NEWTON_STEPS {
+        let (mut damping, mut narrowest, mut setbacks) = (0.1f64, f64::INFINITY, 0);
+        for _ in 0..MOST_NEWTON_STEPS {
             let changes = self.sweep().await;
             if self.is_settled() {
                 return self.solution(progress);
             }
             self.record(progress);
-            let is_final = model.is_chain() || (step > 0 && changes == 0);
+
             let enough = (0.01 * CLOSED * self.scale).max(0.1 * self.rounding) / self.span();
             let openness = (self.span() / self.scale).min(1.0);
-            damping = (0.25 * damping).min(openness);
-            let goal = if is_final && damping < 1e-3 || model.is_chain() { 0.0 } else { 0.03 * openness };
+            damping = (0.25 * damping).max(2e-3 * openness).min(openness);
+            let is_final = model.is_chain() || (changes == 0 && damping < 4e-3);
+            let goal = if is_final { 0.0 } else { 0.03 * openness };
 
             let chain = model.chain(&self.policy).await;
             let mut system = System::new(&chain, vec![0; states]).await;
-            system.damping = if goal == 0.0 { 0.0 } else { damping };
+            system.damping = if is_final { 0.0 } else { damping };
             let residuals = self.increments.iter().map(|increment| increment - self.middle()).collect();
             let correction =
-                system.solve(residuals, goal.max(enough).max(1e-13), &mut Budget::steps(&chain, 100)).await;
-            setbacks += usize::from(!correction.converged);
-            if correction.remainder > 0.1 || setbacks > 6 {
+                system.solve(residuals, goal.max(enough).max(1e-13), Budget::steps(&chain, 100)).await;
+            setbacks += usize::from(!correction.converged || self.span() > 0.7 * narrowest);
+            narrowest = narrowest.min(self.span());
+            if correction.remainder > 0.1 || setbacks > MOST_SETBACKS {
                 break;
             }
             self.values.iter_mut().zip(correction.values).for_each(|(value, change)| *value += change);

@@ -26,6 +26,11 @@ impl Wide {
         Self::sum(sum.high, sum.low + self.low)
     }
 
+    pub fn less(self, other: Self) -> Self {
+        self.plus(-other.high).plus(-other.low)
+    }
+
+    /// The difference, rounded to ordinary length.
     #[inline]
     pub fn minus(self, other: Self) -> f64 {
         (self.high - other.high) + (self.low - other.low)

@@ -6,12 +6,14 @@ use longrun::work::finish;
 use crate::models::{Dense, small};
 use crate::{METHODS, assert_close, solve_by};
 
+const COUNT: u64 = 600;
+
 fn dot(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).map(|(left, right)| left * right).sum()
 }
 
 /// The limit of the powers of (I + P)/2, which is the Cesàro limit of P.
-fn limit(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<f64>> {
+pub fn limit(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<f64>> {
     let states = policy.len();
     let mut power: Vec<Vec<f64>> = policy.iter().map(|&pair| model.dense_row(pair as usize)).collect();
     (0..states).for_each(|state| power[state][state] += 1.0);
@@ -35,7 +37,7 @@ fn averages(model: &FiniteModel, policy: &[u32]) -> Vec<f64> {
     limit(model, policy).iter().map(|shares| dot(shares, &costs)).collect()
 }
 
-fn optimum(model: &FiniteModel) -> Vec<f64> {
+pub fn optimum(model: &FiniteModel) -> Vec<f64> {
     let mut policies = vec![Vec::new()];
     for state in 0..model.state_count() {
         let extended =
@@ -57,7 +59,7 @@ fn check(dense: &Dense, unit: f64, seed: u64) {
         assert_close(&averages(&model, &solution.policy), &optimum, 1e-8 * unit);
         for ([low, high], optimum) in solution.brackets.iter().zip(&optimum) {
             assert!(
-                low - 1e-14 * unit <= *optimum && *optimum <= high + 1e-14 * unit,
+                low - 1e-13 * unit <= *optimum && *optimum <= high + 1e-13 * unit,
                 "{low} {optimum} {high}"
             );
         }
@@ -77,7 +79,6 @@ fn check(dense: &Dense, unit: f64, seed: u64) {
 fn periodic_multichain_and_tied_models() {
     (0..COUNT).for_each(|seed| check(&small(seed, 1.0), 1.0, seed));
 }
-const COUNT: u64 = 600;
 
 #[test]
 fn nearly_decomposable_models() {

@@ -1,6 +1,9 @@
 //! The finite solver against enumeration, closed forms and its own optimality equations.
 
 mod enumeration;
+mod families;
+mod inflated;
+mod interface;
 mod models;
 
 use longrun::solve::{FiniteModel, Method, Options, Solution, optimise};

@@ -1,5 +1,6 @@
 //! Families of models.
 
+use longrun::solve::{FiniteModel, Row, Run};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -28,6 +29,128 @@ pub fn small(seed: u64, faint: f64) -> Dense {
             let total: f64 = row.iter().sum();
             let cost = if whole_costs { f64::from(random.random_range(-1..=2)) } else { random.random() };
             actions.push((cost, row.iter().map(|weight| weight / total).collect()));
+        }
+    }
+    model
+}
+
+/// A cost, and next states with weights.
+pub type Action = (f64, Vec<(usize, f64)>);
+
+pub fn sparse(states: usize, mut actions: impl FnMut(usize) -> Vec<Action>) -> FiniteModel {
+    let mut model = FiniteModel::new(vec![1.0; states]);
+    for state in 0..states {
+        for (action, (cost, moves)) in actions(state).into_iter().enumerate() {
+            let total: f64 = moves.iter().map(|(_, weight)| weight).sum();
+            let (states, probabilities): (Vec<u32>, Vec<f64>) = moves
+                .iter()
+                .filter(|(_, weight)| *weight > 0.0)
+                .map(|(next, weight)| (*next as u32, weight / total))
+                .unzip();
+            model.push(
+                state,
+                action,
+                cost,
+                Row { states: &states, probabilities: &probabilities, runs: &[] },
+            );
+        }
+    }
+    model
+}
+
+/// Random moves within each of several blocks of states. Block b costs b more, and is left for the next with
+/// probability `(b + 1) × coupling`.
+pub fn blocks(count: usize, size: usize, actions: usize, coupling: f64) -> FiniteModel {
+    let mut random = random(1);
+    sparse(count * size, |state| {
+        let block = state / size;
+        let action = |_| {
+            let leak = (block + 1) as f64 * coupling;
+            let mut moves: Vec<_> =
+                (0..8).map(|_| (block * size + random.random_range(0..size), (1.0 - leak) / 8.0)).collect();
+            moves.push(((state + size) % (count * size), leak));
+            (block as f64 + random.random::<f64>(), moves)
+        };
+        (0..actions).map(action).collect()
+    })
+}
+
+/// A queue that grows with probability `arrival` and shrinks with a chosen one, at a price.
+pub fn queue(states: usize, arrival: f64, services: &[(f64, f64)]) -> FiniteModel {
+    sparse(states, |length| {
+        let action = |&(service, price): &(f64, f64)| {
+            let (up, down) = ((length + 1).min(states - 1), length.saturating_sub(1));
+            (length as f64 + price, vec![(down, service), (length, 1.0 - arrival - service), (up, arrival)])
+        };
+        services.iter().map(action).collect()
+    })
+}
+
+/// The points of a grid near `mean`, weighted by a normal density down to 1e-14 and held within the grid.
+pub fn bell(mean: f64, deviation: f64, points: usize) -> Vec<(usize, f64)> {
+    let mean = mean.clamp(0.0, (points - 1) as f64);
+    let near = (mean - 8.0 * deviation).ceil() as usize..=((mean + 8.0 * deviation) as usize).min(points - 1);
+    near.map(|point| (point, libm::exp(-0.5 * libm::pow((point as f64 - mean) / deviation, 2.0)))).collect()
+}
+
+/// x' = growth·x + u + noise on [-5, 5], at cost x² + u², with u in [-3, 3].
+pub fn linear_quadratic(points: usize, levels: usize, growth: f64, deviation: f64) -> FiniteModel {
+    let step = 10.0 / (points - 1) as f64;
+    sparse(points, |point| {
+        let x = point as f64 * step - 5.0;
+        let action = |level: usize| {
+            let u = 6.0 * level as f64 / (levels - 1) as f64 - 3.0;
+            (x * x + u * u, bell((growth * x + u + 5.0) / step, deviation / step, points))
+        };
+        (0..levels).map(action).collect()
+    })
+}
+
+/// Lost sales with Poisson(5) demand, holding cost 1 and penalty 4. The state is the stock and the orders due.
+pub fn lost_sales(lead_time: u32) -> FiniteModel {
+    let demand: Vec<f64> = (0..60)
+        .map(|k| libm::exp(-5.0) * libm::pow(5.0, k.into()) / libm::tgamma(f64::from(k + 1)))
+        .collect();
+    let pipelines = 13usize.pow(lead_time - 1);
+    sparse(26 * pipelines, |state| {
+        let (stock, due) = (state % 26, state / 26);
+        let loss = |(sold, p): (usize, &f64)| {
+            p * (stock.saturating_sub(sold) + 4 * sold.saturating_sub(stock)) as f64
+        };
+        let cost = demand.iter().enumerate().map(loss).sum();
+        let action = |order: usize| {
+            let orders = due + pipelines * order;
+            let next = |left: usize| (left + orders % 13).min(25) + 26 * (orders / 13);
+            let mut moves: Vec<_> = (0..stock).map(|sold| (next(stock - sold), demand[sold])).collect();
+            moves.push((next(0), demand[stock..].iter().sum()));
+            (cost, moves)
+        };
+        (0..13).map(action).collect()
+    })
+}
+
+/// A condition in [0, 1] that moves uniformly towards x + u or is reset, seen from the bins' centres.
+pub fn condition(widths: Vec<f64>, actions: &[f64], reset: f64) -> FiniteModel {
+    let (bins, total) = (widths.len(), widths.iter().sum::<f64>());
+    let mut edges = vec![0.0];
+    widths.iter().for_each(|width| edges.push(edges[edges.len() - 1] + width));
+    let mut model = FiniteModel::new(widths);
+    for bin in 0..bins {
+        let x = edges[bin].midpoint(edges[bin + 1]);
+        for (action, u) in actions.iter().enumerate() {
+            let target = (edges.partition_point(|edge| *edge < x + u * total).max(1) - 1).min(bins - 1);
+            let run = |start: usize, end: usize, mass: f64| Run {
+                start: start as u32,
+                end: end as u32,
+                density: mass / (edges[end] - edges[start]),
+            };
+            let runs = [run(bin.min(target), bin.max(target) + 1, 0.99 * (1.0 - reset)), run(0, bins, reset)];
+            let row = Row {
+                states: &[bin as u32, target as u32],
+                probabilities: &[0.005 * (1.0 - reset); 2],
+                runs: &runs[..if reset > 0.0 { 2 } else { 1 }],
+            };
+            model.push(bin, action, 0.7 * (1.0 - x / total) + 0.2 * (u + 1.0), row);
         }
     }
     model

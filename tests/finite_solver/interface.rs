@@ -1,0 +1,132 @@
+//! Ties, guesses, traces and refusals.
+
+use longrun::solve::{FiniteModel, Method, Options, discounted, occupancy, optimise};
+use longrun::work::finish;
+
+use crate::models::{blocks, condition, sparse};
+use crate::{METHODS, assert_close, solve_by};
+
+#[test]
+fn the_first_tied_action_is_chosen() {
+    // The last two actions lead to states that are alike, and their costs differ by rounding.
+    for (states, unit) in [(4, 1.0), (4, 1e-9), (300, 1.0), (300, 1e9)] {
+        let model = sparse(states, |state| {
+            let toward = |side: usize| {
+                (0..5).map(|k| ((state / 2 * 7 + k * k) % (states / 2) * 2 + side, 1.0)).collect()
+            };
+            let cost = |extra: f64| unit * ((state / 2 % 3) as f64 + extra);
+            vec![(cost(1.0), toward(0)), (cost(0.1 + 0.2), toward(0)), (cost(0.3), toward(1))]
+        });
+        for method in METHODS {
+            assert!(solve_by(&model, method).policy.iter().all(|&pair| model.action(pair as usize) == 1));
+        }
+    }
+}
+
+#[test]
+fn a_model_that_costs_nothing_is_solved_exactly_from_any_guess() {
+    for states in [1, 200] {
+        let model = sparse(states, |state| vec![(0.0, vec![(state * 31 % states, 1.0), (0, 1.0)]); 2]);
+        let guess: Vec<f64> = (0..states).map(|state| state as f64).collect();
+        for method in METHODS {
+            let solution =
+                finish(optimise(&model, Options { method, guess: Some(&guess), trace: false })).unwrap();
+            assert_eq!(solution.brackets, vec![[0.0; 2]; states]);
+            assert_eq!(solution.relative_values, vec![0.0; states]);
+        }
+    }
+}
+
+#[test]
+fn a_good_guess_saves_the_work() {
+    let model = condition(vec![1.0; 1_000], &[-1.0, -0.5, 0.0, 0.5, 1.0], 0.1);
+    let cold = solve_by(&model, Method::Automatic);
+    let warm = finish(optimise(&model, Options { guess: Some(&cold.relative_values), ..Options::default() }))
+        .unwrap();
+    assert!(cold.iterations <= 10);
+    assert_eq!((warm.iterations, warm.policy), (1, cold.policy));
+}
+
+#[test]
+fn a_trace_is_bounded_and_closes_on_the_solution() {
+    for model in [blocks(2, 4, 2, 1e-3), condition(vec![1.0; 6_000], &[-1.0, 0.0, 1.0], 0.1)] {
+        for method in METHODS {
+            let solution = finish(optimise(&model, Options { method, guess: None, trace: true })).unwrap();
+            let trace = &solution.trace;
+            assert!(trace.len() <= 200 && 2 * trace.len() * model.state_count() <= 1_000_000);
+            assert!(trace[0].iteration == 1 && trace.is_sorted_by(|a, b| a.iteration < b.iteration));
+            assert!(
+                trace.iter().all(|step| (step.bracket[0]..=step.bracket[1]).contains(&solution.averages[0]))
+            );
+            let last = trace.last().unwrap();
+            assert_eq!((last.iteration, &last.policy), (solution.iterations, &solution.policy));
+            assert_close(&last.bracket, &[solution.averages[0]; 2], 1e-9);
+            assert_eq!(solution.averages, solve_by(&model, method).averages);
+        }
+    }
+}
+
+#[test]
+fn reaching_a_limit_is_an_error() {
+    let slow = sparse(2, |state| vec![(state as f64, vec![(state, 1.0), (1 - state, 2e-5)])]);
+    let error = finish(optimise(&slow, Options { method: Method::ValueIteration, ..Options::default() }))
+        .unwrap_err();
+    assert!(error.message.contains("reached its limit"), "{error}");
+
+    let wells = sparse(2_000, |state| {
+        let down = if state < 1_000 { 2.0 } else { 0.5 };
+        vec![(state as f64, vec![(state.saturating_sub(1), down), ((state + 1).min(1_999), 1.0)])]
+    });
+    let error = finish(optimise(&wells, Options::default())).unwrap_err();
+    assert!(error.message.contains("so rarely"), "{error}");
+}
+
+#[test]
+fn bad_input_is_named() {
+    let refusal = |actions: &[Vec<(f64, Vec<f64>)>]| FiniteModel::from_dense(actions).unwrap_err().message;
+    assert_eq!(refusal(&[]), "the model has no states");
+    assert_eq!(refusal(&[vec![], vec![(0.0, vec![1.0, 0.0])]]), "state 0 has no action");
+    assert_eq!(refusal(&[vec![(0.0, vec![1.0, 0.0])], vec![]]), "state 1 has no action");
+    assert_eq!(refusal(&[vec![(f64::NAN, vec![1.0])]]), "state 0, action 0: the cost is NaN");
+    assert!(refusal(&[vec![(0.0, vec![0.9])]]).contains("sum to 0.9"));
+    assert!(refusal(&[vec![(0.0, vec![-1.0])]]).contains("-1 is not a probability"));
+    assert!(refusal(&[vec![(0.0, vec![0.5, 0.5])]]).contains("2 probabilities"));
+
+    let model = blocks(1, 2, 2, 0.0);
+    assert!(finish(optimise(&model, Options { guess: Some(&[0.0]), ..Options::default() })).is_err());
+    assert!(finish(occupancy(&model, &[0, 1], &[1.0, 0.0])).is_err());
+    assert!(finish(occupancy(&model, &[0, 2], &[1.0, 1.0])).is_err());
+    assert!(finish(discounted(&model, 1.0)).is_err());
+}
+
+#[test]
+fn costs_at_the_ends_of_floating_point_are_solved_or_refused() {
+    for (unit, states) in
+        [(1e-300, 3), (1e-300, 100), (1e300, 3), (1e300, 100), (f64::MAX, 3), (f64::MAX, 100)]
+    {
+        let model = sparse(states, |state| {
+            let moves = |shift: usize| vec![((state * 13 + shift) % states, 1.0), (0, 1.0)];
+            vec![(unit, moves(1)), (if state == 0 { -unit } else { unit }, moves(2))]
+        });
+        for method in METHODS {
+            match finish(optimise(&model, Options { method, ..Options::default() })) {
+                Ok(solution) => {
+                    assert!(solution.averages.iter().all(|average| (-unit..=1e-9 * unit).contains(average)))
+                }
+                Err(error) => assert!(unit == f64::MAX && error.message.contains("too large"), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn the_computations_can_move_between_threads() {
+    let model = blocks(1, 100, 2, 0.0);
+    let solving = optimise(&model, Options::default());
+    let solution = std::thread::scope(|scope| scope.spawn(|| finish(solving)).join().unwrap()).unwrap();
+    let (start, policy) = ([0.01; 100], &solution.policy);
+    let (settling, discounting) = (occupancy(&model, policy, &start), discounted(&model, 0.5));
+    let moved =
+        std::thread::scope(|scope| scope.spawn(|| (finish(settling), finish(discounting))).join().unwrap());
+    assert_eq!(moved, (finish(occupancy(&model, policy, &start)), finish(discounted(&model, 0.5))));
+}
