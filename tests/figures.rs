@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use longrun::figure::{Axis, Chart, Datum, Heat, Ink, Mark, Panel, Rect, Shape, Stroke, Table, Theme, svg};
+use longrun::experiment::report::{Cell, Table};
+use longrun::figure::{Axis, Chart, Datum, Heat, Ink, Mark, Panel, Rect, Shape, Stroke, Theme, svg};
 
 const WIDTHS: [f64; 3] = [330.0, 640.0, 1100.0];
 
@@ -85,7 +86,7 @@ fn sampler(name: &str) -> Chart {
         title: name.into(),
         ..Chart::new([curves, points, bars, steps, map(smooth), map(kinds), diagram])
     }
-    .block(Table { columns: names(), rows: vec![names(), names()] })
+    .block(Table { columns: names(), rows: vec![names().into_iter().map(Cell::Text).collect(); 2] })
     .note(name)
 }
 
@@ -163,9 +164,5 @@ fn read_out_summary_and_table_tell_the_data() {
     );
     let summary = "Plot of cost against x. steps: from 2 at 0.25 to 3 at 0.75, between 2 and 3. limit: 2.5.";
     assert_eq!(chart.summary(), summary);
-    assert_eq!(chart.table().columns, ["series", "x", "x (to)", "cost"]);
-    assert_eq!(
-        chart.table().rows,
-        [["steps", "0", "0.5", "2"], ["steps", "0.5", "1", "3"], ["limit", "", "", "2.5"]]
-    );
+    assert_eq!(chart.table().to_csv(), "series,x,x (to),cost\nsteps,0,0.5,2\nsteps,0.5,1,3\nlimit,,,2.5\n");
 }

@@ -1,10 +1,16 @@
 //! Figures: each is built once as a [`Chart`], which is plain data, and drawn on a canvas or as SVG.
+//!
+//! [`plan`] says which figures suit an experiment and which runs they draw on, and [`chart`] builds one from
+//! whatever those runs have reported so far.
 
+mod catalogue;
 mod chart;
 mod draw;
 mod number;
+mod plan;
 
-pub use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Spacing, Stroke, Table};
+pub use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Spacing, Stroke};
 #[cfg(target_arch = "wasm32")]
 pub use draw::canvas;
-pub use draw::{GRID, Layout, ReadOut, Rect, Theme, draw, sheet, sketch, svg};
+pub use draw::{GRID, Layout, ReadOut, Rect, Theme, draw, svg};
+pub use plan::{ChartOptions, Planned, chart, plan, plot, thumbnail};

@@ -1,6 +1,7 @@
 //! A chart in words and as a table, for readers who cannot see it or want its numbers.
 
-use super::{Axis, Chart, Datum, Mark, Panel, Shape, Spacing, Table};
+use super::{Axis, Chart, Datum, Mark, Panel, Shape, Spacing};
+use crate::experiment::report::{Cell, Table};
 use crate::figure::number::extent;
 
 const DIGITS: usize = 4;
@@ -34,14 +35,14 @@ impl Chart {
         if let Some(block) = &self.block {
             return block.clone();
         }
-        let mut rows: Vec<[String; 9]> = Vec::new();
+        let mut rows: Vec<[Cell; 9]> = Vec::new();
         for panel in &self.panels {
             let name =
                 if panel.title.is_empty() && self.panels.len() > 1 { &panel.y.label } else { &panel.title };
             let mut push = |series: &str, x, y, interval: Option<[f64; 2]>, value| {
                 let ([x, x_end], [y, y_end]) = (cells(&panel.x, x), cells(&panel.y, y));
                 let [low, high] = interval.unwrap_or([f64::NAN; 2]).map(|end| cell(&panel.y, end));
-                rows.push([name.clone(), series.into(), x, x_end, y, y_end, low, high, value]);
+                rows.push([text(name), text(series), x, x_end, y, y_end, low, high, value]);
             };
             if let Some(heat) = &panel.heat {
                 for (row, y) in heat.y_edges.windows(2).enumerate() {
@@ -53,18 +54,22 @@ impl Chart {
             }
             for mark in panel.marks.iter().filter(|mark| mark.is_data()) {
                 for datum in &mark.data {
-                    push(&mark.name, datum.span, [datum.y; 2], datum.interval, String::new());
+                    push(&mark.name, datum.span, [datum.y; 2], datum.interval, Cell::Empty);
                 }
             }
         }
         let (x, y) = (self.common_label(|panel| &panel.x, "x"), self.common_label(|panel| &panel.y, "y"));
         let (x_end, y_end) = (format!("{x} (to)"), format!("{y} (to)"));
-        let columns = ["panel", "series", x, &x_end, y, &y_end, "low", "high", "value"].map(String::from);
+        let columns = ["panel", "series", x, &x_end, y, &y_end, "low", "high", "value"];
         let used: Vec<usize> =
-            (0..9).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
-        let pick =
-            |mut row: [String; 9]| used.iter().map(|&column| std::mem::take(&mut row[column])).collect();
-        Table { columns: pick(columns), rows: rows.into_iter().map(pick).collect() }
+            (0..9).filter(|&column| rows.iter().any(|row| row[column] != Cell::Empty)).collect();
+        let pick = |mut row: [Cell; 9]| {
+            used.iter().map(|&column| std::mem::replace(&mut row[column], Cell::Empty)).collect()
+        };
+        Table {
+            columns: used.iter().map(|&column| columns[column].into()).collect(),
+            rows: rows.into_iter().map(pick).collect(),
+        }
     }
 
     fn common_label<'a>(&'a self, axis: fn(&Panel) -> &Axis, otherwise: &'a str) -> &'a str {
@@ -73,17 +78,20 @@ impl Chart {
     }
 }
 
-fn cell(axis: &Axis, value: f64) -> String {
+fn text(text: &str) -> Cell {
+    if text.is_empty() { Cell::Empty } else { Cell::Text(text.into()) }
+}
+
+fn cell(axis: &Axis, value: f64) -> Cell {
     match axis.spacing {
-        _ if value.is_nan() => String::new(),
-        Spacing::Categories(_) => axis.name_of(value, DIGITS),
-        _ => value.to_string(),
+        Spacing::Categories(_) if value.is_finite() => text(&axis.name_of(value, DIGITS)),
+        _ => value.into(),
     }
 }
 
-fn cells(axis: &Axis, [low, high]: [f64; 2]) -> [String; 2] {
+fn cells(axis: &Axis, [low, high]: [f64; 2]) -> [Cell; 2] {
     if low == high || matches!(axis.spacing, Spacing::Integer | Spacing::Categories(_)) {
-        return [cell(axis, low.midpoint(high)), String::new()];
+        return [cell(axis, low.midpoint(high)), Cell::Empty];
     }
     [cell(axis, low), cell(axis, high)]
 }

@@ -8,7 +8,8 @@ mod mark;
 pub use axis::{Axis, Spacing};
 pub use heat::Heat;
 pub use mark::{Datum, Ink, Labelling, Mark, Shape, Stroke};
-use serde::Serialize;
+
+use crate::experiment::report::Table;
 
 /// Panels, side by side where there is room and stacked where not, then a table, then notes.
 ///
@@ -49,12 +50,6 @@ pub struct Panel {
     pub marks: Vec<Mark>,
     /// The height of the plotting area, as a multiple of the usual one.
     pub height: f64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Table {
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<String>>,
 }
 
 impl Chart {

@@ -7,7 +7,8 @@ use super::read_out::Layout;
 use super::scene::Scene;
 use super::text::Font;
 use super::theme::Theme;
-use crate::figure::{Chart, Labelling, Mark, Table};
+use crate::experiment::report::{Cell, Table};
+use crate::figure::{Chart, Labelling, Mark};
 
 const NARROWEST_PANEL: f64 = 270.0;
 const COLUMN_GAP: f64 = 24.0;
@@ -86,8 +87,8 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
 /// Draws a table from the top of `room`, and returns the y of its bottom.
 fn draw_table(scene: &mut Scene, table: &Table, room: Rect) -> f64 {
     let (theme, heading) = (scene.theme, Font { bold: true, ..Font::LABEL });
-    let rows =
-        || std::iter::once((&table.columns, heading)).chain(table.rows.iter().map(|row| (row, Font::LABEL)));
+    let body: Vec<Vec<String>> = table.rows.iter().map(|row| row.iter().map(Cell::show).collect()).collect();
+    let rows = || std::iter::once((&table.columns, heading)).chain(body.iter().map(|row| (row, Font::LABEL)));
     let widest = |column| {
         rows()
             .filter_map(|(row, font)| row.get(column).map(|cell: &String| font.width(cell)))

@@ -1,0 +1,80 @@
+//! The estimate of the average from several starts: Figure 2 of Kara and Yüksel.
+
+use super::{Figure, Sources, Subject, as_pinned, learned, progress, replicas_note, samples_axis};
+use crate::experiment::report::Learned;
+use crate::experiment::settings::LearnerName;
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned};
+use crate::model::Model;
+use crate::simulate::{Sampler, Streams};
+use crate::{Experiment, Verb};
+
+pub const FIGURE: Figure = Figure { id: "average", plan, chart };
+
+/// Shares of the first state's range.
+const STARTS: [f64; 3] = [0.3, 0.5, 0.8];
+
+/// Where the first state begins, unless that is random.
+fn start(model: &Model) -> Option<String> {
+    let mut sampler = Sampler::new(&model.start);
+    sampler.run(&mut Streams::new(0, 0), 1).ok()?;
+    model.start.dynamics.draws().is_empty().then(|| model.states[0].show(sampler.batch.output(0)[0]))
+}
+
+/// The synchronous learner follows no path, so it has no start.
+fn has_start(experiment: &Experiment) -> bool {
+    experiment.settings.learning.learner != Some(LearnerName::Sync)
+}
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let experiment = Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn)?;
+    let (payoff, state) = (subject.payoff(), &subject.model.states[0]);
+    let title = format!("Learning the average {payoff}");
+    let caption = format!("The learner’s estimate of the best long-run average {payoff}");
+    if !has_start(experiment) {
+        return Some(subject.plan(title, caption + ", against the value that it converges to."));
+    }
+    let mut planned = subject.plan(
+        title,
+        caption + ", from several starting states. Curves that meet have forgotten their start.",
+    );
+    let ((low, high), mut taken) = (state.domain.ends(), Vec::from_iter(start(&subject.model)));
+    for share in STARTS {
+        let value = state.show(state.domain.nearest(low + share * (high - low)));
+        if !taken.contains(&value) {
+            let start = format!("{},{}={value}", experiment.settings.grid.start, state.name);
+            // With one seed the paths would merge, and the curves would agree for the wrong reason.
+            let seed = (experiment.settings.learning.seed.0 ^ (planned.needs.len() as u64) << 32).to_string();
+            planned
+                .needs
+                .extend(subject.ungraded(&[("start", start.trim_start_matches(',')), ("seed", &seed)]));
+            taken.push(value);
+        }
+    }
+    Some(planned)
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let (mut curves, mut limits, mut first): (Vec<Mark>, Vec<f64>, Option<&Learned>) = Default::default();
+    for (series, (need, report)) in sources.runs.iter().enumerate() {
+        let Some(learned) = report.and_then(learned) else { continue };
+        let name = match start(&need.model().ok()?) {
+            _ if !has_start(need) => "estimate".into(),
+            Some(value) => format!("from {value}"),
+            None => "random start".into(),
+        };
+        curves.push(progress(name, learned, &|checkpoint| checkpoint.average).series(series));
+        let is_new = |limit: &f64| limits.iter().all(|known| (known - limit).abs() > 1e-5 * limit.abs());
+        limits.extend(Some(learned.limit_average).filter(is_new));
+        first.get_or_insert(learned);
+    }
+    let pinned = sources.pinned().and_then(learned).map(|pinned| {
+        as_pinned(Mark::line(
+            "",
+            pinned.history.iter().map(|at| Datum::at(at.samples as f64, at.average.mean)),
+        ))
+    });
+    let (first, y) = (first?, Axis::linear(format!("estimate of the average {}", sources.subject.payoff())));
+    let limits = limits.into_iter().map(|limit| Mark::level("exact limit", limit).ink(Ink::Strong));
+    let panel = Panel::new(samples_axis(first.steps), y).with(pinned).with(curves).with(limits);
+    Some(Chart::new([panel]).note(format!("{}. {}", first.method, replicas_note(first))))
+}

@@ -1,0 +1,44 @@
+//! What each grid's policy really earns: the first half of Figure 3 of Kara and Yüksel.
+
+use super::grids::{self, Along, Series};
+use super::{Figure, Sources, Subject, estimated, legend};
+use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
+
+pub const FIGURE: Figure = Figure { id: "cost", plan, chart };
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let caption = format!(
+        "The true average {} of the policy found on each grid. With more bins it nears the best that its actions allow.",
+        subject.payoff()
+    );
+    Some(Planned { needs: grids::needs(subject)?, ..subject.plan("What bins cost", caption) })
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let marks = grids::marks(sources, &|outcome| {
+        Some(estimated(grids::bin_count(outcome), outcome.performance.as_ref()?.average))
+    })?;
+    let (need, swept) = (sources.runs[0].0, grids::swept(sources.runs[0].1?)?);
+    let mut optima = Vec::new();
+    for (index, Series { name, rows }) in grids::series(need, swept, Along::Bins).into_iter().enumerate() {
+        let optimum = rows.iter().find_map(|row| row.found.outcome().optimum.as_ref());
+        let name = format!("optimum, {name}");
+        optima.extend(optimum.map(|best| {
+            Mark::level(name.trim_end_matches([',', ' ']), best.average.value).series(index).quiet()
+        }));
+    }
+    optima.extend((!optima.is_empty()).then(|| legend(Shape::Level, "optimum without bins")));
+    let planned = grids::of_states(need, &sources.subject.model);
+    let counts: Vec<f64> = planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64).collect();
+    let label = if planned.first()?.bins().len() > 1 { "bins in all" } else { "bins" };
+    let is_spread = counts
+        .iter()
+        .copied()
+        .chain(marks.iter().flat_map(|mark| &mark.data).map(|datum| datum.x()))
+        .any(|count| count > 64.0);
+    let x = if is_spread { Axis::log(label) } else { Axis::integer(label) }.including(counts);
+    let panel = Panel::new(x, Axis::linear(format!("true average {}", sources.subject.payoff())))
+        .with(optima)
+        .with(marks);
+    Some(Chart { notes: grids::learning_note(swept).into_iter().collect(), ..Chart::new([panel]) })
+}

@@ -1,0 +1,176 @@
+//! What the figures over many grids share: the sweeps they draw on, and those sweeps' rows as series.
+
+use super::{Sources, Subject, legend};
+use crate::experiment::report::{Body, Found, Outcome, Row, Swept};
+use crate::experiment::settings::{Counts, GridSettings};
+use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
+use crate::format::{count, number};
+use crate::grid::Grid;
+use crate::model::Model;
+use crate::{Experiment, Report, Verb};
+
+/// More curves than this cannot be told apart.
+const MOST_SERIES: usize = 7;
+/// Bins along each real state, for the exact policies and for the learned ones.
+const EXACT_BINS: [usize; 13] = [2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24, 32];
+const LEARNED_BINS: [usize; 4] = [2, 4, 8, 16];
+const LEARNED_STEPS: u64 = 100_000;
+/// The most states × actions over all the grids of a sweep that nobody asked for.
+const MOST_PAIRS: usize = 6000;
+
+/// The grids of a sweep with its defaults written out.
+pub fn planned(experiment: &Experiment) -> Option<GridSettings> {
+    Some(Experiment::from_link(&experiment.link()).ok()?.settings.grid)
+}
+
+/// A sweep over bins itself, or sweeps that set a solve or learn among other grids. Those do not depend on the
+/// experiment's own bins, so moving that slider does not rerun them.
+pub fn needs(subject: &Subject<'_>) -> Option<Vec<Experiment>> {
+    let (experiment, model) = (subject.experiment, &subject.model);
+    if !subject.is_graded() || model.is_finite() {
+        return None;
+    } else if !subject.has_outcome() {
+        return (experiment.verb == Verb::Sweep && planned(experiment)?.bins.0.len() > 1)
+            .then(|| vec![experiment.clone()]);
+    }
+    let states = subject.states.as_ref()?;
+    let pairs_per_bin = subject.pairs()? as usize / states.bins().iter().product::<usize>();
+    let pairs = |bins: usize| bins.saturating_pow(states.bins().len() as u32).saturating_mul(pairs_per_bin);
+    let affordable = |all: &[usize]| {
+        let sum = |total: &mut usize, bins: &usize| {
+            *total = total.saturating_add(pairs(*bins));
+            (*total <= MOST_PAIRS).then(|| vec![*bins])
+        };
+        Some(Counts(all.iter().scan(0, sum).collect())).filter(|grids| grids.0.len() > 2)
+    };
+    let mut exact = experiment.with("verb", "sweep").ok()?;
+    exact.settings.grid.bins = affordable(&EXACT_BINS)?;
+    exact.settings.learning = Default::default();
+    if let Some(levels) = planned(experiment)?.levels.0.pop() {
+        let coarser: Vec<usize> = levels.iter().map(|count| count.div_ceil(2).max(2).min(*count)).collect();
+        exact.settings.grid.levels = Counts([levels, coarser].into());
+        exact.settings.grid.levels.0.dedup();
+    }
+    let learned = affordable(&LEARNED_BINS).filter(|_| experiment.verb == Verb::Learn).map(|bins| {
+        let mut learned = exact.clone();
+        (learned.settings.grid.bins, learned.settings.learning) =
+            (bins, experiment.settings.learning.clone());
+        let settings = &mut learned.settings.learning;
+        settings.learner.get_or_insert_default();
+        (settings.steps.0, settings.replicas.0) =
+            (settings.steps.0.min(LEARNED_STEPS), settings.replicas.0.min(16));
+        learned
+    });
+    Some([exact].into_iter().chain(learned).collect())
+}
+
+pub fn swept(report: &Report) -> Option<&Swept> {
+    if let Body::Swept(swept) = &report.body { Some(swept) } else { None }
+}
+
+/// What a sweep varies.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Along {
+    Parameter,
+    Levels,
+    Bins,
+}
+
+/// Rows that differ only in what runs across a figure.
+pub struct Series<'a> {
+    /// What sets them apart from the other series; empty if there are none.
+    pub name: String,
+    pub rows: Vec<&'a Row>,
+}
+
+/// Groups a sweep's rows. Of too many series, evenly spaced ones are kept.
+pub fn series<'a>(need: &Experiment, swept: &'a Swept, along: Along) -> Vec<Series<'a>> {
+    let Some(grid) = planned(need) else { return Vec::new() };
+    let sizes = [grid.over.map_or(0, |over| over.values.len()), grid.levels.0.len(), grid.bins.0.len()]
+        .map(|size| size.max(1));
+    let others = || (0..3).filter(|what| *what != along as usize && sizes[*what] > 1);
+    let total: usize = others().map(|what| sizes[what]).product();
+    let kept: Vec<usize> = (0..total).rev().step_by(total.div_ceil(MOST_SERIES)).rev().collect();
+    let mut all: Vec<Series<'_>> =
+        kept.iter().map(|_| Series { name: String::new(), rows: Vec::new() }).collect();
+    for row in &swept.rows {
+        let place =
+            |what: usize| row.position as usize / sizes[what + 1..].iter().product::<usize>() % sizes[what];
+        let Ok(at) = kept.binary_search(&others().fold(0, |index, what| index * sizes[what] + place(what)))
+        else {
+            continue;
+        };
+        let times = |counts: &[u32]| counts.iter().map(u32::to_string).collect::<Vec<_>>().join("×");
+        let parts = [
+            format!("{} = {}", swept.over.as_deref().unwrap_or(""), number(row.value.unwrap_or(0.0))),
+            format!("{} actions", times(&row.levels)),
+            format!("{} bins", times(&row.bins)),
+        ];
+        all[at].name = others().map(|what| parts[what].as_str()).collect::<Vec<_>>().join(", ");
+        all[at].rows.push(row);
+    }
+    all
+}
+
+/// The number of bins in all.
+pub fn bin_count(outcome: &Outcome) -> f64 {
+    outcome.grid.bins().iter().product::<usize>() as f64
+}
+
+/// Puts data in order from left to right.
+pub fn ordered(data: impl Iterator<Item = Datum>) -> Vec<Datum> {
+    data.fold(Vec::new(), |mut ordered, datum| {
+        ordered.insert(ordered.partition_point(|earlier: &Datum| earlier.x() <= datum.x()), datum);
+        ordered
+    })
+}
+
+/// One datum for each policy: rings for companion learners, curves for the main sweep, and the experiment's
+/// own and the pinned result. `None` until a sweep has reported.
+pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -> Option<Vec<Mark>> {
+    sources.runs[0].1?;
+    let mut marks = Vec::new();
+    let single = |name: &str, outcome: Option<&Outcome>| {
+        Some(Mark::new(Shape::Points, name, [datum(outcome?)?]).stroke(Stroke::Broad).keyed())
+    };
+    marks.extend(single("this run", sources.own.and_then(Report::outcome)).map(|mark| mark.ink(Ink::Strong)));
+    marks.extend(single("pinned", sources.pinned_outcome()).map(|mark| mark.series(3)));
+    for (position, (need, report)) in sources.runs.iter().enumerate() {
+        let Some(swept) = report.and_then(swept) else { continue };
+        for (index, Series { name, rows }) in series(need, swept, Along::Bins).into_iter().enumerate() {
+            let data = ordered(rows.iter().filter_map(|row| datum(row.found.outcome())));
+            if position == 0 {
+                marks.push(Mark::new(Shape::Joined, name, data).series(index));
+            } else {
+                let name = format!("learned, {name}");
+                marks.insert(
+                    0,
+                    Mark::new(Shape::Rings, name.trim_end_matches([',', ' ']), data).series(index).quiet(),
+                );
+            }
+        }
+    }
+    if let Some((learner, _)) = sources.runs.get(1) {
+        let samples = count(learner.settings.learning.steps.0);
+        marks.splice(
+            0..0,
+            [
+                legend(Shape::Joined, "solved"),
+                legend(Shape::Rings, &format!("learned from {samples} samples")),
+            ],
+        );
+    }
+    Some(marks)
+}
+
+/// How the policies of a sweep were learned, if they were.
+pub fn learning_note(swept: &Swept) -> Option<String> {
+    let Found::Learned(learned) = &swept.rows.first()?.found else { return None };
+    Some(format!("Policies learned from {} samples by {}.", count(learned.steps), learned.method))
+}
+
+/// The grids that a sweep will have visited when it ends.
+pub fn of_states(need: &Experiment, model: &Model) -> Vec<Grid> {
+    let counts = planned(need).map(|grid| grid.bins.0).unwrap_or_default();
+    counts.iter().filter_map(|bins| Grid::of_states(&model.states, bins).ok()).collect()
+}

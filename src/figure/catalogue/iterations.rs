@@ -1,0 +1,138 @@
+//! Relative value iteration and policy iteration, frame by frame.
+
+use super::policy::Action;
+use super::view::{View, share_colours};
+use super::{Figure, Sources, Subject, behind};
+use crate::Verb;
+use crate::experiment::report::{Body, Iteration};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
+use crate::solve::Method;
+
+pub const FIGURE: Figure = Figure { id: "iterations", plan, chart };
+
+const METHODS: [(Method, &str); 2] =
+    [(Method::ValueIteration, "value iteration"), (Method::PolicyIteration, "policy iteration")];
+/// A larger model is not solved twice more unasked.
+const MOST_PAIRS: u64 = 100_000;
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let chosen =
+        Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Solve)?.settings.grid.method;
+    let is_light = subject.pairs()? <= MOST_PAIRS;
+    let need = |(method, _): &(Method, _)| {
+        let mut need = if *method == chosen {
+            subject.experiment.clone()
+        } else {
+            subject.ungraded(&[]).filter(|_| is_light)?
+        };
+        need.settings.grid.method = *method;
+        Some(need)
+    };
+    let needs: Vec<_> = METHODS.iter().filter_map(need).collect();
+    let caption = "Each iteration gives bounds that hold the best average, and the solver stops when they meet. Value \
+                   iteration takes many cheap steps, and policy iteration a few costly ones.";
+    (!needs.is_empty()).then(|| Planned {
+        needs,
+        frames: true,
+        wide: true,
+        ..subject.plan("How it is solved", caption)
+    })
+}
+
+/// A solver's iterations, and those up to the frame.
+struct Trace<'a> {
+    name: &'static str,
+    series: usize,
+    all: &'a [Iteration],
+    shown: &'a [Iteration],
+}
+
+impl Trace<'_> {
+    fn now(&self) -> &Iteration {
+        &self.shown[self.shown.len() - 1]
+    }
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let report = sources.runs.iter().find_map(|run| run.1)?;
+    let (outcome, frame) = (report.outcome()?, sources.options.frame.unwrap_or(usize::MAX));
+    let mut traces = Vec::new();
+    for (need, report) in &sources.runs {
+        if let Some(Body::Solved(solved)) = report.map(|report| &report.body) {
+            let series = METHODS.iter().position(|(method, _)| *method == need.settings.grid.method)?;
+            let all = &solved.iterations[..];
+            traces.push(Trace {
+                name: METHODS[series].1,
+                series,
+                all,
+                shown: &all[..=frame.min(all.len().checked_sub(1)?)],
+            });
+        }
+    }
+    let (view, grid) = (View::new(&report.states, &outcome.grid, sources.options.slice), &outcome.grid);
+    let (action, solution) = (Action::new(report, 0, &view), traces.first()?.all.last()?);
+    let mut panels = Vec::from(bounds(&traces, report.objective.name()));
+    let values_axis = Axis::linear("relative value");
+    if view.is_map() {
+        let map = |trace: &Trace<'_>| {
+            let now = trace.now();
+            let panel = match &action {
+                Some(action) => view.show(action.axis(), grid, &action.under(&outcome.actions, &now.policy)),
+                None => view.show(values_axis.clone(), grid, &|cell| now.relative_values[cell]),
+            };
+            panel.titled(format!("{}, step {}", trace.name, now.iteration))
+        };
+        panels.extend(traces.iter().map(map));
+        share_colours(&mut panels);
+    } else {
+        let compare = |y: Axis, curve: &dyn Fn(&str, &Iteration) -> Mark| {
+            let stroke = |trace: &Trace<'_>| [Stroke::Solid, Stroke::Dashed][trace.series];
+            let curves = traces
+                .iter()
+                .map(|trace| curve(trace.name, trace.now()).series(trace.series).stroke(stroke(trace)));
+            view.panel(y).with(behind(curve("solution", solution))).with(curves)
+        };
+        panels
+            .push(compare(values_axis, &|name, at| view.curve(name, grid, &|cell| at.relative_values[cell])));
+        if let Some(action) = &action {
+            panels.push(compare(action.axis(), &|name, at| {
+                view.curve(name, grid, &action.under(&outcome.actions, &at.policy))
+            }));
+        }
+    }
+    let standing = |trace: &Trace<'_>| {
+        format!("{} {} of {}", trace.name, trace.now().iteration, trace.all[trace.all.len() - 1].iteration)
+    };
+    let note = format!("Shown: {}.", traces.iter().map(standing).collect::<Vec<_>>().join(", "));
+    Some(Chart { frames: traces.iter().map(|trace| trace.all.len()).max()?, ..view.chart(panels) }.note(note))
+}
+
+/// The bracket and its width so far, on axes that fit every frame.
+fn bounds(traces: &[Trace<'_>], payoff: &str) -> [Panel; 2] {
+    let all = || traces.iter().flat_map(|trace| trace.all);
+    let last = all().map(|at| at.iteration).max().unwrap_or(1) as f64;
+    let x =
+        if last > 30.0 { Axis::log("iteration") } else { Axis::integer("iteration") }.including([1.0, last]);
+    // A closed bracket has no place on a logarithmic axis, so it is drawn at the size of rounding.
+    let rounding = all().flat_map(|at| at.bracket).map(f64::abs).fold(f64::MIN_POSITIVE, f64::max) * 1e-14;
+    let width = |at: &Iteration| (at.bracket[1] - at.bracket[0]).max(rounding);
+    let y = Axis::linear(format!("bounds on the best average {payoff}"))
+        .including(all().flat_map(|at| at.bracket));
+    let mut bracket = Panel::new(x.clone(), y);
+    let mut gap = Panel::new(x, Axis::log("gap between the bounds").including(all().map(width)));
+    for Trace { name, series, shown, .. } in traces {
+        let trace = |shape, name: &str, datum: &dyn Fn(f64, &Iteration) -> Datum| {
+            Mark::new(shape, name, shown.iter().map(|at| datum(at.iteration as f64, at)))
+                .series(*series)
+                .quiet()
+        };
+        let end = |(end, side)| {
+            trace(Shape::Joined, &format!("{name}, {side}"), &|x, at| Datum::at(x, at.bracket[end]))
+        };
+        let band =
+            trace(Shape::Band, name, &|x, at| Datum::at(x, f64::NAN).within(at.bracket[0], at.bracket[1]));
+        bracket = bracket.with(band).with([(1_usize, "upper"), (0, "lower")].map(end));
+        gap = gap.with(trace(Shape::Joined, name, &|x, at| Datum::at(x, width(at))).keyed());
+    }
+    [bracket, gap]
+}

@@ -1,0 +1,115 @@
+//! The action in each state, with the optimum behind it.
+
+use super::view::{View, cell_axis, share_colours, value_axis};
+use super::{Figure, Sources, Subject, as_pinned, behind};
+use crate::experiment::report::{Body, Outcome};
+use crate::figure::{Axis, Chart, Panel, Planned};
+use crate::grid::Grid;
+use crate::model::{Domain, Variable};
+use crate::{Report, Verb};
+
+pub const FIGURE: Figure = Figure { id: "policy", plan, chart };
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let model = Some(&subject.model).filter(|model| subject.has_outcome() && !model.actions.is_empty())?;
+    let caption = match (subject.experiment.verb, model.is_finite()) {
+        (Verb::Learn, true) => "The action that looks best to the learner in each state.",
+        (Verb::Learn, false) => {
+            "The action that looks best to the learner in each bin. All states in a bin must share it."
+        }
+        (_, true) => "The best action in each state.",
+        (_, false) => {
+            "The best action in each bin. All states in a bin must share it, which is where a coarse grid loses."
+        }
+    };
+    let is_map = View::new(&model.states, subject.states.as_ref()?, 0).is_map();
+    Some(Planned {
+        wide: model.actions.len() > 1 || (is_map && !model.is_finite()),
+        ..subject.plan("Policy", caption)
+    })
+}
+
+/// One of a model's actions, as a figure shows it.
+pub struct Action<'a> {
+    variable: &'a Variable,
+    position: usize,
+    /// On a map, the members of a set are told apart by hue rather than by amount.
+    is_by_member: bool,
+}
+
+impl<'a> Action<'a> {
+    pub fn new(report: &'a Report, position: usize, view: &View<'_>) -> Option<Self> {
+        let variable = report.actions.get(position)?;
+        Some(Self {
+            variable,
+            position,
+            is_by_member: view.is_map() && matches!(variable.domain, Domain::Set(_)),
+        })
+    }
+
+    pub fn axis(&self) -> Axis {
+        if self.is_by_member { cell_axis(self.variable) } else { value_axis(self.variable) }
+    }
+
+    /// Where on the axis the action of each cell lies.
+    pub fn under(&self, actions: &Grid, policy: &'a [u32]) -> impl Fn(usize) -> f64 + use<'a> {
+        let (levels, stride) = (&actions.axes[self.position], actions.stride(self.position));
+        let place = |level| match &self.variable.domain {
+            Domain::Set(values) if self.is_by_member => {
+                crate::model::nearest_index(values, levels.centre(level)) as f64
+            }
+            _ => levels.centre(level),
+        };
+        let places: Vec<f64> = (0..levels.count()).map(place).collect();
+        move |cell| places[policy[cell] as usize / stride % places.len()]
+    }
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let report = sources.own?;
+    let view = View::new(&report.states, &report.outcome()?.grid, sources.options.slice);
+    let panels = (0..report.actions.len())
+        .filter_map(|action| panels(report, action, &view, sources.pinned_outcome()));
+    let panels = panels.flatten().collect();
+    Some(view.chart(panels))
+}
+
+pub fn emblem(report: &Report) -> Option<Panel> {
+    let outcome = report.outcome()?;
+    let view = View::new(&report.states, &outcome.grid, 0);
+    let values = || Some(view.show(Axis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]));
+    panels(report, 0, &view, None).map_or_else(values, |panels| panels.into_iter().next())
+}
+
+/// For one action: a panel of curves, or a map for each policy.
+fn panels(report: &Report, position: usize, view: &View<'_>, pinned: Option<&Outcome>) -> Option<Vec<Panel>> {
+    let (outcome, action) = (report.outcome()?, Action::new(report, position, view)?);
+    let (is_learned, is_binned) = (matches!(report.body, Body::Learned(_)), outcome.l_x > 0.0);
+    let name = if is_learned {
+        "learned"
+    } else if is_binned {
+        "best on these bins"
+    } else {
+        ""
+    };
+    let own = action.under(&outcome.actions, &outcome.policy);
+    let optimum = outcome.optimum.as_ref().filter(|_| is_learned || is_binned);
+    let optimum = optimum.map(|optimum| (&optimum.grid, action.under(&outcome.actions, &optimum.policy)));
+    let best = if is_binned { "best on a fine grid" } else { "best" };
+    let pinned = pinned.map(|pinned| (&pinned.grid, action.under(&pinned.actions, &pinned.policy)));
+    if !view.is_map() {
+        let panel = view
+            .panel(action.axis())
+            .with(optimum.map(|(grid, chosen)| behind(view.curve(best, grid, &chosen))))
+            .with(pinned.map(|(grid, chosen)| as_pinned(view.curve("", grid, &chosen))))
+            .with(view.curve(name, &outcome.grid, &own));
+        return Some(vec![panel]);
+    }
+    let maps = [(name, Some((&outcome.grid, own))), (best, optimum), ("pinned", pinned)];
+    let map = |(title, policy): (&str, Option<(&Grid, _)>)| {
+        policy.map(|(grid, chosen)| view.show(action.axis(), grid, &chosen).titled(title))
+    };
+    let mut panels: Vec<Panel> = maps.into_iter().filter_map(map).collect();
+    share_colours(&mut panels);
+    Some(panels)
+}

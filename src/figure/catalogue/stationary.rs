@@ -1,0 +1,72 @@
+//! Where the state spends its time under the policy.
+
+use super::view::View;
+use super::{Figure, Sources, Subject, as_pinned, learned};
+use crate::Report;
+use crate::experiment::report::Body;
+use crate::figure::{Axis, Chart, Mark, Planned, Shape};
+use crate::grade::Basis;
+use crate::grid::Grid;
+
+pub const FIGURE: Figure = Figure { id: "stationary", plan, chart };
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let caption =
+        "Where the system spends its time in the long run. The policy matters most where it is most often.";
+    subject.has_outcome().then(|| subject.plan("Time in each state", caption))
+}
+
+/// The share of time in each cell under the policy, and where that comes from unless it is exact.
+fn shares(report: &Report) -> Option<(&[f64], Option<&'static str>)> {
+    Some(match (&report.outcome()?.performance, &report.body) {
+        (Some(graded), _) => {
+            (&graded.stationary, (graded.basis == Basis::Simulation).then_some("Estimated by simulation."))
+        }
+        (None, Body::Solved(solved)) => (&solved.model_stationary, Some("In the finite model.")),
+        _ => return None,
+    })
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let report = sources.own?;
+    let (grid, explored) = (&report.outcome()?.grid, learned(report).map(|learned| &learned.visits[..]));
+    let (view, own) = (View::new(&report.states, grid, 0), shares(report));
+    let (name, exploring) = (explored.map_or("", |_| "under the learned policy"), "while learning");
+    let mut chart = if view.is_map() {
+        let map = |title: &str, shares: &[f64]| {
+            let totals = view.totals(grid, shares);
+            view.show(Axis::linear("share of time").including([0.0]), grid, &|cell| totals[cell])
+                .titled(title)
+        };
+        Chart::new(
+            own.map(|own| map(name, own.0)).into_iter().chain(explored.map(|shares| map(exploring, shares))),
+        )
+    } else {
+        // As a density, so that grids of different fineness can be compared.
+        let is_binned = view.state().domain.is_interval();
+        let curve = |name: &str, grid: &Grid, shares: &[f64]| {
+            let width = |cell| {
+                grid.position(cell)
+                    .map(|(cells, at)| cells.bounds(at))
+                    .map(|(low, high)| high - low)
+                    .sum::<f64>()
+            };
+            view.curve(name, grid, &|cell| shares[cell] / if is_binned { width(cell) } else { 1.0 })
+        };
+        let label = if is_binned {
+            format!("share of time per unit of {}", view.state().name)
+        } else {
+            "share of time".into()
+        };
+        let pinned = sources.pinned().and_then(shares).zip(sources.pinned_outcome());
+        let panel = view
+            .panel(Axis::linear(label).including([0.0]))
+            .with(own.map(|own| Mark { shape: Shape::Bars, ..curve(name, grid, own.0) }))
+            .with(explored.map(|shares| curve(exploring, grid, shares).series(1)))
+            .with(pinned.map(|((shares, _), pinned)| as_pinned(curve("", &pinned.grid, shares))));
+        Chart::new([panel])
+    };
+    chart.notes.extend(view.is_sliced().then(|| "Summed over the other states.".into()));
+    chart.notes.extend(own.and_then(|own| own.1).map(String::from));
+    Some(chart)
+}

@@ -1,0 +1,123 @@
+//! Averages and reports as a sweep varies a param or the number of actions.
+
+use super::grids::{self, Along, Series};
+use super::view::value_axis;
+use super::{Figure, Sources, Subject, as_pinned, estimated, legend};
+use crate::Verb;
+use crate::experiment::report::{Found, Row, Swept};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
+use crate::grade::Basis;
+
+pub const OVER_PARAMETER: Figure =
+    Figure { id: "parameter", plan: plan_parameter, chart: |sources| chart(sources, Along::Parameter) };
+pub const OVER_LEVELS: Figure =
+    Figure { id: "levels", plan: plan_levels, chart: |sources| chart(sources, Along::Levels) };
+/// Without grading there is no true cost or regret, and this takes their place.
+pub const OVER_BINS: Figure =
+    Figure { id: "bins", plan: plan_bins, chart: |sources| chart(sources, Along::Bins) };
+
+fn plan(subject: &Subject<'_>, varied: &str, caption: String) -> Option<Planned> {
+    let planned = subject.plan(format!("Average {} against {varied}", subject.payoff()), caption);
+    (subject.experiment.verb == Verb::Sweep)
+        .then_some(Planned { wide: !subject.model.reports.is_empty(), ..planned })
+}
+
+fn plan_parameter(subject: &Subject<'_>) -> Option<Planned> {
+    let param = &subject.experiment.settings.grid.over.as_ref()?.param;
+    plan(
+        subject,
+        param,
+        format!("A policy is found afresh for each value of {param}. These are its long-run averages."),
+    )
+}
+
+fn plan_levels(subject: &Subject<'_>) -> Option<Planned> {
+    let caption = "What is gained by letting the policy choose among more finely spaced actions.";
+    plan(subject, "actions", caption.into()).filter(|_| subject.experiment.settings.grid.levels.0.len() > 1)
+}
+
+fn plan_bins(subject: &Subject<'_>) -> Option<Planned> {
+    let grid = grids::planned(subject.experiment)?;
+    let is_alone = grid.over.is_none() && grid.levels.0.len() < 2;
+    let caption = "The long-run average on each grid.";
+    plan(subject, "bins", caption.into())
+        .filter(|_| if grid.bins.0.len() > 1 { grid.no_grade } else { is_alone })
+}
+
+/// The average of the cost, or of a report. It is the policy's true one unless the row is not graded.
+fn average(row: &Row, x: f64, report: Option<usize>) -> Option<Datum> {
+    Some(match (&row.found.outcome().performance, report, &row.found) {
+        (Some(graded), None, _) => estimated(x, graded.average),
+        (Some(graded), Some(report), _) => estimated(x, graded.reports[report]),
+        (None, None, Found::Learned(learned)) => {
+            let band = learned.latest().average;
+            Datum::at(x, band.mean).within(band.low, band.high)
+        }
+        (None, None, found) => Datum::at(x, found.average()),
+        (None, Some(report), Found::Solved(solved)) => Datum::at(x, solved.model_reports[report]),
+        (None, Some(_), Found::Learned(_)) => return None,
+    })
+}
+
+fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
+    let (subject, report) = (sources.subject, sources.own?);
+    let (swept, grid) = (grids::swept(report)?, grids::planned(subject.experiment)?);
+    let x_of = |row: &Row| match along {
+        Along::Parameter => row.value.unwrap_or(f64::NAN),
+        Along::Levels => row.levels.iter().map(|count| f64::from(*count)).product(),
+        Along::Bins => grids::bin_count(row.found.outcome()),
+    };
+    let totals = |counts: &[Vec<usize>]| {
+        counts.iter().map(|each| each.iter().map(|count| *count as f64).product()).collect::<Vec<f64>>()
+    };
+    let x = match along {
+        Along::Parameter => {
+            let over = grid.over?;
+            let range = subject.model.params.iter().find(|param| param.name == over.param)?.range.as_ref();
+            Axis { label: over.param, ..range.map_or(Axis::linear(""), value_axis) }.including(over.values)
+        }
+        Along::Levels => Axis::integer("action levels").including(totals(&grid.levels.0)),
+        Along::Bins => Axis::integer("bins").including(totals(&grid.bins.0)),
+    };
+    let data =
+        |rows: &[&Row], report| grids::ordered(rows.iter().filter_map(|row| average(row, x_of(row), report)));
+    let all = grids::series(subject.experiment, swept, along);
+    let panel = |label: String, report: Option<usize>| {
+        let curve = |(index, Series { name, rows }): (usize, &Series<'_>)| {
+            Mark::new(Shape::Joined, name, data(rows, report)).series(index)
+        };
+        Panel::new(x.clone(), Axis::linear(label)).with(all.iter().enumerate().map(curve))
+    };
+
+    let whose = if subject.is_graded() { "true average" } else { "the finite model’s average" };
+    let mut main = panel(format!("{whose} {}", subject.payoff()), None);
+    for (index, Series { rows, .. }) in all.iter().enumerate() {
+        let optimum = |row: &&Row| {
+            let outcome = row.found.outcome();
+            let is_its_own =
+                matches!(row.found, Found::Solved(_)) && outcome.performance.as_ref()?.basis == Basis::Exact;
+            Some(Datum::at(x_of(row), outcome.optimum.as_ref().filter(|_| !is_its_own)?.average.value))
+        };
+        let optima = grids::ordered(rows.iter().filter_map(optimum));
+        if !optima.is_empty() {
+            let curve = Mark::line("optimum", optima).series(index).stroke(Stroke::Dashed).quiet();
+            main = main.with([legend(Shape::Level, "optimum without bins"), curve]);
+        }
+    }
+    let pinned = sources.pinned().and_then(grids::swept).filter(|pinned| pinned.over == swept.over);
+    let pinned = pinned
+        .map(|pinned| as_pinned(Mark::new(Shape::Points, "", data(&Vec::from_iter(&pinned.rows), None))));
+    main.marks.splice(0..0, pinned);
+    let reports =
+        report.reports.iter().enumerate().map(|(at, name)| panel(format!("average of {name}"), Some(at)));
+    Some(Chart {
+        notes: grids::learning_note(swept).into_iter().collect(),
+        ..Chart::new([main].into_iter().chain(reports))
+    })
+}
+
+/// The averages of a sweep in the order of its rows.
+pub fn outline(swept: &Swept) -> Panel {
+    let data = swept.rows.iter().filter_map(|row| average(row, f64::from(row.position), None));
+    Panel::diagram().with(Mark::new(Shape::Joined, "", data))
+}

@@ -1,0 +1,89 @@
+//! Relative values converging, for each learner against its own limit: Figure 1 of Kara and Yüksel.
+
+use super::view::cell_name;
+use super::{Figure, Sources, Subject, learned, legend, progress, replicas_note, samples_axis};
+use crate::experiment::report::Learned;
+use crate::experiment::settings::{LearnerName, Value};
+use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
+use crate::{Experiment, Report, Verb};
+
+pub const FIGURE: Figure = Figure { id: "values", plan, chart };
+
+/// The learners that are always shown, from the left.
+const COMPARED: [(&str, &str); 2] = [("sync", "Synchronous"), ("async", "Asynchronous")];
+
+fn learner(experiment: &Experiment) -> String {
+    let name: LearnerName = experiment.settings.learning.learner.unwrap_or_default();
+    name.write()
+}
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let experiment = Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn)?;
+    let mut planned = subject.plan(
+        "Learning the relative values",
+        "A state’s relative value says how it compares with the others in the long run. Each learner estimates \
+         these from sampled steps, and closes on its own exact limit.",
+    );
+    // The synchronous learner cannot start without a sample of every pair.
+    let can_sweep = subject.pairs()? <= experiment.settings.learning.steps.0;
+    let others =
+        COMPARED.iter().filter(|(name, _)| *name != learner(experiment) && (can_sweep || *name != "sync"));
+    planned.needs.extend(others.filter_map(|(name, _)| subject.ungraded(&[("learner", name)])));
+    Some(Planned { wide: true, ..planned })
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let arrived = || sources.runs.iter().filter_map(|(_, report)| learned((*report)?));
+    let mut note = replicas_note(arrived().next()?);
+    let mut cells: Vec<u32> = Vec::new();
+    for cell in arrived().flat_map(|learned| &learned.traced) {
+        cells.extend(Some(cell).filter(|cell| !cells.contains(cell)));
+    }
+    let earliest: Vec<f64> = arrived().map(|learned| learned.history[0].samples as f64).collect();
+    let mut panels = Vec::new();
+    let mut add = |name: &str, title: &str| {
+        let Some((need, report)) = sources.runs.iter().find(|(need, _)| learner(need) == name) else {
+            return;
+        };
+        let mut shown =
+            Panel::new(samples_axis(need.settings.learning.steps.0), Axis::linear("relative value"));
+        if let Some((report, learned)) = report.zip(report.and_then(learned)) {
+            shown = panel(report, learned, &cells);
+            note += &format!(" {title}: {}.", learned.method);
+        }
+        shown.x.included.extend(&earliest);
+        panels.push(shown.titled(title));
+    };
+    COMPARED.iter().for_each(|(name, title)| add(name, title));
+    let chosen = learner(sources.subject.experiment);
+    if COMPARED.iter().all(|(name, _)| *name != chosen) {
+        add(&chosen, &(chosen[..1].to_uppercase() + &chosen[1..]));
+    }
+    Some(Chart::new(panels).sharing_y().note(note))
+}
+
+/// One learner's traced cells, each coloured by its place in `cells`.
+pub fn panel(report: &Report, learned: &Learned, cells: &[u32]) -> Panel {
+    let varies =
+        |(_, (cells, _)): &(_, (&crate::grid::Axis, usize))| cells.count() > 1 || report.states.len() == 1;
+    let parts =
+        |cell: u32| report.states.iter().zip(learned.outcome.grid.position(cell as usize)).filter(varies);
+    let names: Vec<&str> = parts(0).map(|(state, _)| state.name.as_str()).collect();
+    let y = Axis::linear(format!("relative value, by {}", names.join(", "))).including([0.0]);
+    let mut panel = Panel::new(samples_axis(learned.steps), y).with(legend(Shape::Level, "exact limit"));
+    for (trace, cell) in learned.traced.iter().enumerate() {
+        let name = parts(*cell)
+            .map(|(state, (cells, at))| cell_name(state, cells, at))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let series = cells.iter().position(|known| known == cell).unwrap_or(0);
+        panel = panel
+            .with(
+                Mark::level(format!("limit for {name}"), learned.limit_values[*cell as usize])
+                    .series(series)
+                    .quiet(),
+            )
+            .with(progress(name, learned, &|checkpoint| checkpoint.relative_values[trace]).series(series));
+    }
+    panel
+}

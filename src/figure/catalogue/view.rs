@@ -1,0 +1,174 @@
+//! Showing something that has a value in each cell: along one state, or as a map over two, a slice at a time.
+
+use crate::figure::{Axis, Chart, Heat, Mark, Panel, Shape, Spacing};
+use crate::grid::{Axis as Cells, Grid};
+use crate::model::{Domain, Variable};
+
+/// Beyond this many slices, evenly spaced ones are offered.
+const MOST_SLICES: usize = 400;
+
+/// Whether values of these variables can share axes. The ends of ranges may differ, since params move them.
+pub fn alike(these: &[Variable], those: &[Variable]) -> bool {
+    let same = |(a, b): (&Variable, &Variable)| {
+        let is_set = |variable: &Variable| matches!(variable.domain, Domain::Set(_));
+        a.name == b.name && a.labels == b.labels && (a.domain == b.domain || !(is_set(a) || is_set(b)))
+    };
+    these.len() == those.len() && these.iter().zip(those).all(same)
+}
+
+/// An axis for the values of a variable.
+pub fn value_axis(variable: &Variable) -> Axis {
+    match variable.domain {
+        _ if !variable.labels.is_empty() => Axis::categories(&variable.name, variable.labels.clone()),
+        Domain::Integers { .. } => Axis::integer(&variable.name),
+        _ => Axis::linear(&variable.name),
+    }
+}
+
+/// An axis on which the members of a set are evenly spaced, in the order of their cells.
+pub fn cell_axis(variable: &Variable) -> Axis {
+    match &variable.domain {
+        Domain::Set(values) => {
+            Axis::categories(&variable.name, values.iter().map(|value| variable.show(*value)).collect())
+        }
+        _ => value_axis(variable),
+    }
+}
+
+/// The edges of cells on a [`cell_axis`].
+fn edges(cells: &Cells) -> Vec<f64> {
+    let around = |first: f64| (0..=cells.count()).map(|edge| first + edge as f64 - 0.5).collect();
+    match cells {
+        Cells::Bins { edges, .. } => edges.clone(),
+        Cells::Integers { low, .. } => around(*low),
+        Cells::Values(_) => around(0.0),
+    }
+}
+
+/// A cell along one axis in words: `0.2–0.4`, `3` or `worn`.
+pub fn cell_name(variable: &Variable, cells: &Cells, at: usize) -> String {
+    match cells.bounds(at) {
+        (low, high) if low < high => {
+            let digits = 3 + libm::log10(low.abs().max(high.abs()) / (high - low) / 10.0).max(0.0) as usize;
+            let [from, to] = [low, high].map(|end| crate::figure::number::significant(end, digits));
+            format!("{from}{}{to}", if low < 0.0 { " to " } else { "–" })
+        }
+        (value, _) => variable.show(value),
+    }
+}
+
+/// Which states a figure runs along, and where the others are held.
+pub struct View<'a> {
+    states: &'a [Variable],
+    across: usize,
+    up: Option<usize>,
+    /// A point of the chosen slice.
+    held: Vec<f64>,
+    slices: Vec<String>,
+    slice: usize,
+}
+
+impl<'a> View<'a> {
+    /// Shows the two states with the most cells, or the only one that has several.
+    pub fn new(states: &'a [Variable], grid: &Grid, slice: usize) -> Self {
+        let varies = |axis: &usize| grid.axes[*axis].count() > 1 || states[*axis].domain.is_interval();
+        let mut varying: Vec<usize> = (0..states.len()).filter(varies).collect();
+        let mut hidden = Vec::new();
+        while varying.len() > 2 {
+            let fewest = (0..varying.len()).rev().min_by_key(|at| grid.axes[varying[*at]].count());
+            let axis = varying.remove(fewest.unwrap_or(0));
+            hidden.insert(hidden.partition_point(|other| *other < axis), axis);
+        }
+        let rest = Grid { axes: hidden.iter().map(|axis| grid.axes[*axis].clone()).collect() };
+        let offered: Vec<usize> = (0..rest.count()).step_by(rest.count().div_ceil(MOST_SLICES)).collect();
+        let name = |cell: &usize| {
+            let part = |(axis, (cells, at)): (&usize, _)| {
+                format!("{} = {}", states[*axis].name, cell_name(&states[*axis], cells, at))
+            };
+            hidden.iter().zip(rest.position(*cell)).map(part).collect::<Vec<_>>().join(", ")
+        };
+        let slices = offered.iter().filter(|_| !hidden.is_empty()).map(name).collect();
+        let (slice, mut held) = (slice.min(offered.len() - 1), grid.centre(0));
+        hidden.iter().zip(rest.centre(offered[slice])).for_each(|(axis, value)| held[*axis] = value);
+        Self {
+            states,
+            across: varying.first().copied().unwrap_or(0),
+            up: varying.get(1).copied(),
+            held,
+            slices,
+            slice,
+        }
+    }
+
+    pub fn is_map(&self) -> bool {
+        self.up.is_some()
+    }
+
+    /// Whether some states are neither across nor up.
+    pub fn is_sliced(&self) -> bool {
+        !self.slices.is_empty()
+    }
+
+    /// The state that runs across.
+    pub fn state(&self) -> &Variable {
+        &self.states[self.across]
+    }
+
+    /// The cell of any grid of these states that is at a column and row of the slice.
+    fn cells(&self, grid: &Grid) -> impl Fn(usize, usize) -> usize + use<> {
+        let is_held = |axis: &usize| *axis != self.across && Some(*axis) != self.up;
+        let offset = |axis: usize| grid.axes[axis].locate(self.held[axis]) * grid.stride(axis);
+        let first: usize = (0..grid.axes.len()).filter(is_held).map(offset).sum();
+        let (across, up) = (grid.stride(self.across), self.up.map_or(0, |up| grid.stride(up)));
+        move |column, row| first + column * across + row * up
+    }
+
+    /// Amounts in each cell, with those of all slices added into the chosen one.
+    pub fn totals(&self, grid: &Grid, amounts: &[f64]) -> Vec<f64> {
+        let (cell_at, mut totals) = (self.cells(grid), vec![0.0; amounts.len()]);
+        let along = |axis: usize| (grid.stride(axis), grid.axes[axis].count());
+        let (across, up) = (along(self.across), self.up.map_or((1, 1), along));
+        for (cell, amount) in amounts.iter().enumerate() {
+            totals[cell_at(cell / across.0 % across.1, cell / up.0 % up.1)] += amount;
+        }
+        totals
+    }
+
+    /// An empty panel with the state across, for curves.
+    pub fn panel(&self, y: Axis) -> Panel {
+        Panel::new(cell_axis(self.state()), y)
+    }
+
+    /// A step function, or points where the state's values have no order.
+    pub fn curve(&self, name: &str, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Mark {
+        let (cells, cell_at) = (&grid.axes[self.across], self.cells(grid));
+        let values: Vec<f64> = (0..cells.count()).map(|column| value(cell_at(column, 0))).collect();
+        let is_named = matches!(cell_axis(self.state()).spacing, Spacing::Categories(_));
+        Mark::binned(if is_named { Shape::Points } else { Shape::Line }, name, &edges(cells), &values).keyed()
+    }
+
+    /// A heat map over two states, or a lone curve over one.
+    pub fn show(&self, colour: Axis, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Panel {
+        let Some(up) = self.up else { return self.panel(colour).with(self.curve("", grid, value)) };
+        let (cell_at, [x, y]) = (self.cells(grid), [self.across, up].map(|axis| edges(&grid.axes[axis])));
+        self.panel(cell_axis(&self.states[up]))
+            .heat(Heat::new(x, y, colour, |column, row| value(cell_at(column, row))))
+    }
+
+    /// A chart that offers the slices and names the one shown.
+    pub fn chart(self, panels: Vec<Panel>) -> Chart {
+        let notes =
+            self.slices.get(self.slice).map(|name| format!("The slice where {name}.")).into_iter().collect();
+        Chart { slices: self.slices, notes, ..Chart::new(panels) }
+    }
+}
+
+/// Gives maps one colour scale, so that they can be compared.
+pub fn share_colours(panels: &mut [Panel]) {
+    let values = panels.iter().flat_map(|panel| &panel.heat).flat_map(|heat| heat.values.iter().copied());
+    let range = crate::figure::number::extent(values);
+    panels
+        .iter_mut()
+        .flat_map(|panel| &mut panel.heat)
+        .for_each(|heat| heat.colour.included.extend(range.into_iter().flatten()));
+}

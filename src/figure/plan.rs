@@ -1,0 +1,99 @@
+//! From an experiment to its figures.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use super::catalogue::{self, FIGURES, Sources, Subject};
+use super::draw::{sheet, sketch};
+use super::{Chart, Theme};
+use crate::{Error, Experiment, Report, Result};
+
+const SHEET_WIDTH: f64 = 760.0;
+const THUMBNAIL_SIZE: [f64; 2] = [240.0, 140.0];
+
+/// A figure that suits an experiment.
+#[derive(Clone)]
+pub struct Planned {
+    pub id: &'static str,
+    pub title: String,
+    pub caption: String,
+    /// The runs that it draws on, most urgent first. Figures share runs through equal links.
+    pub needs: Vec<Experiment>,
+    /// Whether it can be stepped through.
+    pub frames: bool,
+    /// Whether it has several panels, and so is best given a whole row.
+    pub wide: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ChartOptions<'a> {
+    pub log_axes: bool,
+    /// The last frame by default.
+    pub frame: Option<usize>,
+    /// A position in [`Chart::slices`].
+    pub slice: usize,
+    /// An earlier result to compare with. It is left out of figures that it does not fit.
+    pub pinned: Option<&'a Report>,
+}
+
+/// The figures of an experiment, in the order to show them.
+pub fn plan(experiment: &Experiment) -> Result<Vec<Planned>> {
+    let subject = Subject::new(experiment)?;
+    Ok(FIGURES.iter().filter_map(|figure| figure.planned(&subject)).collect())
+}
+
+/// A figure from the reports so far, previews included, by their experiments' links. `None` if there is
+/// nothing to show yet, or the experiment has no such figure.
+pub fn chart(
+    id: &str,
+    experiment: &Experiment,
+    reports: &BTreeMap<String, Report>,
+    options: &ChartOptions<'_>,
+) -> Option<Chart> {
+    let (figure, subject) = (FIGURES.iter().find(|figure| figure.id == id)?, Subject::new(experiment).ok()?);
+    let Planned { title, needs, .. } = figure.planned(&subject)?;
+    let runs: Vec<_> = needs.iter().map(|need| (need, reports.get(&need.link()))).collect();
+    let own = reports.get(&experiment.link());
+    Some(Chart { title, ..(figure.chart)(&Sources { subject: &subject, own, runs, options })? })
+}
+
+/// The figures with these ids, or all if none is given, as one SVG document. This does the further runs that
+/// they need.
+pub fn plot(experiment: &Experiment, report: &Report, ids: &[&str]) -> Result<String> {
+    let mut figures = plan(experiment)?;
+    if !ids.is_empty() {
+        let known: Vec<&str> = figures.iter().map(|figure| figure.id).collect();
+        let find = |id: &&str| {
+            let unknown = || {
+                Error::new(format!("this experiment has no figure `{id}`"))
+                    .hint(format!("it has {}", known.join(", ")))
+            };
+            figures.iter().find(|figure| figure.id == *id).cloned().ok_or_else(unknown)
+        };
+        figures = ids.iter().map(find).collect::<Result<_>>()?;
+    }
+    let mut reports = BTreeMap::from([(experiment.link(), report.clone())]);
+    let (mut charts, options) = (Vec::new(), ChartOptions { log_axes: true, ..ChartOptions::default() });
+    for figure in &figures {
+        let mut failures = Vec::new();
+        for need in &figure.needs {
+            if let Entry::Vacant(place) = reports.entry(need.link()) {
+                match need.run() {
+                    Ok(report) => _ = place.insert(report),
+                    Err(error) => failures.push(format!("A run for this figure failed: {}.", error.message)),
+                }
+            }
+        }
+        let blank = || Chart { title: figure.title.clone(), ..Chart::default() };
+        let mut chart = chart(figure.id, experiment, &reports, &options).unwrap_or_else(blank);
+        chart.notes.extend(failures);
+        charts.push((chart, figure.caption.as_str()));
+    }
+    let charts: Vec<_> = charts.iter().map(|(chart, caption)| (chart, *caption)).collect();
+    Ok(sheet(&charts, SHEET_WIDTH, &Theme::LIGHT, &report.shared_link().unwrap_or_default()))
+}
+
+/// A small SVG picture of a result, without words or background.
+pub fn thumbnail(report: &Report, theme: &Theme) -> String {
+    sketch(&catalogue::emblem(report), THUMBNAIL_SIZE, theme)
+}
