@@ -13,6 +13,8 @@ pub mod quantize;
 pub mod sheet;
 pub mod simulate;
 pub mod solve;
+#[cfg(target_arch = "wasm32")]
+mod web;
 pub mod work;
 
 pub use error::{Error, Place, Result};

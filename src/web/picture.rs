@@ -1,0 +1,91 @@
+//! Charts and tables that stay in the engine's memory while the page draws them and pages through them.
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlCanvasElement;
+
+use super::{plain, theme};
+use crate::experiment::report::{Cell, Table};
+use crate::figure::{self, Chart, Layout, Theme};
+
+#[wasm_bindgen]
+pub struct Picture {
+    chart: Chart,
+    /// Of the latest drawing.
+    layout: Option<Layout>,
+}
+
+impl Picture {
+    pub(super) fn new(chart: Chart) -> Self {
+        Self { chart, layout: None }
+    }
+}
+
+#[wasm_bindgen]
+impl Picture {
+    #[wasm_bindgen(getter)]
+    pub fn panels(&self) -> usize {
+        self.chart.panels.len()
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn frames(&self) -> usize {
+        self.chart.frames
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn slices(&self) -> Vec<String> {
+        self.chart.slices.clone()
+    }
+
+    #[wasm_bindgen(js_name = heightFor)]
+    pub fn height_for(&self, width: f64) -> f64 {
+        self.chart.height_for(width)
+    }
+
+    pub fn draw(&mut self, canvas: &HtmlCanvasElement, width: f64, pixel_ratio: f64, dark: bool) {
+        self.layout = Some(figure::canvas::draw(&self.chart, canvas, width, pixel_ratio, theme(dark)));
+    }
+
+    #[wasm_bindgen(js_name = readOut)]
+    pub fn read_out(&self, x: f64, y: f64) -> JsValue {
+        plain(&self.layout.as_ref().and_then(|layout| layout.read_out(x, y)))
+    }
+
+    pub fn summary(&self) -> String {
+        self.chart.summary()
+    }
+
+    pub fn svg(&self, width: f64, link: &str) -> String {
+        figure::svg(&self.chart, width, &Theme::LIGHT, link)
+    }
+
+    pub fn table(&self) -> Sheet {
+        Sheet(self.chart.table())
+    }
+}
+
+#[wasm_bindgen]
+pub struct Sheet(pub(super) Table);
+
+#[wasm_bindgen]
+impl Sheet {
+    #[wasm_bindgen(getter)]
+    pub fn length(&self) -> usize {
+        self.0.rows.len()
+    }
+
+    pub fn page(&self, first: usize, count: usize) -> JsValue {
+        #[derive(Serialize)]
+        struct Page<'a> {
+            columns: &'a [String],
+            rows: Vec<Vec<String>>,
+        }
+        let rows = self.0.rows.iter().skip(first).take(count).map(|row| row.iter().map(Cell::show).collect());
+        plain(&Page { columns: &self.0.columns, rows: rows.collect() })
+    }
+
+    pub fn csv(&self) -> String {
+        self.0.to_csv()
+    }
+}

@@ -1,0 +1,137 @@
+//! An experiment with its view, as the page changes and shares it.
+
+use js_sys::{Array, Object};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use super::plain;
+use super::plan::Plan;
+use crate::experiment::settings::{Group, ThemeName};
+use crate::experiment::{ENGINE_VERSION, Link, gallery};
+use crate::{Error, Experiment, Origin, Result, Verb};
+
+/// Changing these can reset settings, so they are applied first and in this order.
+const FOUNDATIONS: [&str; 3] = ["model", "source", "verb"];
+
+#[wasm_bindgen]
+pub struct Setup(pub(super) Link);
+
+/// What can be said even of a model that has errors.
+#[derive(Serialize)]
+struct Description<'a> {
+    source: &'a str,
+    gallery: Option<&'static str>,
+    /// The comment that opens the model.
+    about: String,
+    lede: &'static str,
+    theme: Option<&'static str>,
+    embed: bool,
+}
+
+#[wasm_bindgen]
+impl Setup {
+    /// The link may be empty if the changes name a model.
+    #[wasm_bindgen(constructor)]
+    pub fn new(link: &str, changes: Option<Object>) -> Result<Setup> {
+        let changes = changes.as_ref().map_or(Ok(Vec::new()), pairs)?;
+        let names_model = changes.iter().any(|(key, _)| key == "model" || key == "source");
+        let fallback = format!("#model={}", gallery::DEFAULT);
+        Self(Link::parse(if link.is_empty() && names_model { &fallback } else { link })?).changed(&changes)
+    }
+
+    /// Drops a choice of figures or controls that no longer fits.
+    pub fn with(&self, changes: &Object) -> Result<Setup> {
+        let changes = pairs(changes)?;
+        let mut changed = self.changed(&changes)?;
+        let chooses = changes.iter().any(|(key, _)| key == "figures" || key == "controls");
+        if !chooses {
+            Plan::mend_view(&mut changed.0);
+        }
+        Ok(changed)
+    }
+
+    /// Names a file as the policy to evaluate, or else as the log to learn from.
+    #[wasm_bindgen(js_name = withFile)]
+    pub fn with_file(&self, name: &str) -> Result<Setup> {
+        let (verb, key) =
+            if self.0.experiment.verb == Verb::Evaluate { ("evaluate", "policy") } else { ("learn", "log") };
+        let mut changed = self.changed(&[("verb".into(), verb.into()), (key.into(), name.into())])?;
+        Plan::mend_view(&mut changed.0);
+        Ok(changed)
+    }
+
+    pub fn link(&self) -> String {
+        Link { engine: None, fingerprint: None, ..self.0.clone() }.write()
+    }
+
+    #[wasm_bindgen(js_name = shareLink)]
+    pub fn share_link(&self, view: &Object, fingerprint: Option<String>) -> Result<String> {
+        Ok(Link { engine: Some(ENGINE_VERSION), fingerprint, ..self.changed(&pairs(view)?)?.0 }.write())
+    }
+
+    /// Whether this is the result that the link's sender got, in words.
+    pub fn verdict(&self, fingerprint: &str) -> Option<String> {
+        self.0.verdict(fingerprint)
+    }
+
+    pub fn describe(&self) -> JsValue {
+        let Link { experiment: Experiment { origin, verb, .. }, view, .. } = &self.0;
+        plain(&Description {
+            source: origin.text(),
+            gallery: if let Origin::Gallery(entry) = origin { Some(entry.id) } else { None },
+            about: origin
+                .text()
+                .lines()
+                .map_while(|line| line.strip_prefix("# "))
+                .collect::<Vec<_>>()
+                .join(" "),
+            lede: lede(*verb),
+            theme: view.theme.map(|theme| if theme == ThemeName::Dark { "dark" } else { "light" }),
+            embed: view.embed,
+        })
+    }
+}
+
+impl Setup {
+    fn changed(&self, changes: &[(String, String)]) -> Result<Self> {
+        let mut link = self.0.clone();
+        let foundations =
+            FOUNDATIONS.iter().flat_map(|first| changes.iter().filter(move |(key, _)| key == first));
+        let others = changes.iter().filter(|(key, _)| !FOUNDATIONS.contains(&key.as_str()));
+        for (key, text) in foundations.chain(others) {
+            let text = if key == "theme" && text == "auto" { "" } else { text };
+            if !link.view.set(key, text)? {
+                link.experiment = link.experiment.with(key, text)?;
+                (link.engine, link.fingerprint) = (None, None);
+            }
+        }
+        Ok(Self(link))
+    }
+}
+
+/// Tells a newcomer what the figures of a verb are about.
+fn lede(verb: Verb) -> &'static str {
+    match verb {
+        Verb::Solve => "Below is the policy that does best on average in the long run, and how well it does.",
+        Verb::Learn => {
+            "Below, a learner that sees only sampled steps closes in on the best long-run average."
+        }
+        Verb::Sweep => "Below, the same problem is run many times over, to show what a setting changes.",
+        Verb::Evaluate => "Below, one policy runs for a long time, to see whether its average settles.",
+        Verb::Export => verb.help(),
+    }
+}
+
+/// An object's entries as the text of a link would have them.
+fn pairs(changes: &Object) -> Result<Vec<(String, String)>> {
+    let pair = |entry: JsValue| {
+        let entry: Array = entry.unchecked_into();
+        let (key, value) = (entry.get(0).as_string().unwrap_or_default(), entry.get(1));
+        let number = value.as_f64().or(value.as_bool().map(f64::from)).map(|number| number.to_string());
+        match value.as_string().or(number).or(value.is_undefined().then(String::new)) {
+            Some(text) => Ok((key, text)),
+            None => Err(Error::new(format!("`{key}` takes a string, a number or a boolean"))),
+        }
+    };
+    Object::entries(changes).iter().map(pair).collect()
+}

@@ -1,0 +1,29 @@
+// The npm package's API, in Node.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { models, run } from "longrun";
+import { commandLine, ENDLESS, LEARN, SOLVE } from "./harness.js";
+
+test("a link and an object both give the command line's result", async () => {
+  assert.deepEqual(await run(LEARN), commandLine(LEARN));
+  assert.deepEqual(await run({ verb: "solve", model: "case-study", bins: 4 }), commandLine(SOLVE));
+});
+
+test("a gallery model's text gives the same numbers as its id", async () => {
+  const { source } = (await models()).find(({ id }) => id === "case-study");
+  assert.equal(
+    (await run({ source, verb: "solve", bins: 4 })).model_average,
+    commandLine(SOLVE).model_average,
+  );
+});
+
+test("a fault in the model rejects with its place", async () => {
+  const source = "state x in 0..1\ncost = y\nnext x = x";
+  await assert.rejects(run({ source }), (error) => error instanceof Error && error.place.line === 2);
+});
+
+test("a run reports progress and can be aborted", async () => {
+  const controller = new AbortController();
+  const options = { signal: controller.signal, onProgress: () => controller.abort() };
+  await assert.rejects(run(ENDLESS, options), { name: "AbortError" });
+});

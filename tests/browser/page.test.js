@@ -1,0 +1,145 @@
+// The playground, used as a person would.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import {
+  call,
+  commandLine,
+  fingerprint,
+  press,
+  reaches,
+  SOLVE,
+  saved,
+  site,
+  textOf,
+  visit,
+} from "./harness.js";
+
+const MODEL = 'title "Coin </script><img src=x> $5"\nstate x in 0..1\ncost = x\nnext x = bernoulli(0.25)\n';
+
+async function drop(page, name, text) {
+  await page.evaluate(
+    (name, text) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([text], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    },
+    name,
+    text,
+  );
+}
+
+const answers = (page, link) =>
+  page.waitForSelector(`html[data-fingerprint="${commandLine(link).fingerprint}"]`);
+
+test("an empty address learns the case study, with a figure above the fold", async (t) => {
+  const page = await visit(t, site);
+  await answers(page, "#verb=learn&model=case-study");
+  const canvas = await page.waitForSelector(">>> canvas:not([hidden])");
+  const { x, y, width, height } = await canvas.boundingBox();
+  assert.ok(y + height < 800);
+  await page.mouse.move(x + width / 4, y + height / 2);
+  await page.waitForSelector(">>> .tip:not([hidden])");
+});
+
+test("a slider changes the run and the address, and Back undoes it", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  await answers(page, SOLVE);
+  await page.focus(">>> [data-key=bins] [type=range]");
+  await page.keyboard.press("ArrowRight");
+  await answers(page, SOLVE.replace("bins=4", "bins=5"));
+  await page.waitForFunction(() => location.hash.includes("bins=5"));
+  await page.goBack();
+  await answers(page, SOLVE);
+});
+
+test("a bad link is named and runs nothing", async (t) => {
+  const page = await visit(t, `${site}${SOLVE}&sead=3`);
+  await reaches(page, "error");
+  assert.match(await textOf(page, ">>> .problem"), /sead/);
+  assert.equal(await page.$("[data-fingerprint]"), null);
+});
+
+test("a typing error is marked in place, and the text survives an example and a reload", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  await reaches(page, "done");
+  await press(page, "Edit model");
+  await (await page.waitForSelector(".cm-content")).focus();
+  await page.keyboard.type("report mine = resett\n");
+  assert.equal(
+    await (await page.waitForSelector(".cm-lintRange-error")).evaluate((mark) => mark.textContent),
+    "resett",
+  );
+  assert.ok(await page.$(">>> figure.stale canvas:not([hidden])"));
+
+  await press(page, "Examples");
+  await page.waitForSelector(".card img");
+  await page.click(".card");
+  await fingerprint(page, "html");
+  assert.doesNotMatch(await textOf(page, ".cm-content"), /resett/);
+  await page.reload();
+  await press(page, "Examples");
+  await page.click(".drafts button");
+  await page.waitForSelector(".cm-content ::-p-text(resett)");
+});
+
+test("a dropped model runs, and downloads as a page that reproduces it offline", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  await fingerprint(page);
+  await drop(page, "coin.mdp", MODEL);
+  await page.waitForSelector("h1::-p-text(Coin)");
+  assert.ok(Math.abs((await call(page, "run")).model_average - 0.25) < 1e-9);
+  assert.equal(await page.$("img"), null);
+
+  // The second copy is written by the first.
+  let copy = page;
+  for (let generation = 0; generation < 2; generation++) {
+    await press(copy, "Share");
+    const file = await saved(copy, () => press(copy, "Download as HTML"));
+    copy = await visit(t, pathToFileURL(file).href);
+    assert.equal(await fingerprint(copy, "html"), await fingerprint(page, "html"));
+    assert.match(await textOf(copy, "#notice"), /Reproduced exactly/);
+  }
+});
+
+test("a shared link is short, and says when its numbers or engine differ", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  const print = await fingerprint(page);
+  const link = await call(page, "shareLink");
+  assert.ok(link.length < 260);
+  const older = link.replace(print, [...print].reverse().join("")).replace(/engine=[^&]+/, "engine=999");
+  await page.goto(site + older);
+  await page.waitForSelector("#notice::-p-text(differ)");
+  assert.match(await textOf(page, "#notice"), /version 999/);
+});
+
+test("exports carry the link and the data", async (t) => {
+  const page = await visit(t, `${site}${SOLVE}&figures=policy,table`);
+  await reaches(page, "done");
+  const save = async (label) => {
+    await page.click(">>> .menu summary");
+    return readFileSync(await saved(page, () => press(page, label)), "latin1");
+  };
+  assert.match(await save("Save as SVG"), /<svg.*model=case-study/s);
+  assert.match(await save("Save as PNG"), /^.PNG.*tEXtSource.*model=case-study/s);
+  assert.ok((await save("Save the data as CSV")).split("\n").length > 4);
+  await page.click(">>> .result-table summary");
+  const json = await saved(page, () => press(page, "Save the result as JSON"));
+  assert.deepEqual(JSON.parse(readFileSync(json)), commandLine(SOLVE));
+});
+
+test("a long table is paged, and a pinned result stays beside the next", async (t) => {
+  const page = await visit(t, `${site}#model=case-study&bins=45&figures=results,table`);
+  await reaches(page, "done");
+  await page.click(">>> .result-table summary");
+  await press(page, "Next rows");
+  await press(page, "Next rows");
+  assert.equal((await page.$$(">>> tbody tr")).length, 5);
+
+  const before = await page.$eval(">>> dd", (value) => value.firstChild.textContent);
+  await page.click(">>> [aria-pressed]");
+  await call(page, "set", { bins: 2 });
+  await reaches(page, "done");
+  assert.equal(await textOf(page, ">>> .pinned"), `pinned: ${before}`);
+});

@@ -1,0 +1,41 @@
+// What an author wrote on and inside a <longrun-figure>.
+
+/** Attributes that belong to HTML or to the element. Any other is a setting, so a misspelt one is reported. */
+const NOT_SETTINGS = new Set(["class", "link", "fit", "exportparts", "markdown"]);
+for (const name in HTMLElement.prototype) NOT_SETTINGS.add(name.toLowerCase());
+
+/** @param {string} name */
+export function isSetting(name) {
+  return /^(?!data-|aria-)[a-z][a-z-]*$/.test(name) && !NOT_SETTINGS.has(name);
+}
+
+/**
+ * The link, the model's text and the settings, any of which may be empty.
+ * @param {HTMLElement} element
+ */
+export function readMarkup(element) {
+  const settings = [...element.attributes].filter(({ name }) => isSetting(name));
+  const text = [...element.childNodes]
+    .filter((node) => node instanceof Text || (node instanceof Element && !node.slot))
+    .map((node) => node.textContent);
+  return {
+    link: element.getAttribute("link") ?? "",
+    changes: {
+      ...(text.join("").trim() && { source: dedent(text.join("")) }),
+      ...Object.fromEntries(settings.map(({ name, value }) => [name, value])),
+    },
+  };
+}
+
+/**
+ * Removes the page's indentation, which in a model would continue a statement.
+ * @param {string} text
+ */
+function dedent(text) {
+  const lines = text
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split("\n");
+  const margin = Math.min(...lines.map((line) => line.search(/\S/)).filter((indent) => indent >= 0));
+  return `${lines.map((line) => line.slice(margin)).join("\n")}\n`;
+}

@@ -1,0 +1,42 @@
+// The controls of an experiment: the common ones in view, the rest folded away.
+import { arrange, h } from "../dom.js";
+import { createField } from "./field.js";
+
+/** @import { Changes, Control } from "../engine/types.js" */
+
+export class Controls {
+  /** Fields are kept from one experiment to the next, so that a drag or the focus is not lost. @type {Map<string, import("./field.js").Field>} */
+  #fields = new Map();
+  #common = h("div", { class: "fields" });
+  #rare = h("div", { class: "fields" });
+  #more = h("details", { class: "more" }, h("summary", {}, "More settings"), this.#rare);
+  element = h(
+    "div",
+    { class: "controls", role: "group", "aria-label": "Settings", hidden: true },
+    this.#common,
+    this.#more,
+  );
+  #onChange;
+
+  /** @param {(changes: Changes) => unknown} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+  }
+
+  /** @param {Control[]} controls */
+  show(controls) {
+    const old = this.#fields;
+    this.#fields = new Map();
+    const elementOf = (/** @type {Control} */ control) => {
+      const shape = JSON.stringify([control.key, control.kind, "choices" in control && control.choices]);
+      const field = old.get(shape) ?? createField(control, (text) => this.#onChange({ [control.key]: text }));
+      this.#fields.set(shape, field);
+      field.update(control);
+      return field.element;
+    };
+    arrange(this.#common, controls.filter((control) => control.is_common).map(elementOf));
+    arrange(this.#rare, controls.filter((control) => !control.is_common).map(elementOf));
+    this.#more.hidden = !this.#rare.childElementCount;
+    this.element.hidden = !controls.length;
+  }
+}

@@ -1,0 +1,67 @@
+// The element's shadow tree. Its styles are adopted, not inline, so that a strict CSP lets them in.
+import { fill, h, prose } from "../dom.js";
+
+/** @import { Problem } from "../engine/types.js" */
+
+/** @type {CSSStyleSheet | undefined} */
+let styles;
+
+export class Shell {
+  #title = h("p", { class: "title" });
+  #problem = h("div", { class: "problem", role: "alert" });
+  #frame;
+
+  /**
+   * @param {HTMLElement} host
+   * @param {Record<"controls" | "transport" | "stage", HTMLElement>} parts
+   */
+  constructor(host, { controls, transport, stage }) {
+    if (!styles) {
+      styles = new CSSStyleSheet();
+      styles.replaceSync(ELEMENT_STYLES);
+    }
+    this.#frame = h(
+      "div",
+      { class: "frame" },
+      h(
+        "div",
+        { class: "layout" },
+        h("div", { class: "head" }, h("slot", { name: "heading" }, this.#title), transport),
+        h("div", { class: "side" }, h("slot", { name: "side" }), controls),
+        h("div", { class: "main" }, this.#problem, stage, h("slot", { name: "footer" })),
+      ),
+    );
+    const shadow = host.attachShadow({ mode: "open" });
+    shadow.adoptedStyleSheets = [styles];
+    shadow.append(this.#frame);
+  }
+
+  /** @param {string} title */
+  setTitle(title) {
+    this.#title.textContent = title;
+  }
+
+  /** @param {Partial<Record<"dark" | "whole", boolean>>} flags `whole` when every control is on offer */
+  setFlags(flags) {
+    for (const [name, on] of Object.entries(flags)) this.#frame.classList.toggle(name, on);
+  }
+
+  /** @param {Problem} [problem] */
+  showProblem(problem) {
+    if (!problem) return void fill(this.#problem);
+    const { message, hint, place } = problem;
+    fill(
+      this.#problem,
+      h("p", {}, place && h("b", {}, `Line ${place.line}, column ${place.column}: `), ...prose(message)),
+      place && excerpt(place),
+      hint && h("p", { class: "hint" }, ...prose(hint)),
+    );
+  }
+}
+
+/** @param {NonNullable<Problem["place"]>} place */
+function excerpt({ text, column, length }) {
+  const part = (/** @type {number[]} */ ...range) => [...text].slice(...range).join("");
+  const [start, end] = [column - 1, column - 1 + length];
+  return h("pre", {}, part(0, start), h("mark", {}, part(start, end) || " "), part(end));
+}

@@ -1,0 +1,45 @@
+// Pause, step, replay and pin, with the run's progress.
+import { fill, h } from "../dom.js";
+import { icon, iconButton } from "./icons.js";
+
+/** @typedef {"waiting" | "running" | "paused" | "done" | "error"} State */
+
+const WORDS = { waiting: "", running: "Running", paused: "Paused", done: "Done", error: "Stopped" };
+
+export class Transport {
+  #bar = h("progress", { "aria-label": "Progress" });
+  #status = h("span", { class: "status" });
+  /** @type {State} */
+  #state = "waiting";
+  #toggle;
+  #pin;
+
+  /** @param {Record<"run" | "pause" | "step" | "replay" | "pin", () => unknown>} actions */
+  constructor({ run, pause, step, replay, pin }) {
+    this.#toggle = iconButton("pause", "Pause", () => (this.#state === "paused" ? run() : pause()));
+    this.#pin = iconButton("pin", "Pin this result, to compare with the next", pin);
+    this.element = h(
+      "div",
+      { class: "transport", role: "group", "aria-label": "Run" },
+      iconButton("replay", "Replay from the start", replay),
+      this.#toggle,
+      iconButton("step", "Step", step),
+      this.#pin,
+      h("div", { class: "progress" }, this.#status, this.#bar),
+    );
+  }
+
+  /** @param {{ state: State, progress: number, pinned: boolean, finished: boolean }} now */
+  show({ state, progress, pinned, finished }) {
+    if ((state === "paused") !== (this.#state === "paused")) {
+      fill(this.#toggle, icon(state === "paused" ? "run" : "pause"));
+      this.#toggle.title = this.#toggle.ariaLabel = state === "paused" ? "Run" : "Pause";
+    }
+    this.#state = state;
+    this.#pin.ariaPressed = String(pinned);
+    this.#pin.disabled = !pinned && !finished;
+    this.#bar.value = progress;
+    const isUnderWay = (state === "running" || state === "paused") && progress < 1;
+    this.#status.textContent = WORDS[state] + (isUnderWay ? `, ${Math.floor(100 * progress)}%` : "");
+  }
+}

@@ -1,0 +1,150 @@
+// The workers that every figure on a page shares: which job goes to which, and what happens when one dies.
+
+/** @import { News, Order } from "./protocol.js" */
+/** @import { Job } from "./jobs.js" */
+
+const MAX_WORKERS = Math.min(navigator.hardwareConcurrency || 2, 4);
+
+/** A job has its worker to itself for this long, so that urgent short ones finish before others begin. */
+const HEAD_START_MS = 30;
+
+/** @type {Set<Hand>} */
+const hands = new Set();
+/** @type {Set<Job>} */
+const waiting = new Set();
+/** @type {WebAssembly.Module | undefined} */
+let engine;
+/** @type {string | undefined} */
+let workerUrl;
+let lastId = 0;
+
+/** A worker and the jobs it holds. */
+class Hand {
+  /** @type {Map<Job, { id: number, since: number }>} */
+  jobs = new Map();
+
+  constructor() {
+    workerUrl ??= URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
+    this.worker = new Worker(workerUrl);
+    this.worker.onmessage = ({ data }) => this.#hear(data);
+    this.worker.onerror = (event) => {
+      event.preventDefault();
+      this.#bury(
+        event.message || "it could not start; a Content Security Policy must allow `worker-src blob:`",
+      );
+    };
+    if (engine) this.order({ type: "engine", module: engine });
+    hands.add(this);
+  }
+
+  /** @param {Order} order */
+  order(order) {
+    this.worker.postMessage(order);
+  }
+
+  get running() {
+    return [...this.jobs].filter(([job]) => job.wanted).map(([, held]) => held);
+  }
+
+  /** @param {News} news */
+  #hear(news) {
+    const [job] = [...this.jobs].find(([, { id }]) => id === news.id) ?? [];
+    if (news.type === "crashed") return this.#bury(news.message, news.id);
+    if (!job) return;
+    if (news.type === "failed" || news.done) this.jobs.delete(job);
+    job.update(news.type === "failed" ? { problem: news.problem, done: true } : news);
+    dispatch();
+  }
+
+  /**
+   * Fails the job that killed this worker, or all of them if that is unknown, and starts the others afresh.
+   * @param {string} cause
+   * @param {number} [culprit]
+   */
+  #bury(cause, culprit) {
+    this.worker.terminate();
+    hands.delete(this);
+    const problem = {
+      message: `The worker running this stopped: ${cause}`,
+      hint: "Replay tries again with a new worker. If memory ran out, use fewer bins or replicas.",
+    };
+    for (const [job, { id }] of this.jobs) {
+      if (culprit === undefined || id === culprit) job.update({ problem, done: true });
+      else waiting.add(job);
+    }
+    dispatch();
+  }
+}
+
+/**
+ * Starts a worker at once, so that it boots while the engine compiles.
+ * @param {Promise<WebAssembly.Module>} compiling
+ */
+export async function openPool(compiling) {
+  if (!hands.size) new Hand();
+  const module = await compiling;
+  if (engine) return;
+  engine = module;
+  for (const hand of hands) hand.order({ type: "engine", module });
+}
+
+/** Hands waiting jobs to workers, the most urgent first. */
+function dispatch() {
+  const isFree = (/** @type {Hand} */ hand) =>
+    hand.running.every(({ since }) => performance.now() - since > HEAD_START_MS);
+  for (const job of [...waiting].filter((job) => job.wanted).sort((a, b) => a.rank - b.rank)) {
+    const [leastBusy] = [...hands].filter(isFree).sort((a, b) => a.running.length - b.running.length);
+    const hand = leastBusy?.running.length !== 0 && hands.size < MAX_WORKERS ? new Hand() : leastBusy;
+    if (!hand) return;
+    assign(job, hand, Infinity);
+  }
+}
+
+/**
+ * @param {Job} job
+ * @param {Hand} hand
+ * @param {number} slices
+ */
+function assign(job, hand, slices) {
+  if (waiting.delete(job)) {
+    hand.jobs.set(job, { id: ++lastId, since: performance.now() });
+    hand.order({ type: "start", id: lastId, link: job.link, file: job.file });
+  }
+  const held = hand.jobs.get(job);
+  if (held) hand.order({ type: "allow", id: held.id, slices });
+}
+
+const holderOf = (/** @type {Job} */ job) => [...hands].find((hand) => hand.jobs.has(job));
+
+/** @param {Job} job */
+export function submit(job) {
+  waiting.add(job);
+}
+
+/**
+ * Runs or pauses a job, according to whether anyone wants it now.
+ * @param {Job} job
+ */
+export function pace(job) {
+  const hand = holderOf(job);
+  if (hand) assign(job, hand, job.wanted ? Infinity : 0);
+  queueMicrotask(dispatch);
+}
+
+/**
+ * Runs one slice of a paused job.
+ * @param {Job} job
+ */
+export function step(job) {
+  if (!job.done && !job.wanted) assign(job, holderOf(job) ?? [...hands][0] ?? new Hand(), 1);
+}
+
+/** @param {Job} job */
+export function cancel(job) {
+  waiting.delete(job);
+  const hand = holderOf(job);
+  const held = hand?.jobs.get(job);
+  if (held) hand?.order({ type: "cancel", id: held.id });
+  hand?.jobs.delete(job);
+  queueMicrotask(dispatch);
+}

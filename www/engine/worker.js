@@ -1,0 +1,100 @@
+// A worker: runs its jobs slice by slice, always the one that has had the least time, so that a short job
+// is never kept waiting by a long one.
+import { initSync, Job } from "#wasm";
+
+/** @import { News, Order } from "./protocol.js" */
+
+/**
+ * @typedef {object} Task
+ * @property {number} id
+ * @property {() => Job} open
+ * @property {Job} [job]
+ * @property {number} slices how many more it may run
+ * @property {number} spent milliseconds of work so far
+ * @property {number} nextNews the value of `spent` at which to report again
+ */
+
+const NEWS_INTERVAL_MS = 25;
+
+/** @type {Map<number, Task>} */
+const tasks = new Map();
+
+// Unlike a timer, a message to oneself lets orders in without any delay.
+const turns = new MessageChannel();
+let turnRequested = false;
+turns.port1.onmessage = takeTurn;
+
+/** @param {MessageEvent<Order>} event */
+self.onmessage = ({ data: order }) => {
+  if (order.type === "engine") {
+    initSync({ module: order.module });
+  } else if (order.type === "start") {
+    const { id, link, file } = order;
+    const open = () => new Job(link, file && piecesOf(file));
+    tasks.set(id, { id, open, slices: 0, spent: 0, nextNews: 0 });
+  } else {
+    const task = tasks.get(order.id);
+    if (task && order.type === "cancel") end(task);
+    if (task && order.type === "allow") task.slices = order.slices;
+  }
+  requestTurn();
+};
+
+function requestTurn() {
+  if (!turnRequested) turns.port2.postMessage(null);
+  turnRequested = true;
+}
+
+function takeTurn() {
+  turnRequested = false;
+  const [task] = [...tasks.values()].filter(({ slices }) => slices > 0).sort((a, b) => a.spent - b.spent);
+  if (!task) return;
+  try {
+    advance(task);
+  } catch (thrown) {
+    // The engine's own refusals are plain objects. An Error is a panic or a trap.
+    if (thrown instanceof Error) return tell({ type: "crashed", id: task.id, message: thrown.message });
+    tell({ type: "failed", id: task.id, problem: /** @type {any} */ (thrown) });
+    end(task);
+  }
+  requestTurn();
+}
+
+/** @param {Task} task */
+function advance(task) {
+  const began = performance.now();
+  task.job ??= task.open();
+  const done = task.job.advance();
+  const advanced = performance.now();
+  task.slices -= 1;
+  task.spent += advanced - began;
+  if (!done && task.slices > 0 && task.spent < task.nextNews) return;
+
+  const report = task.job.newReport();
+  tell({ type: "progress", id: task.id, progress: task.job.progress(), report, done });
+  // Large previews go out less often, so that they take no more than a tenth of the time.
+  task.nextNews = task.spent + Math.max(report ? NEWS_INTERVAL_MS : 5, 10 * (performance.now() - advanced));
+  if (done) end(task);
+}
+
+/** @param {Task} task */
+function end(task) {
+  task.job?.free();
+  tasks.delete(task.id);
+}
+
+/** @param {News} news */
+function tell(news) {
+  self.postMessage(news);
+}
+
+/**
+ * Reads a file on demand, so that its size does not matter.
+ * @param {File} file
+ */
+function piecesOf(file) {
+  // @ts-expect-error Only workers have FileReaderSync.
+  const reader = new FileReaderSync();
+  return (/** @type {number} */ offset, /** @type {number} */ length) =>
+    new Uint8Array(reader.readAsArrayBuffer(file.slice(offset, offset + length)));
+}

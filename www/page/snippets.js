@@ -1,0 +1,73 @@
+// Text to paste into notes, slides and terminals. A title is a stranger's text, so each format escapes it.
+
+/**
+ * @typedef {object} Shared
+ * @property {string} site the playground's address, without a fragment
+ * @property {string} link the fragment, from `#`
+ * @property {string} title
+ * @property {number} height of an iframe, in pixels
+ */
+
+const html = (/** @type {string} */ text) => text.replace(/[&<>"`\n]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+const markdown = (/** @type {string} */ text) => text.replace(/[!-/:-@[-`{-~]/g, "\\$&");
+const shell = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** @type {Record<string, string>} */
+const LATEX_NAMES = { "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}" };
+const latex = (/** @type {string} */ text) =>
+  text.replace(/[\\~^#$%&_{}]/g, (mark) => LATEX_NAMES[mark] ?? `\\${mark}`);
+
+const embedded = (/** @type {Shared} */ { site, link }) => `${site}${link}&embed=1`;
+
+/**
+ * @param {Shared} shared
+ * @param {string} [source] the attribute that holds the address, after any others
+ */
+function iframe(shared, source = "src") {
+  return `<iframe ${source}="${html(embedded(shared))}"
+  title="${html(shared.title)}" width="100%" height="${shared.height}" style="border: 0"></iframe>`;
+}
+
+/** @type {Record<string, { advice: string, write: (shared: Shared) => string }>} */
+export const SNIPPETS = {
+  HTML: {
+    advice:
+      "One script serves any number of figures. Keep a copy of longrun.js beside your page and it will never change.",
+    write: ({ site, link }) => `<script src="${html(new URL("longrun.js", site).href)}"></script>
+<longrun-figure link="${html(link)}"></longrun-figure>`,
+  },
+  iframe: {
+    advice: "For course sites that remove scripts, such as Canvas.",
+    write: (shared) => iframe(shared),
+  },
+  Quarto: {
+    advice: "Paste into a .qmd file. It also works with embed-resources.",
+    write: (shared) => `\`\`\`{=html}\n${iframe(shared, 'data-external="1" src')}\n\`\`\``,
+  },
+  MyST: {
+    advice:
+      "For mystmd and Jupyter Book 2. With Sphinx and myst-parser, paste the HTML or iframe snippet as it is.",
+    write: (shared) => `:::{iframe} ${embedded(shared)}\n:width: 100%\n${markdown(shared.title)}\n:::`,
+  },
+  "reveal.js": {
+    advice: "A whole slide. It loads and runs when you reach it.",
+    write: (shared) => `<section>\n${iframe(shared, 'class="r-stretch" data-src')}\n</section>`,
+  },
+  Jupyter: {
+    advice: "Paste into a code cell.",
+    write: (shared) =>
+      `from IPython.display import IFrame\nIFrame(${JSON.stringify(embedded(shared))}, "100%", ${shared.height})`,
+  },
+  LaTeX: {
+    advice: "Needs graphicx and hyperref. Save a figure as PNG from its menu, and name the file figure.png.",
+    write: ({ site, link, title }) => `\\begin{figure}
+  \\centering
+  \\includegraphics[width=0.8\\linewidth]{figure.png}
+  \\caption[${`{${latex(title)}}`}]{${latex(title)}. \\href{${(site + link).replace(/[#%&]/g, "\\$&")}}{Run it live.}}
+\\end{figure}`,
+  },
+  "Command line": {
+    advice: "The same numbers, bit for bit. Add --json, --csv or --plot figure.svg.",
+    write: ({ link }) => `longrun run ${shell(link)}`,
+  },
+};
