@@ -1,7 +1,7 @@
 //! What each grid's policy really earns: the first half of Figure 3 of Kara and Yüksel.
 
 use super::grids::{self, Along, Series};
-use super::{Figure, Sources, Subject, estimated, legend};
+use super::{Figure, Sources, Subject, companions, estimated, legend};
 use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
 
 pub const FIGURE: Figure = Figure { id: "cost", plan, chart };
@@ -11,7 +11,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
         "The true average {} of the policy found on each grid. With more bins it nears the best that its actions allow.",
         subject.payoff()
     );
-    Some(Planned { needs: grids::needs(subject)?, ..subject.plan("What bins cost", caption) })
+    Some(Planned { needs: companions::sweeps(subject)?, ..subject.plan("What bins cost", caption) })
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
@@ -39,6 +39,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let x = if is_spread { Axis::log(label) } else { Axis::integer(label) }.including(counts);
     let panel = Panel::new(x, Axis::linear(format!("true average {}", sources.subject.payoff())))
         .with(optima)
-        .with(marks);
+        .with(marks)
+        .height(1.1);
     Some(Chart { notes: grids::learning_note(swept).into_iter().collect(), ..Chart::new([panel]) })
 }

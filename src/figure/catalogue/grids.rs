@@ -1,67 +1,20 @@
-//! What the figures over many grids share: the sweeps they draw on, and those sweeps' rows as series.
+//! What the figures over many grids share: the rows of sweeps as series of marks.
 
-use super::{Sources, Subject, legend};
+use super::{Sources, legend};
 use crate::experiment::report::{Body, Found, Outcome, Row, Swept};
-use crate::experiment::settings::{Counts, GridSettings};
+use crate::experiment::settings::GridSettings;
 use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
 use crate::format::{count, number};
 use crate::grid::Grid;
 use crate::model::Model;
-use crate::{Experiment, Report, Verb};
+use crate::{Experiment, Report};
 
 /// More curves than this cannot be told apart.
 const MOST_SERIES: usize = 7;
-/// Bins along each real state, for the exact policies and for the learned ones.
-const EXACT_BINS: [usize; 13] = [2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20, 24, 32];
-const LEARNED_BINS: [usize; 4] = [2, 4, 8, 16];
-const LEARNED_STEPS: u64 = 100_000;
-/// The most states × actions over all the grids of a sweep that nobody asked for.
-const MOST_PAIRS: usize = 6000;
 
 /// The grids of a sweep with its defaults written out.
 pub fn planned(experiment: &Experiment) -> Option<GridSettings> {
     Some(Experiment::from_link(&experiment.link()).ok()?.settings.grid)
-}
-
-/// A sweep over bins itself, or sweeps that set a solve or learn among other grids. Those do not depend on the
-/// experiment's own bins, so moving that slider does not rerun them.
-pub fn needs(subject: &Subject<'_>) -> Option<Vec<Experiment>> {
-    let (experiment, model) = (subject.experiment, &subject.model);
-    if !subject.is_graded() || model.is_finite() {
-        return None;
-    } else if !subject.has_outcome() {
-        return (experiment.verb == Verb::Sweep && planned(experiment)?.bins.0.len() > 1)
-            .then(|| vec![experiment.clone()]);
-    }
-    let states = subject.states.as_ref()?;
-    let pairs_per_bin = subject.pairs()? as usize / states.bins().iter().product::<usize>();
-    let pairs = |bins: usize| bins.saturating_pow(states.bins().len() as u32).saturating_mul(pairs_per_bin);
-    let affordable = |all: &[usize]| {
-        let sum = |total: &mut usize, bins: &usize| {
-            *total = total.saturating_add(pairs(*bins));
-            (*total <= MOST_PAIRS).then(|| vec![*bins])
-        };
-        Some(Counts(all.iter().scan(0, sum).collect())).filter(|grids| grids.0.len() > 2)
-    };
-    let mut exact = experiment.with("verb", "sweep").ok()?;
-    exact.settings.grid.bins = affordable(&EXACT_BINS)?;
-    exact.settings.learning = Default::default();
-    if let Some(levels) = planned(experiment)?.levels.0.pop() {
-        let coarser: Vec<usize> = levels.iter().map(|count| count.div_ceil(2).max(2).min(*count)).collect();
-        exact.settings.grid.levels = Counts([levels, coarser].into());
-        exact.settings.grid.levels.0.dedup();
-    }
-    let learned = affordable(&LEARNED_BINS).filter(|_| experiment.verb == Verb::Learn).map(|bins| {
-        let mut learned = exact.clone();
-        (learned.settings.grid.bins, learned.settings.learning) =
-            (bins, experiment.settings.learning.clone());
-        let settings = &mut learned.settings.learning;
-        settings.learner.get_or_insert_default();
-        (settings.steps.0, settings.replicas.0) =
-            (settings.steps.0.min(LEARNED_STEPS), settings.replicas.0.min(16));
-        learned
-    });
-    Some([exact].into_iter().chain(learned).collect())
 }
 
 pub fn swept(report: &Report) -> Option<&Swept> {

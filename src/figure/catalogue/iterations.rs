@@ -5,6 +5,7 @@ use super::view::{View, share_colours};
 use super::{Figure, Sources, Subject, behind};
 use crate::Verb;
 use crate::experiment::report::{Body, Iteration};
+use crate::figure::number::extent;
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
 use crate::solve::Method;
 
@@ -29,7 +30,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
         Some(need)
     };
     let needs: Vec<_> = METHODS.iter().filter_map(need).collect();
-    let caption = "Each iteration gives bounds that hold the best average, and the solver stops when they meet. Value \
+    let caption = "Each iteration gives bounds that hold the finite model’s best average, and the solver stops when they meet. Value \
                    iteration takes many cheap steps, and policy iteration a few costly ones.";
     (!needs.is_empty()).then(|| Planned {
         needs,
@@ -72,7 +73,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let (view, grid) = (View::new(&report.states, &outcome.grid, sources.options.slice), &outcome.grid);
     let (action, solution) = (Action::new(report, 0, &view), traces.first()?.all.last()?);
     let mut panels = Vec::from(bounds(&traces, report.objective.name()));
-    let values_axis = Axis::linear("relative value");
+    let every_value = traces.iter().flat_map(|trace| trace.all).flat_map(|at| &at.relative_values);
+    let values_axis =
+        Axis::linear("relative value").including(extent(every_value.copied()).into_iter().flatten());
     if view.is_map() {
         let map = |trace: &Trace<'_>| {
             let now = trace.now();
@@ -86,7 +89,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         share_colours(&mut panels);
     } else {
         let compare = |y: Axis, curve: &dyn Fn(&str, &Iteration) -> Mark| {
-            let stroke = |trace: &Trace<'_>| [Stroke::Solid, Stroke::Dashed][trace.series];
+            let stroke = |trace: &Trace<'_>| [Stroke::Solid, Stroke::Thin][trace.series];
             let curves = traces
                 .iter()
                 .map(|trace| curve(trace.name, trace.now()).series(trace.series).stroke(stroke(trace)));
@@ -95,7 +98,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         panels
             .push(compare(values_axis, &|name, at| view.curve(name, grid, &|cell| at.relative_values[cell])));
         if let Some(action) = &action {
-            panels.push(compare(action.axis(), &|name, at| {
+            let (low, high) = report.actions[0].domain.ends();
+            panels.push(compare(action.axis().including([low, high]), &|name, at| {
                 view.curve(name, grid, &action.under(&outcome.actions, &at.policy))
             }));
         }
@@ -116,7 +120,7 @@ fn bounds(traces: &[Trace<'_>], payoff: &str) -> [Panel; 2] {
     // A closed bracket has no place on a logarithmic axis, so it is drawn at the size of rounding.
     let rounding = all().flat_map(|at| at.bracket).map(f64::abs).fold(f64::MIN_POSITIVE, f64::max) * 1e-14;
     let width = |at: &Iteration| (at.bracket[1] - at.bracket[0]).max(rounding);
-    let y = Axis::linear(format!("bounds on the best average {payoff}"))
+    let y = Axis::linear(format!("bounds on the finite model’s best average {payoff}"))
         .including(all().flat_map(|at| at.bracket));
     let mut bracket = Panel::new(x.clone(), y);
     let mut gap = Panel::new(x, Axis::log("gap between the bounds").including(all().map(width)));

@@ -1,6 +1,7 @@
 //! The figures, one a file. To add one, write its file and list it in [`FIGURES`].
 
 mod average;
+mod companions;
 mod cost;
 mod grids;
 mod iterations;

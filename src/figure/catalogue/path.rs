@@ -15,8 +15,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
         "One run under the policy. The {} of a step jumps about, while its running average settles.",
         subject.payoff()
     );
-    (subject.has_outcome() && subject.is_graded())
-        .then(|| Planned { wide: true, ..subject.plan("A sample path", caption) })
+    (subject.has_outcome() && subject.is_graded()).then(|| subject.plan("A sample path", caption))
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
@@ -25,7 +24,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let path = outcome.path.as_ref()?;
     let edges: Vec<f64> = (0..=STEPS).map(|edge| edge as f64 - 0.5).collect();
     let steps = |name: &str, values: &[f64]| Mark::binned(Shape::Line, name, &edges, values).quiet();
-    let strip = |y: Axis| Panel::new(Axis::integer("step"), y).height(0.6);
+    let strip = |y: Axis| Panel::new(Axis::integer("step"), y).height(0.3);
     let mut panels = Vec::new();
     for (series, (variables, values)) in
         [(&report.states, &path.states), (&report.actions, &path.actions)].into_iter().enumerate()
@@ -50,6 +49,6 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         .with(steps(payoff, &path.payoffs).ink(Ink::Faint).stroke(Stroke::Thin))
         .with(Mark::line("running average", running).series(2).keyed())
         .with(long_run.map(|level| level.ink(Ink::Strong).keyed()));
-    panels.push(panel);
-    Some(Chart::new(panels))
+    panels.push(panel.height(0.45));
+    Some(Chart { stacked: true, ..Chart::new(panels) })
 }

@@ -3,7 +3,7 @@
 use super::view::{View, cell_axis, share_colours, value_axis};
 use super::{Figure, Sources, Subject, as_pinned, behind};
 use crate::experiment::report::{Body, Outcome};
-use crate::figure::{Axis, Chart, Panel, Planned};
+use crate::figure::{Axis, Chart, Panel, Planned, Shape};
 use crate::grid::Grid;
 use crate::model::{Domain, Variable};
 use crate::{Report, Verb};
@@ -48,7 +48,8 @@ impl<'a> Action<'a> {
     }
 
     pub fn axis(&self) -> Axis {
-        if self.is_by_member { cell_axis(self.variable) } else { value_axis(self.variable) }
+        let axis = if self.is_by_member { cell_axis(self.variable) } else { value_axis(self.variable) };
+        Axis { label: format!("action {}", axis.label), ..axis }
     }
 
     /// Where on the axis the action of each cell lies.
@@ -74,11 +75,16 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     Some(view.chart(panels))
 }
 
+/// The policy, or the relative values where there is no choice to show.
 pub fn emblem(report: &Report) -> Option<Panel> {
     let outcome = report.outcome()?;
     let view = View::new(&report.states, &outcome.grid, 0);
-    let values = || Some(view.show(Axis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]));
-    panels(report, 0, &view, None).map_or_else(values, |panels| panels.into_iter().next())
+    if outcome.policy.iter().any(|action| *action != outcome.policy[0]) {
+        return panels(report, 0, &view, None)?.into_iter().next();
+    }
+    let mut values = view.show(Axis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]);
+    values.marks.iter_mut().for_each(|mark| mark.shape = Shape::Bars);
+    Some(values)
 }
 
 /// For one action: a panel of curves, or a map for each policy.

@@ -1,6 +1,8 @@
 //! Regret against the quantization error L_X: the second half of Figure 3 of Kara and Yüksel.
 
-use super::{Figure, Sources, Subject, estimated, grids, legend};
+use super::{Figure, Sources, Subject, companions, estimated, grids, legend};
+use crate::Experiment;
+use crate::experiment::settings::LearnerName;
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape};
 use crate::grid::Grid;
 
@@ -9,7 +11,7 @@ pub const FIGURE: Figure = Figure { id: "regret", plan, chart };
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let caption = "Regret is what a policy loses on each step against the optimum. It falls as bins narrow, though \
                    unevenly: it matters where their edges happen to lie.";
-    Some(Planned { needs: grids::needs(subject)?, ..subject.plan("Regret", caption) })
+    Some(Planned { needs: companions::sweeps(subject)?, ..subject.plan("Regret", caption) })
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
@@ -25,9 +27,16 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     };
     let x = axis("quantization error Lₓ")
         .including(grids::of_states(sources.runs[0].0, model).iter().map(Grid::l_x));
-    let mut chart = Chart::new([Panel::new(x, axis("regret")).with(marks).with(ceilings)]);
+    let mut chart = Chart::new([Panel::new(x, axis("regret")).with(marks).with(ceilings).height(1.1)]);
     let swept = grids::swept(sources.runs[0].1?)?;
     chart.notes.extend(grids::learning_note(swept));
+    let learns_on_a_path =
+        |need: &Experiment| need.settings.learning.learner.is_some_and(|name| name != LearnerName::Sync);
+    if sources.runs.iter().skip(1).any(|(need, _)| learns_on_a_path(need)) {
+        chart.notes.push(
+            "A learner weights each bin by where it has been, so its Lₓ differs on the same grid.".into(),
+        );
+    }
     if swept.rows.iter().any(|row| row.found.outcome().optimum.is_none()) {
         chart
             .notes

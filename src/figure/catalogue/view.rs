@@ -28,9 +28,10 @@ pub fn value_axis(variable: &Variable) -> Axis {
 /// An axis on which the members of a set are evenly spaced, in the order of their cells.
 pub fn cell_axis(variable: &Variable) -> Axis {
     match &variable.domain {
-        Domain::Set(values) => {
-            Axis::categories(&variable.name, values.iter().map(|value| variable.show(*value)).collect())
-        }
+        Domain::Set(values) => Axis::categories(
+            &variable.name,
+            values.iter().map(|value| variable.show(*value).replace('-', "−")).collect(),
+        ),
         _ => value_axis(variable),
     }
 }
@@ -136,7 +137,11 @@ impl<'a> View<'a> {
 
     /// An empty panel with the state across, for curves.
     pub fn panel(&self, y: Axis) -> Panel {
-        Panel::new(cell_axis(self.state()), y)
+        let height = match &y.spacing {
+            Spacing::Categories(names) if !self.is_map() => (names.len() as f64 / 4.0).clamp(0.7, 1.0),
+            _ => 1.0,
+        };
+        Panel::new(cell_axis(self.state()), y).height(height)
     }
 
     /// A step function, or points where the state's values have no order.

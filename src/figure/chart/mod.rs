@@ -30,6 +30,8 @@ pub struct Chart {
     pub panels: Vec<Panel>,
     /// Whether all panels use one vertical range.
     pub shared_y: bool,
+    /// Whether panels are stacked at any width, as strips over one horizontal axis are.
+    pub stacked: bool,
     /// For figures that are really tables.
     pub block: Option<Table>,
     /// Paragraphs of small print under the panels.

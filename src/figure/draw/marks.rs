@@ -147,9 +147,9 @@ impl Frame {
         }
         for datum in &mark.data {
             let ([from, to], y) = (datum.span.map(|x| self.x.pixel(x)), height(datum));
-            let gap = ((to - from - 64.0) / 2.0).clamp(0.5, (to - from).abs().max(5.0) / 10.0);
-            let [left, top] = self.area.nearest([from + gap, y.min(base)]);
-            let [right, bottom] = self.area.nearest([to - gap, y.max(base)]);
+
+            let [left, top] = self.area.nearest([from + 0.5, y.min(base)]);
+            let [right, bottom] = self.area.nearest([to - 0.5, y.max(base)]);
             if left < right && top < bottom {
                 scene.rect(Rect { left, top, right, bottom }, colour);
             }

@@ -24,13 +24,13 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
     let mut scene = Scene::new(theme);
     let count = chart.panels.len().max(1);
     let fit = ((page.width() + COLUMN_GAP) / (NARROWEST_PANEL + COLUMN_GAP)) as usize;
-    let columns = count.div_ceil(count.div_ceil(fit.max(1)));
+    let columns = if chart.stacked { 1 } else { count.div_ceil(count.div_ceil(fit.max(1))) };
     let cell_width = (page.width() + COLUMN_GAP) / columns as f64 - COLUMN_GAP;
 
     let mut fitted = Vec::new();
     for panel in &chart.panels {
         let usual = if panel.heat.is_some() {
-            (cell_width * 0.72).min(340.0)
+            (cell_width * 0.72).min(300.0)
         } else {
             (cell_width * 0.46).clamp(170.0, 270.0)
         };
@@ -39,7 +39,7 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
             panel,
             sharing,
             cell_width,
-            (usual * panel.height).clamp(40.0, 2000.0).round(),
+            (usual * panel.height).clamp(64.0, 2000.0).round(),
         ));
     }
     let margin = fitted.iter().map(Fitted::margin).fold(0.0, f64::max);
@@ -57,7 +57,11 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
         let cell = |column: usize, top| {
             Rect::new(page.left + column as f64 * (cell_width + COLUMN_GAP), top, cell_width, 0.0)
         };
-        let top = if frames.is_empty() { (bottom * 2.0).min(bottom + 6.0) } else { bottom + ROW_GAP };
+        let top = if frames.is_empty() {
+            (bottom * 2.0).min(bottom + 6.0)
+        } else {
+            bottom + if chart.stacked { 2.0 } else { ROW_GAP }
+        };
         let titles =
             row.iter().enumerate().map(|(column, panel)| panel.draw_title(&mut scene, cell(column, top)));
         let top = titles.fold(top, f64::max);
@@ -68,7 +72,9 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
                 if columns == 1 { all.iter().copied().fold(0.0, f64::max) } else { all[frames.len()] }
             };
             let gutter = gutters.as_ref().map(own);
-            let (frame, end) = fit.draw(&mut scene, cell(column, top), margin, gutter.unwrap_or(0.0));
+            let names_x = !chart.stacked || frames.len() + 1 == count;
+            let (frame, end) =
+                fit.draw(&mut scene, cell(column, top), [margin, gutter.unwrap_or(0.0)], names_x);
             gutter.into_iter().for_each(|gutter| labels::draw_direct(&mut scene, panel, &frame, gutter));
             frames.push((frame, panel.clone()));
             bottom = bottom.max(end);

@@ -62,7 +62,13 @@ impl<'a> Fitted<'a> {
 
     /// Draws the rest from the top of `cell`, leaving `margin` on the left and `gutter` on the right.
     /// Returns the frame, and the y of the bottom of all it drew.
-    pub fn draw(&self, scene: &mut Scene, cell: Rect, margin: f64, gutter: f64) -> (Frame, f64) {
+    pub fn draw(
+        &self,
+        scene: &mut Scene,
+        cell: Rect,
+        [margin, gutter]: [f64; 2],
+        names_x: bool,
+    ) -> (Frame, f64) {
         let (panel, theme) = (self.panel, scene.theme);
         let heading = Font::LABEL.shorten(&panel.y.label, cell.width());
         scene.text(&heading, [cell.left, cell.top + 8.0], Align::Left, Font::LABEL, theme.muted);
@@ -80,9 +86,11 @@ impl<'a> Fitted<'a> {
         if panel.x.spacing != Spacing::Hidden {
             scene.rect(Rect::new(area.left, bottom, area.width(), 1.0), theme.faint);
             bottom = draw_ticks_below(scene, &panel.x, &frame.x, Rect { top: bottom, ..cell });
-            let (label, centre) = (Font::LABEL.shorten(&panel.x.label, width), area.left + width / 2.0);
-            scene.text(&label, [centre, bottom + 9.0], Align::Centre, Font::LABEL, theme.muted);
-            bottom += 18.0;
+            if names_x {
+                let (label, centre) = (Font::LABEL.shorten(&panel.x.label, width), area.left + width / 2.0);
+                scene.text(&label, [centre, bottom + 9.0], Align::Centre, Font::LABEL, theme.muted);
+                bottom += 18.0;
+            }
         }
         if let Some(heat) = &panel.heat {
             bottom = heat::draw_legend(scene, heat, Rect { left: area.left, top: bottom + 4.0, ..cell });

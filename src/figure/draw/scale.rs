@@ -43,7 +43,9 @@ impl Scale {
             high = stops.iter().copied().find(|&stop| stop >= high).unwrap_or(high);
         } else if round && given.is_none() {
             let step = step(axis, (high - low) / 6.0);
-            [low, high] = [(low / step + 1e-6).floor() * step, (high / step - 1e-6).ceil() * step];
+            // An end that is barely past a tick gets a little room, and not a whole step.
+            let outward = |steps: f64| (steps - 1e-6).ceil().min((steps - 0.3).ceil() + 0.3) * step;
+            [low, high] = [-outward(-low / step), outward(high / step)];
         }
         let range = [low, high];
         Self { range, pixels: [0.0, 1.0], log, ends: if log { range.map(libm::log10) } else { range } }
