@@ -13,7 +13,7 @@ struct Pivot {
     exit: f64,
     /// Where it moves, given that it does.
     onward: Range<usize>,
-    /// The nodes that move to it, with their probabilities.
+    /// The nodes that move to it, with the number of steps that it then takes for each of theirs.
     inward: Range<usize>,
 }
 
@@ -29,7 +29,7 @@ impl Factors {
     pub fn push(&mut self, node: usize, exit: f64, onward: &[(u32, f64)], inward: &[(u32, f64)]) {
         let (start, middle) = (self.entries.len(), self.entries.len() + onward.len());
         self.entries.extend_from_slice(onward);
-        self.entries.extend_from_slice(inward);
+        self.entries.extend(inward.iter().map(|&(from, probability)| (from, probability / exit)));
         self.pivots.push(Pivot { node, exit, onward: start..middle, inward: middle..self.entries.len() });
     }
 
@@ -52,10 +52,10 @@ impl Factors {
     /// Turns costs per step into the cost until a later node is reached, or for a root, until it returns.
     pub async fn gather(&self, costs: &mut [f64]) {
         for pivot in &self.pivots {
-            let cost = costs[pivot.node] / pivot.exit;
-            costs[pivot.node] = cost;
-            for &(from, probability) in self.inward(pivot) {
-                costs[from as usize] += probability * cost;
+            let cost = costs[pivot.node];
+            costs[pivot.node] = cost / pivot.exit;
+            for &(from, steps) in self.inward(pivot) {
+                costs[from as usize] += steps * cost;
             }
         }
         self.spend().await;
@@ -85,8 +85,8 @@ impl Factors {
         }
         self.roots.iter().for_each(|&(root, time)| mass[root] /= time);
         for pivot in self.pivots.iter().rev() {
-            let inflow = self.inward(pivot).iter().fold(0.0, |sum, &(from, p)| sum + p * mass[from as usize]);
-            mass[pivot.node] = inflow / pivot.exit;
+            mass[pivot.node] =
+                self.inward(pivot).iter().fold(0.0, |sum, &(from, steps)| sum + steps * mass[from as usize]);
         }
         self.spend().await;
     }

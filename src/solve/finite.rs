@@ -96,13 +96,18 @@ impl FiniteModel {
     pub fn push(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
         self.actions.push(action as u32);
         self.costs.push(cost);
+        self.push_row(row);
+        self.first_pair.resize(state + 2, 0);
+        self.first_pair[state + 1] = self.costs.len() as u32;
+    }
+
+    #[inline]
+    fn push_row(&mut self, row: Row<'_>) {
         self.states.extend_from_slice(row.states);
         self.probabilities.extend_from_slice(row.probabilities);
         self.runs.extend_from_slice(row.runs);
         self.first_single.push(self.states.len() as u32);
         self.first_run.push(self.runs.len() as u32);
-        self.first_pair.resize(state + 2, 0);
-        self.first_pair[state + 1] = self.costs.len() as u32;
     }
 
     pub fn state_count(&self) -> usize {
@@ -136,7 +141,7 @@ impl FiniteModel {
         &self.costs
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, pair: usize) -> Row<'_> {
         let singles = self.first_single[pair] as usize..self.first_single[pair + 1] as usize;
         let runs = self.first_run[pair] as usize..self.first_run[pair + 1] as usize;
@@ -172,6 +177,26 @@ impl FiniteModel {
         expected
     }
 
+    #[inline(always)]
+    pub(super) fn rows(&self, pairs: Range<usize>) -> impl Iterator<Item = Row<'_>> {
+        let singles = self.first_single[pairs.start..=pairs.end].windows(2);
+        singles.zip(self.first_run[pairs.start..=pairs.end].windows(2)).map(|(singles, runs)| {
+            let singles = singles[0] as usize..singles[1] as usize;
+            let runs = &self.runs[runs[0] as usize..runs[1] as usize];
+            Row { states: &self.states[singles.clone()], probabilities: &self.probabilities[singles], runs }
+        })
+    }
+
+    /// The states in stretches short enough to run without a pause, each with the work of visiting its rows.
+    pub(super) fn blocks(&self) -> impl Iterator<Item = (Range<usize>, usize)> + use<> {
+        let states = self.state_count();
+        let each = (self.entry_count() + 8 * self.pair_count()) / states;
+        let length = (200_000 / each).max(1);
+        (0..states)
+            .step_by(length)
+            .map(move |start| (start..states.min(start + length), each * length.min(states - start)))
+    }
+
     pub(super) fn has_runs(&self) -> bool {
         !self.runs.is_empty()
     }
@@ -186,9 +211,18 @@ impl FiniteModel {
             return Cow::Borrowed(self);
         }
         let mut chain = Self::new(self.widths.clone());
-        for (state, &pair) in policy.iter().enumerate() {
+        let rows = policy.iter().map(|&pair| self.row(pair as usize));
+        let (singles, runs) =
+            rows.fold((0, 0), |sum, row| (sum.0 + row.states.len(), sum.1 + row.runs.len()));
+        chain.states.reserve_exact(singles);
+        chain.probabilities.reserve_exact(singles);
+        chain.runs.reserve_exact(runs);
+        chain.first_pair = (0..=policy.len() as u32).collect();
+        chain.actions = vec![0; policy.len()];
+        chain.costs = policy.iter().map(|&pair| self.costs[pair as usize]).collect();
+        for &pair in policy {
             let row = self.row(pair as usize);
-            chain.push(state, 0, self.costs[pair as usize], row);
+            chain.push_row(row);
             work::spend(20 + 2 * row.entry_count()).await;
         }
         Cow::Owned(chain)

@@ -64,12 +64,7 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(
-        model: &'a FiniteModel,
-        tree: &'a Tree,
-        policy: &[u32],
-        evaluation: &'a mut Evaluation,
-    ) -> Self {
+    pub fn new(model: &'a FiniteModel, tree: &'a Tree, scale: Scale, evaluation: &'a mut Evaluation) -> Self {
         let Evaluation { averages, blurs, values, .. } = evaluation;
         tree.average(values);
         for node in tree.inner().rev() {
@@ -80,7 +75,7 @@ impl<'a> Judge<'a> {
                 halves.iter().fold(ACCURACY * spread, |sum, &(half, p)| sum + p * blurs[half as usize]);
         }
         let [least, greatest] = extremes(averages.iter().map(|average| average.minus(averages[0])));
-        let scale = Scale::new(model.costs()).paying(model.costs(), policy.iter().copied());
+
         Self { model, tree, evaluation, spread: greatest - least, scale, appraisals: Vec::new() }
     }
 

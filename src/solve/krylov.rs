@@ -77,52 +77,44 @@ impl<'a> System<'a> {
 
     async fn apply(&mut self, unknowns: &[f64]) -> Vec<f64> {
         let averages = self.unpack(unknowns);
-        let count = unknowns.len();
-        let mut image = vec![0.0; count];
-        let mut steps = vec![0.0; if self.transposed { count + 1 } else { 0 }];
-        self.product.load(&self.scaled);
-        let block = (1_000_000 / (1 + self.chain.entry_count() / count)).max(1);
-        for start in (0..count).step_by(block) {
-            let states = start..count.min(start + block);
-            if self.transposed {
-                self.push(states, &mut image, &mut steps);
-            } else {
-                self.pull(states, &mut image);
-            }
-            if block < count {
-                work::spend(1_000_000).await;
-            }
-        }
-        let mut density = 0.0;
-        for ((image, step), width) in image.iter_mut().zip(steps).zip(self.chain.widths()) {
-            density += step;
-            *image -= density * width;
+        let mut image = vec![0.0; unknowns.len()];
+        if self.transposed {
+            self.inflows(&mut image).await;
+        } else {
+            self.product.load(&self.scaled);
+            self.product.drifts(self.chain, &self.scaled, &mut image).await;
         }
         for ((image, &role), value) in image.iter_mut().zip(&self.roles).zip(&self.scaled) {
             let average = averages.get(role as usize).unwrap_or(&0.0);
-            *image = if role == FIXED { 0.0 } else { *image + self.damping * value + average };
+            *image = if role == FIXED { 0.0 } else { self.damping * value + average - *image };
         }
         image
     }
 
-    fn pull(&self, states: std::ops::Range<usize>, image: &mut [f64]) {
-        for state in states.filter(|&state| self.roles[state] != FIXED) {
-            image[state] = -self.product.drift(self.chain.row(state), &self.scaled, self.scaled[state]);
+    /// Adds x·P − x. Runs are first collected as the changes in density from one state to the next.
+    async fn inflows(&self, inflows: &mut [f64]) {
+        let mut steps = vec![0.0; inflows.len() + 1];
+        for (states, work) in self.chain.blocks() {
+            for (state, row) in states.clone().zip(self.chain.rows(states)) {
+                let mass = self.scaled[state];
+                if mass == 0.0 {
+                    continue;
+                }
+                inflows[state] -= mass;
+                for (&next, probability) in row.states.iter().zip(row.probabilities) {
+                    inflows[next as usize] += mass * probability;
+                }
+                for run in row.runs {
+                    steps[run.start as usize] += mass * run.density;
+                    steps[run.end as usize] -= mass * run.density;
+                }
+            }
+            work::spend(work).await;
         }
-    }
-
-    /// Runs are left in `steps`, as the changes in density from one state to the next.
-    fn push(&self, states: std::ops::Range<usize>, image: &mut [f64], steps: &mut [f64]) {
-        for state in states.filter(|&state| self.roles[state] != FIXED) {
-            let (row, mass) = (self.chain.row(state), self.scaled[state]);
-            image[state] += mass;
-            for (&next, probability) in row.states.iter().zip(row.probabilities) {
-                image[next as usize] -= mass * probability;
-            }
-            for run in row.runs {
-                steps[run.start as usize] += mass * run.density;
-                steps[run.end as usize] -= mass * run.density;
-            }
+        let mut density = 0.0;
+        for ((inflow, step), width) in inflows.iter_mut().zip(steps).zip(self.chain.widths()) {
+            density += step;
+            *inflow += density * width;
         }
     }
 

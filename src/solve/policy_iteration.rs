@@ -3,6 +3,7 @@
 use super::evaluate::{Evaluation, evaluate};
 use super::improve::{Improvement, Judge};
 use super::race::{Race, underflow};
+use super::scale::Scale;
 use super::solution::Progress;
 use super::tree::Tree;
 use super::wide::{Wide, magnitude};
@@ -24,6 +25,7 @@ pub async fn policy_iteration(
     let mut values: Vec<Wide> = guess.iter().copied().map(Wide::new).collect();
     values.resize(tree.node_count(), Wide::default());
     let (mut caution, mut landmark, mut has_cycled) = (1.0, Vec::new(), false);
+    let scale = Scale::new(model.costs());
     let most = 1_000 + 4 * states;
     for round in 1..=most {
         let mut evaluation = evaluate(&*model.chain(&policy).await, &tree, &values, &mut race).await?;
@@ -39,7 +41,8 @@ pub async fn policy_iteration(
         }
         let relative_values =
             if progress.is_traced() { evaluation.relative_values(states) } else { Vec::new() };
-        let mut judge = Judge::new(model, &tree, &policy, &mut evaluation);
+        let mut judge =
+            Judge::new(model, &tree, scale.paying(model.costs(), policy.iter().copied()), &mut evaluation);
         let mut improvement = judge.improve(&policy, caution, has_cycled).await;
         if improvement.policy == policy {
             // Only elimination resolves faint differences between two mixtures of averages.

@@ -2,6 +2,7 @@
 
 use super::wide::Wide;
 use super::{FiniteModel, Row};
+use crate::work;
 
 /// The sums of width × value and of width over the states before one, with their rounding errors. Without
 /// those, a short run late in a long grid would lose most of its digits.
@@ -53,6 +54,9 @@ impl<'a> Product<'a> {
         for (&next, &probability) in last_states.iter().zip(last_probabilities) {
             total += term(next, probability);
         }
+        if row.runs.is_empty() {
+            return total;
+        }
         let mut spread = [0.0; 2];
         for run in row.runs {
             let (start, end) = (&self.prefixes[run.start as usize], &self.prefixes[run.end as usize]);
@@ -62,5 +66,22 @@ impl<'a> Product<'a> {
             }
         }
         total + (spread[0] - own * spread[1])
+    }
+
+    /// The drift of the loaded values in every state of a chain.
+    pub async fn drifts(&self, chain: &FiniteModel, values: &[f64], drifts: &mut [f64]) {
+        for (states, work) in chain.blocks() {
+            self.drifts_of(chain, states.start, values, &mut drifts[states]);
+            work::spend(work).await;
+        }
+    }
+
+    /// Apart from its caller, whose variables would stay in memory instead of registers.
+    #[inline(never)]
+    fn drifts_of(&self, chain: &FiniteModel, first: usize, values: &[f64], drifts: &mut [f64]) {
+        let rows = chain.rows(first..first + drifts.len());
+        for ((drift, row), &own) in drifts.iter_mut().zip(rows).zip(&values[first..]) {
+            *drift = self.drift(row, values, own);
+        }
     }
 }

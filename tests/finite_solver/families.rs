@@ -1,19 +1,14 @@
 //! Hard families of models, against closed forms, published values and their dense expansions.
 
-use longrun::solve::{FiniteModel, Method, Solution, discounted, occupancy};
+use longrun::solve::{FiniteModel, Method, Solution, discounted};
 use longrun::work::finish;
 use rand::RngExt;
 
 use crate::models::{blocks, condition, linear_quadratic, lost_sales, queue, random, sparse};
-use crate::{METHODS, assert_close, solve_by};
+use crate::{METHODS, assert_close, paid_from_first_state, shares_from_first_state, solve_by};
 
 fn solve(model: &FiniteModel) -> Solution {
     solve_by(model, Method::Automatic)
-}
-
-fn shares_from_first_state(model: &FiniteModel, policy: &[u32]) -> Vec<f64> {
-    let start: Vec<f64> = (0..model.state_count()).map(|state| f64::from(state == 0)).collect();
-    finish(occupancy(model, policy, &start)).unwrap()
 }
 
 /// The same average from every start, within a tight bracket.
@@ -126,9 +121,7 @@ fn weakly_coupled_blocks_are_weighed_by_their_leaks() {
             &expected,
             1e-11,
         );
-        let paid =
-            shares.iter().zip(&solution.policy).map(|(share, &pair)| share * model.costs()[pair as usize]);
-        assert_close(&solution.averages[..1], &[paid.sum()], 1e-10);
+        assert_close(&solution.averages[..1], &[paid_from_first_state(&model, &solution.policy)], 1e-10);
     }
 }
 
@@ -157,10 +150,7 @@ fn an_unstable_system_with_traps_at_both_ends_is_solved() {
         let model = linear_quadratic(points, levels, growth, deviation);
         let (solution, other) = (solve(&model), solve_by(&model, Method::PolicyIteration));
         assert_close(&solution.averages, &other.averages, 1e-8);
-        let shares = shares_from_first_state(&model, &solution.policy);
-        let paid =
-            shares.iter().zip(&solution.policy).map(|(share, &pair)| share * model.costs()[pair as usize]);
-        assert_close(&solution.averages[..1], &[paid.sum()], 1e-8);
+        assert_close(&solution.averages[..1], &[paid_from_first_state(&model, &solution.policy)], 1e-8);
     }
 }
 
@@ -193,4 +183,14 @@ fn a_fine_grid_of_runs_stays_sparse() {
     let solution = solve(&model);
     assert_close(&solution.averages[..1], &[7.0 / 11.0], 1e-5);
     assert!(solution.brackets[0][1] - solution.brackets[0][0] < 1e-10);
+}
+
+#[test]
+fn large_islands_are_discounted_close_to_1() {
+    let (model, discount) = (blocks(3, 1_000, 2, 0.0), 0.999_999);
+    let q_values = finish(discounted(&model, discount)).unwrap();
+    let values: Vec<f64> = q_values.chunks(2).map(|pair| pair[0].min(pair[1])).collect();
+    let backups: Vec<f64> =
+        model.expect(&values).iter().zip(model.costs()).map(|(next, cost)| cost + discount * next).collect();
+    assert_close(&q_values, &backups, 1e-8);
 }

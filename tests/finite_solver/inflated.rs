@@ -1,14 +1,14 @@
 //! Large models that behave exactly like small ones, so that enumeration checks the methods for large models.
 
-use longrun::solve::{FiniteModel, Method, Row, Run, occupancy, recurrent_classes};
-use longrun::work::finish;
+use longrun::solve::{FiniteModel, Method, Row, Run, recurrent_classes};
+
 use rand::RngExt;
 
 use crate::enumeration::{limit, optimum};
 use crate::models::{Dense, random, small};
-use crate::{assert_close, solve_by};
+use crate::{assert_close, paid_from_first_state, shares_from_first_state, solve_by};
 
-const COUNT: u64 = 150;
+const COUNT: u64 = 400;
 
 /// Makes each state a block of `size`. A move to a block lands on a few of its states, or on a run of them.
 fn inflate(dense: &Dense, size: usize, with_runs: bool) -> FiniteModel {
@@ -59,6 +59,7 @@ fn optima_match_enumeration() {
             println!("seed {seed}, {method:?}");
             let solution = solve_by(&large, method);
             assert_close(&solution.averages, &optimum, 1e-8);
+            assert_close(&[paid_from_first_state(&large, &solution.policy)], &optimum[..1], 1e-8);
             for ([low, high], optimum) in solution.brackets.iter().zip(&optimum) {
                 assert!(low - 1e-13 <= *optimum && *optimum <= high + 1e-13, "{low} {optimum} {high}");
             }
@@ -73,9 +74,7 @@ fn occupancy_matches_the_limit_of_powers() {
         let first = |model: &FiniteModel| -> Vec<u32> {
             (0..model.state_count()).map(|state| model.pairs(state).start as u32).collect()
         };
-        let mut start = vec![0.0; large.state_count()];
-        start[0] = 1.0;
-        let shares = finish(occupancy(&large, &first(&large), &start)).unwrap();
+        let shares = shares_from_first_state(&large, &first(&large));
         let totals: Vec<f64> = shares.chunks(size).map(|block| block.iter().sum()).collect();
         assert_close(&totals, &limit(&small, &first(&small))[0], 1e-9);
         let recurrent = recurrent_classes(&large, &first(&large)).concat();

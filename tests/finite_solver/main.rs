@@ -6,13 +6,23 @@ mod inflated;
 mod interface;
 mod models;
 
-use longrun::solve::{FiniteModel, Method, Options, Solution, optimise};
+use longrun::solve::{FiniteModel, Method, Options, Solution, occupancy, optimise};
 use longrun::work::finish;
 
 const METHODS: [Method; 3] = [Method::Automatic, Method::PolicyIteration, Method::ValueIteration];
 
 fn solve_by(model: &FiniteModel, method: Method) -> Solution {
     finish(optimise(model, Options { method, ..Options::default() })).unwrap()
+}
+
+fn shares_from_first_state(model: &FiniteModel, policy: &[u32]) -> Vec<f64> {
+    let start: Vec<f64> = (0..model.state_count()).map(|state| f64::from(state == 0)).collect();
+    finish(occupancy(model, policy, &start)).unwrap()
+}
+
+fn paid_from_first_state(model: &FiniteModel, policy: &[u32]) -> f64 {
+    let shares = shares_from_first_state(model, policy);
+    shares.iter().zip(policy).map(|(share, &pair)| share * model.costs()[pair as usize]).sum()
 }
 
 #[track_caller]

@@ -3,9 +3,11 @@
 //! They work in plain floating point and know nothing of chain structure. Where that is not enough they return
 //! no solution, and leave a policy for policy iteration to start from.
 
-use super::krylov::System;
+mod newton;
+
+use std::ops::Range;
+
 use super::product::Product;
-use super::race::Budget;
 use super::scale::{ROUNDING, Scale};
 use super::solution::Progress;
 use super::wide::{extremes, magnitude};
@@ -20,17 +22,16 @@ const NEARLY_CLOSED: f64 = 1e-8;
 const STEP: f64 = 0.8;
 const MOST_SWEEPS: u64 = 250_000;
 const MOST_WORK: u64 = 20_000_000_000;
-const MOST_NEWTON_STEPS: usize = 60;
-/// How many Newton steps may fail to narrow the bracket.
-const MOST_SETBACKS: usize = 8;
 
 pub struct Sweeps<'a> {
     model: &'a FiniteModel,
     product: Product<'a>,
     pub values: Vec<f64>,
     pub policy: Vec<u32>,
-    /// c + P·h − h, for each pair.
-    pair_increments: Vec<f64>,
+    /// The values at the last sweep.
+    swept: Vec<f64>,
+    /// For each pair, a lower bound on c + P·h − h .
+    bounds: Vec<f64>,
     /// Th − h.
     increments: Vec<f64>,
     /// The extremes of the increments.
@@ -42,11 +43,15 @@ pub struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     pub fn new(model: &'a FiniteModel, values: Vec<f64>) -> Self {
+        let cheaper =
+            |best: usize, pair: usize| if model.costs()[pair] < model.costs()[best] { pair } else { best };
+        let cheapest = |state: usize| model.pairs(state).reduce(cheaper).unwrap_or(0) as u32;
         Self {
             model,
             product: Product::new(model),
-            policy: (0..values.len()).map(|state| model.pairs(state).start as u32).collect(),
-            pair_increments: vec![0.0; model.pair_count()],
+            policy: (0..values.len()).map(cheapest).collect(),
+            swept: vec![0.0; values.len()],
+            bounds: model.costs().to_vec(),
             increments: vec![0.0; values.len()],
             values,
             range: [0.0; 2],
@@ -58,34 +63,53 @@ impl<'a> Sweeps<'a> {
 
     /// Applies the Bellman operator T once, and returns how many states changed their action.
     pub async fn sweep(&mut self) -> usize {
-        let (model, costs) = (self.model, self.model.costs());
+        let costs = self.model.costs();
         let [least, greatest] = extremes(self.values.iter().copied());
         self.values.iter_mut().for_each(|value| *value -= least);
         self.product.load(&self.values);
-        let (mut changes, mut state) = (0, 0);
-        while state < self.values.len() {
-            let mut work = 0;
-            while state < self.values.len() && work < 100_000 {
-                let (mut best, mut choice) = (f64::INFINITY, self.policy[state]);
-                for pair in model.pairs(state) {
-                    let row = model.row(pair);
-                    let increment = costs[pair] + self.product.drift(row, &self.values, self.values[state]);
-                    self.pair_increments[pair] = increment;
-                    if increment < best {
-                        (best, choice) = (increment, pair as u32);
-                    }
-                    work += 8 + row.entry_count();
-                }
-                changes += usize::from(choice != self.policy[state]);
-                (self.increments[state], self.policy[state]) = (best, choice);
-                state += 1;
-            }
+        let [least_change, _] = extremes(self.values.iter().zip(&self.swept).map(|(new, old)| new - old));
+        let least_change = least_change - self.rounding - ROUNDING * (greatest - least);
+        let mut changes = 0;
+        for (states, work) in self.model.blocks() {
+            changes += self.choose(states, least_change);
             work::spend(work).await;
         }
+        self.swept.copy_from_slice(&self.values);
         self.range = extremes(self.increments.iter().copied());
         self.rounding = ROUNDING * (greatest - least) + 2.0 * f64::EPSILON * magnitude(self.range);
         self.scale = self.costs.paying(costs, self.policy.iter().copied()).of(self.middle());
         changes
+    }
+
+    /// Finds these states' best actions, and returns how many changed. P·h has risen by at least
+    /// the least change in h, which rules out most actions without a look at their rows.
+    #[inline(never)]
+    fn choose(&mut self, states: Range<usize>, least_change: f64) -> usize {
+        let mut changes = 0;
+        for state in states {
+            let chosen = self.policy[state] as usize;
+            let fall = self.values[state] - self.swept[state] - least_change;
+            let own = self.increment(state, chosen);
+            let (mut best, mut choice) = (own, chosen);
+            for pair in self.model.pairs(state) {
+                let mut bound = self.bounds[pair] - fall;
+                if bound < best && pair != chosen {
+                    bound = self.increment(state, pair);
+                    (best, choice) = if bound < best { (bound, pair) } else { (best, choice) };
+                }
+                self.bounds[pair] = bound;
+            }
+            self.bounds[chosen] = own;
+            changes += usize::from(choice != chosen);
+            (self.increments[state], self.policy[state]) = (best, choice as u32);
+        }
+        changes
+    }
+
+    /// c + P·h − h.
+    #[inline(always)]
+    fn increment(&self, state: usize, pair: usize) -> f64 {
+        self.model.costs()[pair] + self.product.drift(self.model.row(pair), &self.values, self.values[state])
     }
 
     fn middle(&self) -> f64 {
@@ -110,8 +134,11 @@ impl<'a> Sweeps<'a> {
         (self.span() + 2.0 * self.rounding <= NEARLY_CLOSED * self.scale).then_some(())?;
         let (states, tie) = (self.values.len(), CLOSED * self.scale + 2.0 * self.rounding);
         let first_tied = |state: usize| {
-            let is_tied = |&pair: &usize| self.pair_increments[pair] <= self.increments[state] + tie;
-            self.model.pairs(state).find(is_tied).map_or(self.policy[state], |pair| pair as u32)
+            let tied = self.increments[state] + tie;
+            let is_tied = |&pair: &usize| self.bounds[pair] <= tied && self.increment(state, pair) <= tied;
+            (self.model.pairs(state).start..self.policy[state] as usize)
+                .find(is_tied)
+                .map_or(self.policy[state], |pair| pair as u32)
         };
         let policy = (0..states).map(first_tied).collect();
         let (averages, brackets) = (vec![self.middle(); states], vec![self.bracket(); states]);
@@ -166,39 +193,5 @@ impl<'a> Sweeps<'a> {
                 }
             }
         }
-    }
-
-    /// Policy iteration as an inexact Newton method. Early policies are evaluated roughly and over a short
-    /// horizon, which also keeps the values bounded under a policy that traps the chain.
-    pub async fn accelerate(&mut self, progress: &mut Progress) -> Option<Solution> {
-        let (model, states) = (self.model, self.values.len());
-        let (mut damping, mut narrowest, mut setbacks) = (0.1f64, f64::INFINITY, 0);
-        for _ in 0..MOST_NEWTON_STEPS {
-            let changes = self.sweep().await;
-            if self.is_settled() {
-                return self.solution(progress);
-            }
-            self.record(progress);
-
-            let enough = (0.01 * CLOSED * self.scale).max(0.1 * self.rounding) / self.span();
-            let openness = (self.span() / self.scale).min(1.0);
-            damping = (0.25 * damping).max(2e-3 * openness).min(openness);
-            let is_final = model.is_chain() || (changes == 0 && damping < 4e-3);
-            let goal = if is_final { 0.0 } else { 0.03 * openness };
-
-            let chain = model.chain(&self.policy).await;
-            let mut system = System::new(&chain, vec![0; states]).await;
-            system.damping = if is_final { 0.0 } else { damping };
-            let residuals = self.increments.iter().map(|increment| increment - self.middle()).collect();
-            let correction =
-                system.solve(residuals, goal.max(enough).max(1e-13), Budget::steps(&chain, 100)).await;
-            setbacks += usize::from(!correction.converged || self.span() > 0.7 * narrowest);
-            narrowest = narrowest.min(self.span());
-            if correction.remainder > 0.1 || setbacks > MOST_SETBACKS {
-                break;
-            }
-            self.values.iter_mut().zip(correction.values).for_each(|(value, change)| *value += change);
-        }
-        None
     }
 }
