@@ -12,6 +12,8 @@ pub const FIGURE: Figure = Figure { id: "average", plan, chart };
 
 /// Shares of the first state's range.
 const STARTS: [f64; 3] = [0.3, 0.5, 0.8];
+/// The other starts are followed for a quarter of the experiment's steps, but for this many if it has them.
+const LEAST_STEPS: u64 = 250_000;
 
 /// Where the first state begins, unless that is random.
 fn start(model: &Model) -> Option<String> {
@@ -38,15 +40,19 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
         caption + ", from several starting states. Curves that meet have forgotten their start.",
     );
     let ((low, high), mut taken) = (state.domain.ends(), Vec::from_iter(start(&subject.model)));
+    let steps = experiment.settings.learning.steps.0;
+    let steps = (steps / 4).max(steps.min(LEAST_STEPS)).to_string();
     for share in STARTS {
         let value = state.show(state.domain.nearest(low + share * (high - low)));
         if !taken.contains(&value) {
             let start = format!("{},{}={value}", experiment.settings.grid.start, state.name);
             // With one seed the paths would merge, and the curves would agree for the wrong reason.
             let seed = (experiment.settings.learning.seed.0 ^ (planned.needs.len() as u64) << 32).to_string();
-            planned
-                .needs
-                .extend(subject.ungraded(&[("start", start.trim_start_matches(',')), ("seed", &seed)]));
+            planned.needs.extend(subject.ungraded(&[
+                ("start", start.trim_start_matches(',')),
+                ("seed", &seed),
+                ("steps", &steps),
+            ]));
             taken.push(value);
         }
     }
@@ -75,6 +81,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     });
     let (first, y) = (first?, Axis::linear(format!("estimate of the average {}", sources.subject.payoff())));
     let limits = limits.into_iter().map(|limit| Mark::level("exact limit", limit).ink(Ink::Strong));
-    let panel = Panel::new(samples_axis(first.steps), y).with(pinned).with(curves).with(limits);
+    let panel = Panel::new(samples_axis(sources.subject.experiment.settings.learning.steps.0), y)
+        .with(pinned)
+        .with(curves)
+        .with(limits);
     Some(Chart::new([panel]).note(format!("{}. {}", first.method, replicas_note(first))))
 }

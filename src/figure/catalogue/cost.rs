@@ -1,8 +1,8 @@
 //! What each grid's policy really earns: the first half of Figure 3 of Kara and Yüksel.
 
 use super::grids::{self, Along, Series};
-use super::{Figure, Sources, Subject, companions, estimated, legend};
-use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
+use super::{Figure, Sources, Subject, companions, estimated, estimated_level, legend};
+use crate::figure::{Axis, Chart, Panel, Planned, Shape};
 
 pub const FIGURE: Figure = Figure { id: "cost", plan, chart };
 
@@ -24,7 +24,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         let optimum = rows.iter().find_map(|row| row.found.outcome().optimum.as_ref());
         let name = format!("optimum, {name}");
         optima.extend(optimum.map(|best| {
-            Mark::level(name.trim_end_matches([',', ' ']), best.average.value).series(index).quiet()
+            estimated_level(name.trim_end_matches([',', ' ']), best.average).series(index).quiet()
         }));
     }
     optima.extend((!optima.is_empty()).then(|| legend(Shape::Level, "optimum without bins")));

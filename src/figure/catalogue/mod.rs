@@ -27,13 +27,13 @@ pub const FIGURES: &[Figure] = &[
     values::FIGURE,
     average::FIGURE,
     policy::FIGURE,
-    relative_values::FIGURE,
-    stationary::FIGURE,
     sweep::OVER_PARAMETER,
     cost::FIGURE,
     regret::FIGURE,
     sweep::OVER_BINS,
     sweep::OVER_LEVELS,
+    relative_values::FIGURE,
+    stationary::FIGURE,
     path::FIGURE,
     iterations::FIGURE,
 ];
@@ -171,9 +171,13 @@ fn estimated(x: f64, Estimate { value, error }: Estimate) -> Datum {
     if error > 1e-9 * value.abs() { datum.within(value - error, value + error) } else { datum }
 }
 
+fn estimated_level(name: &str, estimate: Estimate) -> Mark {
+    Mark::new(Shape::Level, name, [estimated(f64::NAN, estimate)])
+}
+
 /// An entry of the key that explains a style which marks of several colours share.
 fn legend(shape: Shape, name: &str) -> Mark {
-    Mark::new(shape, name, [Datum::at(0.0, 0.0); 0]).ink(Ink::Muted).keyed()
+    Mark::new(shape, name, None::<Datum>).ink(Ink::Muted).keyed()
 }
 
 /// Styles a mark as the truth that lies behind an approximation.

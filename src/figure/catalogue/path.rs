@@ -1,7 +1,7 @@
 //! One run of the system under the policy.
 
 use super::view::value_axis;
-use super::{Figure, Sources, Subject};
+use super::{Figure, Sources, Subject, estimated_level};
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape, Stroke};
 use crate::model::Variable;
 
@@ -44,7 +44,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     });
     let payoff = report.objective.name();
     let long_run =
-        outcome.performance.as_ref().map(|graded| Mark::level("long-run average", graded.average.value));
+        outcome.performance.as_ref().map(|graded| estimated_level("long-run average", graded.average));
     let panel = strip(Axis::linear(payoff))
         .with(steps(payoff, &path.payoffs).ink(Ink::Faint).stroke(Stroke::Thin))
         .with(Mark::line("running average", running).series(2).keyed())

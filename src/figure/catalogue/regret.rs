@@ -19,9 +19,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let mut marks =
         grids::marks(sources, &|outcome| Some(estimated(outcome.l_x, outcome.regret(model.objective)?)))?;
     let mut ceilings: Vec<Mark> = marks.iter_mut().filter_map(split_off_unresolved).collect();
-    ceilings.extend(
-        (!ceilings.is_empty()).then(|| legend(Shape::Ceilings, "within numerical error: at most this")),
-    );
+    let is_any_bounded = marks.iter().chain(&ceilings).any(|mark| mark.shape == Shape::Ceilings);
+    ceilings.extend(is_any_bounded.then(|| legend(Shape::Ceilings, "within numerical error: at most this")));
     let axis = |label: &str| {
         if sources.options.log_axes { Axis::log(label) } else { Axis::linear(label).including([0.0]) }
     };
@@ -45,7 +44,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     Some(chart)
 }
 
-/// Takes out of a mark the regrets that cannot be told from zero, and returns them as upper bounds.
+/// Takes out of a mark the regrets that cannot be told from zero, and returns them as upper bounds. A
+/// mark that has no others becomes those bounds itself, and so keeps its label.
 fn split_off_unresolved(mark: &mut Mark) -> Option<Mark> {
     let mut bounds = Vec::new();
     for datum in &mut mark.data {
@@ -53,6 +53,10 @@ fn split_off_unresolved(mark: &mut Mark) -> Option<Mark> {
             bounds.push(Datum::at(datum.x(), high));
             datum.y = f64::NAN;
         }
+    }
+    if !bounds.is_empty() && bounds.len() == mark.data.len() {
+        (mark.shape, mark.data) = (Shape::Ceilings, bounds);
+        return None;
     }
     let name = if mark.name.is_empty() { "regret" } else { &mark.name };
     (!bounds.is_empty())

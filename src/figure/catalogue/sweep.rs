@@ -96,7 +96,7 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
             let outcome = row.found.outcome();
             let is_its_own =
                 matches!(row.found, Found::Solved(_)) && outcome.performance.as_ref()?.basis == Basis::Exact;
-            Some(Datum::at(x_of(row), outcome.optimum.as_ref().filter(|_| !is_its_own)?.average.value))
+            Some(estimated(x_of(row), outcome.optimum.as_ref().filter(|_| !is_its_own)?.average))
         };
         let optima = grids::ordered(rows.iter().filter_map(optimum));
         if !optima.is_empty() {

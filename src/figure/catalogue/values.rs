@@ -22,7 +22,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let mut planned = subject.plan(
         "Learning the relative values",
         "A state’s relative value says how it compares with the others in the long run. Each learner estimates \
-         these from sampled steps, and closes on its own exact limit.",
+         these from sampled steps, and should close on its own exact limit.",
     );
     // The synchronous learner cannot start without a sample of every pair.
     let can_sweep = subject.pairs()? <= experiment.settings.learning.steps.0;
@@ -45,13 +45,13 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         let Some((need, report)) = sources.runs.iter().find(|(need, _)| learner(need) == name) else {
             return;
         };
-        let mut shown =
-            Panel::new(samples_axis(need.settings.learning.steps.0), Axis::linear("relative value"));
+        let x = samples_axis(need.settings.learning.steps.0).including(earliest.iter().copied());
+        let mut shown = Panel::new(x.clone(), Axis::linear("relative value"));
         if let Some((report, learned)) = report.zip(report.and_then(learned)) {
-            shown = panel(report, learned, &cells);
+            shown = Panel { x, ..panel(report, learned, &cells) };
             note += &format!(" {title}: {}.", learned.method);
         }
-        shown.x.included.extend(&earliest);
+
         panels.push(shown.titled(title));
     };
     COMPARED.iter().for_each(|(name, title)| add(name, title));

@@ -16,6 +16,11 @@ pub fn alike(these: &[Variable], those: &[Variable]) -> bool {
     these.len() == those.len() && these.iter().zip(those).all(same)
 }
 
+/// A value's label, or its number with a true minus sign.
+fn typeset(variable: &Variable, value: f64) -> String {
+    variable.show(value).replace('-', "−")
+}
+
 /// An axis for the values of a variable.
 pub fn value_axis(variable: &Variable) -> Axis {
     match variable.domain {
@@ -28,10 +33,9 @@ pub fn value_axis(variable: &Variable) -> Axis {
 /// An axis on which the members of a set are evenly spaced, in the order of their cells.
 pub fn cell_axis(variable: &Variable) -> Axis {
     match &variable.domain {
-        Domain::Set(values) => Axis::categories(
-            &variable.name,
-            values.iter().map(|value| variable.show(*value).replace('-', "−")).collect(),
-        ),
+        Domain::Set(values) => {
+            Axis::categories(&variable.name, values.iter().map(|value| typeset(variable, *value)).collect())
+        }
         _ => value_axis(variable),
     }
 }
@@ -54,7 +58,7 @@ pub fn cell_name(variable: &Variable, cells: &Cells, at: usize) -> String {
             let [from, to] = [low, high].map(|end| crate::figure::number::significant(end, digits));
             format!("{from}{}{to}", if low < 0.0 { " to " } else { "–" })
         }
-        (value, _) => variable.show(value),
+        (value, _) => typeset(variable, value),
     }
 }
 

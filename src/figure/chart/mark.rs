@@ -44,7 +44,7 @@ pub enum Shape {
     /// Only the band of the intervals.
     Band,
     Bars,
-    /// A horizontal rule.
+    /// A horizontal rule, in a band if it has an interval.
     Level,
     /// A vertical rule.
     Moment,

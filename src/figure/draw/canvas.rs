@@ -58,7 +58,9 @@ impl Backend {
 
     fn dip(&mut self, BackendColor { rgb: rgb @ (r, g, b), alpha }: BackendColor) {
         if self.colour.replace((rgb, alpha)) != Some((rgb, alpha)) {
-            self.context.set_fill_style_str(&format!("rgba({r},{g},{b},{alpha})"));
+            let colour = format!("rgba({r},{g},{b},{alpha})");
+            self.context.set_fill_style_str(&colour);
+            self.context.set_stroke_style_str(&colour);
         }
     }
 
@@ -68,12 +70,10 @@ impl Backend {
     }
 
     fn finish(&mut self, style: &impl BackendStyle, fill: bool) -> Drawn {
-        let colour @ BackendColor { rgb: (r, g, b), alpha } = style.color();
+        self.dip(style.color());
         if fill {
-            self.dip(colour);
             self.context.fill();
         } else {
-            self.context.set_stroke_style_str(&format!("rgba({r},{g},{b},{alpha})"));
             self.context.set_line_width(f64::from(style.stroke_width()) * self.zoom);
             self.context.stroke();
         }

@@ -39,7 +39,8 @@ impl Frame {
 
     /// Draws marks in order, but with every band behind them all.
     pub fn draw(&self, scene: &mut Scene, marks: &[Mark]) {
-        let banded = marks.iter().filter(|mark| matches!(mark.shape, Shape::Band | Shape::Line));
+        let banded =
+            marks.iter().filter(|mark| matches!(mark.shape, Shape::Band | Shape::Line | Shape::Level));
         banded.for_each(|mark| self.band(scene, mark));
         marks.iter().for_each(|mark| self.mark(scene, mark));
     }
@@ -89,11 +90,16 @@ impl Frame {
     }
 
     fn band(&self, scene: &mut Scene, mark: &Mark) {
+        let across = |datum: &Datum| Datum { span: self.x.range, ..*datum };
+        let level: Option<Vec<Datum>> =
+            (mark.shape == Shape::Level).then(|| mark.data.iter().map(across).collect());
         let missing = |datum: &Datum| {
             datum.interval.is_none_or(|[low, high]| low.is_nan() || high.is_nan())
                 || datum.span.iter().any(|&x| !self.x.pixel(x).is_finite())
         };
-        for stretch in mark.data.split(missing).filter(|stretch| !stretch.is_empty()) {
+        for stretch in
+            level.as_ref().unwrap_or(&mark.data).split(missing).filter(|stretch| !stretch.is_empty())
+        {
             let edge =
                 |end: usize| self.trace(stretch, &|d| d.interval.map_or(0.0, |ends| self.reach(ends[end])));
             let outline = edge(0).into_iter().chain(edge(1).into_iter().rev()).collect();
@@ -123,8 +129,8 @@ impl Frame {
             let corners = |r: f64| vec![[x - r, y - 0.58 * r], [x + r, y - 0.58 * r], [x, y + 1.15 * r]];
             match mark.shape {
                 Shape::Ceilings => {
-                    scene.polygon(corners(5.2), colour, 1.0);
-                    scene.polygon(corners(3.0), scene.theme.paper, 1.0);
+                    scene.polygon(corners(radius + 2.6), colour, 1.0);
+                    scene.polygon(corners(radius + 0.4), scene.theme.paper, 1.0);
                 }
                 Shape::Rings => {
                     scene.disc(at, radius + 2.6, colour);
