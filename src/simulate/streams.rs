@@ -31,6 +31,9 @@ impl Streams {
     }
 
     /// Fills chunks with uniform numbers strictly between 0 and 1, each lane from its own stream.
+    ///
+    /// Each output serves two chunks, the second with its halves swapped. Both numbers have 52 uniform bits,
+    /// of which the leading 32 are independent.
     pub fn fill(&mut self, chunks: &mut [Chunk]) {
         dispatch!(Level::new(), simd => fill(simd, &mut self.words, chunks));
     }
@@ -56,10 +59,13 @@ fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
                 *word = S::u64s::from_slice(simd, &stored[lanes.clone()]);
             }
         }
-        for chunk in &mut *chunks {
+        for pair in chunks.chunks_mut(2) {
             for ([a, b, c, d], lanes) in states.iter_mut().zip(&lanes) {
-                let from_one_to_two: S::f64s = ((*a + *d) >> 12 | 1f64.to_bits()).bitcast();
-                (from_one_to_two - (1.0 - f64::EPSILON / 2.0)).store_slice(&mut chunk[lanes.clone()]);
+                let bits = *a + *d;
+                uniform::<S>(bits).store_slice(&mut pair[0][lanes.clone()]);
+                if let Some(second) = pair.get_mut(1) {
+                    uniform::<S>(bits << 32 | bits >> 32).store_slice(&mut second[lanes.clone()]);
+                }
                 let shifted = *b << 17;
                 *c ^= *a;
                 *d ^= *b;
@@ -77,6 +83,12 @@ fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
     }
 }
 
+#[inline(always)]
+fn uniform<S: Simd>(bits: S::u64s) -> S::f64s {
+    let from_one_to_two: S::f64s = (bits >> 12 | 1f64.to_bits()).bitcast();
+    from_one_to_two - (1.0 - f64::EPSILON / 2.0)
+}
+
 #[cfg(test)]
 mod tests {
     use rand_xoshiro::Xoshiro256Plus;
@@ -85,14 +97,16 @@ mod tests {
 
     #[test]
     fn each_lane_is_the_named_generator() {
-        let mut chunks = [[0.0; LANES]; 5];
+        let mut chunks = [[0.0; LANES]; 6];
         let mut streams = Streams::new(7, 16);
         streams.fill(&mut chunks[..2]);
         streams.fill(&mut chunks[2..]);
         for lane in 0..LANES {
             let mut reference = Xoshiro256Plus::from_rng(&mut seeder(7, 16 + lane));
-            for chunk in chunks {
-                assert_eq!(chunk[lane], ((reference.next_u64() >> 12) as f64 + 0.5) * f64::EPSILON);
+            for pair in chunks.chunks(2) {
+                let bits = reference.next_u64();
+                let expected = [bits, bits.rotate_left(32)].map(|bits| ((bits >> 12) as f64 + 0.5) * f64::EPSILON);
+                assert_eq!([pair[0][lane], pair[1][lane]], expected);
             }
         }
     }
