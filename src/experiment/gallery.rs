@@ -23,7 +23,7 @@ macro_rules! gallery {
 const ENTRIES: &[Entry] = gallery! {
     Learn: "case-study";
     Solve: "inventory", "inventory-continuous", "lost-sales", "linear-quadratic", "fishery", "access-control";
-    Solve: "forest", "machine-replacement", "service-rate", "battery", "hidden-wear";
+    Solve: "forest", "machine-replacement", "service-rate", "reservoir", "hidden-wear";
 };
 
 pub fn entries() -> &'static [Entry] {

@@ -15,7 +15,7 @@ impl Estimate {
     /// From at least three values, each on a grid twice as fine as the last.
     ///
     /// Smooth models converge at second order, but atoms and jumps lower the order or leave none, so it is
-    /// measured. Only two agreeing measurements justify extrapolating.
+    /// measured. Extrapolating needs two measurements that agree, or a first one that finds second order.
     pub fn from_ladder(values: &[f64]) -> Self {
         let last = values[values.len() - 1];
         // The latest change comes first.
@@ -29,6 +29,9 @@ impl Estimate {
             let foretold = changes[1] / (earlier / changes[1] - 1.0);
             let revision = changes[0] + remaining - foretold;
             return Self { value: last + remaining, error: remaining.abs().max(2.0 * revision.abs()) };
+        }
+        if changes.len() == 2 && (ratio / 4.0 - 1.0).abs() < 0.1 {
+            return Self { value: last + changes[0] / 3.0, error: changes[0].abs() };
         }
         // As if first order from whichever change was worst, and slower still if the changes barely shrink.
         let worst = changes

@@ -47,9 +47,9 @@ pub struct Ladder<'a> {
     found: Vec<Vec<f64>>,
     /// The work and the stored entries of each rung.
     sizes: Vec<(u64, usize)>,
-    /// The spread of the costs, and the error of solving the last rung.
+    /// The spread of the costs, and the last rung's error that no comparison of rungs would show.
     scale: f64,
-    rounding: f64,
+    unseen: f64,
     pub top: Option<Rung>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Ladder<'a> {
             found: Vec::new(),
             sizes: Vec::new(),
             scale: 0.0,
-            rounding: 0.0,
+            unseen: 0.0,
             top: None,
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Ladder<'a> {
             ..LEAST_RUNGS => return None,
             _ => Estimate::from_ladder(&values).widened(1e-10 * self.scale * f64::from(quantity == 0)),
         };
-        Some(estimate.widened(1e-12 * last.abs() + if quantity == 0 { self.rounding } else { 0.0 }))
+        Some(estimate.widened(1e-12 * last.abs() + if quantity == 0 { self.unseen } else { 0.0 }))
     }
 
     /// Whether nothing is quantized or integrated, so that one rung says it all.
@@ -116,8 +116,13 @@ impl<'a> Ladder<'a> {
             let solution =
                 optimise(&quantized.finite, Options { guess: guess.as_deref(), ..Options::default() })
                     .await?;
-            self.rounding =
+            self.unseen =
                 mean(&start, &solution.brackets.iter().map(|[low, high]| high - low).collect::<Vec<_>>());
+            if level + 1 >= LEAST_RUNGS {
+                let shares = occupancy(&quantized.finite, &solution.policy, &start).await?;
+                self.unseen +=
+                    switching_loss(&fine, &solution.policy, &solution.q_values(&quantized.finite), &shares);
+            }
             let policy = solution.policy.iter().map(|pair| fine.pair(*pair as usize).1 as u32).collect();
             let found = vec![mean(&start, &solution.averages)];
             (quantized, found, Rung { grid, per_cell: solution.relative_values, policy })
@@ -129,7 +134,7 @@ impl<'a> Ladder<'a> {
         self.scale =
             (most - least).min(10.0 * (found[0] - least)).max(1e-3 * (most - least).min(found[0].abs()));
         self.sizes.push((
-            quantized.work + 100 * quantized.finite.entry_count() as u64,
+            quantized.work + 30 * quantized.finite.entry_count() as u64,
             quantized.finite.entry_count(),
         ));
         self.found.push(found);
@@ -217,4 +222,30 @@ impl<'a> Ladder<'a> {
             && entries <= MAX_ENTRIES as f64 / 2.0
             && work <= allowance
     }
+}
+
+/// What an optimum loses because its policy can switch only at edges. Rung after rung may share the edge that is
+/// nearest to the true switching point, so this error can hide behind steady convergence.
+fn switching_loss(problem: &Problem, policy: &[u32], q_values: &[f64], shares: &[f64]) -> f64 {
+    let grid = &problem.states;
+    let regret = |cell: usize, other: usize| {
+        let instead = problem.find_pair(cell, problem.pair(policy[other] as usize).1)?;
+        Some(q_values[instead] - q_values[policy[cell] as usize])
+    };
+    let mut loss = 0.0;
+    for (position, axis) in grid.axes.iter().enumerate().filter(|(_, axis)| axis.edges().is_some()) {
+        let stride = grid.stride(position);
+        for cell in (0..grid.count()).filter(|cell| cell / stride % axis.count() + 1 < axis.count()) {
+            let neighbour = cell + stride;
+            if let Some((here, there)) =
+                regret(cell, neighbour).zip(regret(neighbour, cell)).filter(|(a, b)| a + b > 0.0)
+            {
+                // The advantage of one action is taken to be linear between the two centres. This is twice the
+                // area between the edge and its root, with a tenth of a bin to spare.
+                let offset = (here / (here + there) - 0.5).abs() + 0.1;
+                loss += shares[cell].max(shares[neighbour]) * (here + there) * offset * offset;
+            }
+        }
+    }
+    loss
 }

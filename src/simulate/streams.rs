@@ -105,7 +105,8 @@ mod tests {
             let mut reference = Xoshiro256Plus::from_rng(&mut seeder(7, 16 + lane));
             for pair in chunks.chunks(2) {
                 let bits = reference.next_u64();
-                let expected = [bits, bits.rotate_left(32)].map(|bits| ((bits >> 12) as f64 + 0.5) * f64::EPSILON);
+                let expected =
+                    [bits, bits.rotate_left(32)].map(|bits| ((bits >> 12) as f64 + 0.5) * f64::EPSILON);
                 assert_eq!([pair[0][lane], pair[1][lane]], expected);
             }
         }

@@ -1,0 +1,147 @@
+//! Errors name the place, the cause and the likely fix.
+
+use longrun::Error;
+
+use super::*;
+
+const HEAD: &str = "state x in [0, 1] bins 4\naction u in {0, 1}\n";
+
+#[track_caller]
+fn failure(verb: Verb, model: &str, settings: &str) -> Error {
+    experiment(verb, model, settings).run().err().unwrap_or_else(|| panic!("this ran:\n{model}"))
+}
+
+#[track_caller]
+fn assert_explains(error: &Error, marked: &str, words: &[&str]) {
+    let place = error.place.as_ref().unwrap_or_else(|| panic!("no place in: {error}"));
+    let found: String = place.text.chars().skip(place.column - 1).take(place.length).collect();
+    assert_eq!(found, marked, "{error}");
+    let said = format!("{} {}", error.message, error.hint.as_deref().unwrap_or(""));
+    words.iter().for_each(|word| assert!(said.contains(word), "`{word}` is not in: {error}"));
+}
+
+#[test]
+fn an_error_shows_its_line_column_and_fix() {
+    let error = failure(Verb::Solve, "param reset = 0.1\nstate x in [0, 1]\ncost = x − rest\nnext x = x", "");
+    let expected = "line 3, column 12: `rest` is not declared\n    cost = x − rest\n               ^^^^\nhint: did you mean `reset`?";
+    assert_eq!(error.to_string(), expected);
+}
+
+#[test]
+fn mistakes_in_the_text_are_explained() {
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("cost = 2x\nnext x = x", "x", &["`2*x`"]),
+        ("cost = 2(x + 1)\nnext x = x", "(", &["`2*(`"]),
+        ("cost = xu\nnext x = x", "xu", &["`x*u`"]),
+        ("cost = x**2\nnext x = x", "**", &["`^`"]),
+        ("cost = x", "x", &["no next value", "`next x = …`"]),
+        ("cost = x\nnext y = x", "y", &["not a state"]),
+        ("cost = x\nx = x", "x", &["`next x = …`"]),
+        ("cost = x\nx' = x", "x", &["`next x = …`"]),
+        ("cots = x\nnext x = x", "cots", &["`cost`"]),
+        ("cost = x +\nnext x = x", "+", &["the statement ends"]),
+        ("cost = (x + 1\nnext x = x", "(", &["never closed"]),
+        ("cost = x + 1)\nnext x = x", ")", &["end of the statement"]),
+        ("cost = if x = 1 then 1 else 0\nnext x = x", "=", &["`==`"]),
+        ("cost = if x > 0 then 1\nnext x = x", "1", &["`else`"]),
+        ("cost = 0,5*x\nnext x = x", ",", &["`0.5`"]),
+        ("cost = x && u\nnext x = x", "&&", &["`and`"]),
+        ("cost = sqr(x)\nnext x = x", "sqr", &["`sqrt`"]),
+        ("cost = ln(x)\nnext x = x", "ln", &["`log`"]),
+        ("cost = normal(x)\nnext x = x", "normal(x)", &["normal(mean, sd)"]),
+        ("cost = exponential(2)\nnext x = x", "exponential(2)", &["mean", "rate"]),
+        ("cost = t\nnext x = x", "t", &["no clock"]),
+        ("cost = x\nreward = x\nnext x = x", "reward", &["already defined on line 3"]),
+        ("let a = b\nlet b = a\ncost = a\nnext x = x", "a", &["a → b → a"]),
+        ("param k = x\ncost = k\nnext x = x", "x", &["cannot read the state `x`", "`let`"]),
+        ("param k = 3 in [0, 1]\ncost = k\nnext x = x", "k", &["not in [0, 1]"]),
+        ("param k = 1/0\ncost = k\nnext x = x", "1/0", &["divides 1 by zero"]),
+        ("param c = [1, 2]\ncost = c\nnext x = x", "c", &["table"]),
+        ("state y in [1, 0]", "[1, 0]", &["lower end"]),
+        ("state y in 0..2.5", "2.5", &["whole number"]),
+        ("state y in 0..3 bins 2", "2", &["kept exactly"]),
+        ("state y in [0, 1] bin 2", "bin", &["`bins`"]),
+        ("state y in (0, 1)", "(0, 1)", &["`[0, 1]`"]),
+        ("state a in {on, off}\nstate b in {off, on}", "off", &["number 1 elsewhere and 0 here"]),
+        ("assume minorisation = 0.1", "minorisation", &["`minorization`"]),
+        (
+            "let w = uniform(0, 1)\nallow u < w\ncost = w\nnext x = x",
+            "w",
+            &["cannot be random", "make it a state"],
+        ),
+        (
+            "let w = uniform(0, 1)\npolicy u = w > 0.5\ncost = w\nnext x = x",
+            "uniform(0, 1)",
+            &["make it a state"],
+        ),
+        ("observe y in 0..1 = x > 0.5\npolicy u = x > 0.5\ncost = x\nnext x = x", "x", &["hidden"]),
+    ];
+    for (rest, marked, words) in cases {
+        assert_explains(&failure(Verb::Solve, &format!("{HEAD}{rest}"), ""), marked, words);
+    }
+}
+
+#[test]
+fn faults_while_running_name_the_state_and_action() {
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("cost = x\nnext x = x + u", "x + u", &["not in [0, 1]", "u = 1", "`clamped`"]),
+        ("cost = x\nnext x = normal(0.5, 0.3)", "normal(0.5, 0.3)", &["not in [0, 1]", "at x = "]),
+        ("cost = sqrt(x - u)\nnext x = x", "sqrt(x - u)", &["square root of -", "u = 1"]),
+        ("cost = min(1, log(x - u) > 0)\nnext x = x", "log(x - u)", &["logarithm of -", "u = 1"]),
+        ("cost = x/u\nnext x = x", "x/u", &["by zero", "u = 0"]),
+        ("cost = normal(0, x - u)\nnext x = x", "normal(0, x - u)", &["cannot be negative", "u = 1"]),
+        ("cost = [1, 2][2*u]\nnext x = x", "[1, 2][2*u]", &["from 0 to 1, but is 2", "u = 1"]),
+        ("cost = bernoulli(x + u)\nnext x = x", "bernoulli(x + u)", &["from 0 to 1", "u = 1"]),
+        ("cost = categorical(0.5, 0.4)\nnext x = x", "categorical(0.5, 0.4)", &["must be 1, but is 0.9"]),
+        ("allow u > x + 0.2\ncost = x\nnext x = x", "u > x + 0.2", &["no action is allowed at x = 0.8"]),
+        (
+            "state n in 0..3\ncost = x\nnext x = x\nnext n = n/2",
+            "n/2",
+            &["0.5, which is not in 0..3", "n = 1"],
+        ),
+        ("start x = 2\ncost = x\nnext x = x", "2", &["`start x` is 2"]),
+    ];
+    for (rest, marked, words) in cases {
+        for verb in [Verb::Solve, Verb::Learn] {
+            assert_explains(&failure(verb, &format!("{HEAD}{rest}"), ""), marked, words);
+        }
+    }
+}
+
+#[test]
+fn settings_that_do_not_fit_the_model_are_named() {
+    for (model, settings, words) in [
+        ("case-study", "set=rest=0.2", "did you mean `reset`"),
+        ("case-study", "set=reset=2", "not in [0, 1]"),
+        ("case-study", "start=2", "`start`: `x` is in [0, 1]"),
+        ("case-study", "start=0,3", "decimals with a point"),
+        ("case-study", "actions=0,3", "`actions`: `u` is in [-1, 1]"),
+        ("case-study", "bins=4x4", "`bins` gives 2 counts"),
+        ("case-study", "bins=1..4", "`sweep`"),
+        ("forest", "start=age=olde", "did you mean `old`"),
+        ("state n in 0.. \n cost = n \n next n = n", "", "`evaluate`"),
+    ] {
+        let error = failure(Verb::Solve, model, settings).to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_by_name() {
+    let with_cost = |cost: String| format!("{HEAD}next x = x\ncost = {cost}");
+    let chain: String = (0..2000).map(|at| format!("let a{at} = a{} + 1\n", at + 1)).collect();
+    for (verb, model, settings, words) in [
+        (Verb::Solve, with_cost("(".repeat(100_000) + "x"), "", "limit of 300"),
+        (Verb::Solve, with_cost("x + ".repeat(100_000) + "x"), "", "limit of 300"),
+        (Verb::Solve, with_cost(format!("a0\n{chain}let a2000 = x")), "", "limit of 300"),
+        (Verb::Solve, with_cost("#".repeat(2_000_000)), "", "longer than the limit"),
+        (Verb::Solve, with_cost("normal(0, 1) + ".repeat(70) + "x"), "", "limit of 64"),
+        (Verb::Solve, "reservoir".into(), "bins=9000", "lower `bins`"),
+        (Verb::Solve, "case-study".into(), "bins=1000000 levels=1000", "states × actions"),
+        (Verb::Learn, "case-study".into(), "bins=100000 replicas=4096", "lower `replicas`"),
+        (Verb::Sweep, "case-study".into(), "bins=1..100 levels=1..100", "rows"),
+    ] {
+        let error = failure(verb, &model, settings);
+        assert!(format!("{} {:?}", error.message, error.hint).contains(words), "{}", error.message);
+    }
+}

@@ -1,0 +1,102 @@
+//! The reported error must cover the truth, on smooth models and on those with atoms and jumps.
+
+use super::*;
+
+#[test]
+fn the_error_covers_closed_forms() {
+    let unit = "state x in [0, 1]";
+    let cases = [
+        // Autoregression: the variance is 1/(1 − 0.25).
+        ("state x in [-9, 9] clamped \n cost = x^2 \n next x = x/2 + normal(0, 1)".to_owned(), 4.0 / 3.0, 5e-3),
+        // Lindley's recursion for an M/M/1 queue has an atom at 0, and a mean wait of ρ/(μ − λ).
+        ("state x in [0, 30] clamped \n cost = x \n next x = x + exponential(rate = 2) - exponential(rate = 1)".into(), 0.5, 0.05),
+        // A cost that jumps, and dynamics that do, away from every edge.
+        (format!("{unit} \n cost = x > 1/pi \n next x = uniform(0, 1)"), 1.0 - 1.0 / std::f64::consts::PI, 1e-5),
+        (format!("{unit} \n cost = x \n next x = if x < 0.3 then uniform(0.5, 1) else uniform(0, 0.4)"), (3.0 * 0.75 + 4.0 * 0.2) / 7.0, 1e-3),
+        // Only atoms: the mean of x' = x/3 + 2/3·B is 1/2, and its square's is 3/8, on the Cantor set.
+        (format!("{unit} \n cost = x^2 \n next x = x/3 + 2/3*bernoulli(0.5)"), 3.0 / 8.0, 1e-3),
+        // A reset to an atom, then a drift.
+        (format!("{unit} \n cost = x \n next x = if bernoulli(0.5) then 0 else (x + 1)/2"), 1.0 / 3.0, 1e-3),
+        // A deterministic contraction to a point.
+        (format!("{unit} \n cost = x \n next x = 0.3*x + 0.1"), 1.0 / 7.0, 1e-2),
+        // A density that is infinite at 0.
+        (format!("{unit} \n cost = sqrt(x) \n next x = uniform(0, 1)^2"), 0.5, 1e-3),
+        // Two states, one with no noise of its own.
+        (format!("{unit} \n state y in [0, 1] \n cost = x*y \n next x = (x + uniform(0, 1))/2 \n next y = x"), 0.25 + 1.0 / 72.0, 1e-3),
+    ];
+    for (model, truth, largest_error) in cases {
+        for bins in [3, 7] {
+            let found = solve(&model, &format!("bins={bins} effort=1"));
+            let error = number(&found["error"]);
+            assert!(error < largest_error, "{model}\nhas an error of {error}");
+            for key in ["policy_average", "optimal_average"] {
+                assert!(
+                    (number(&found[key]) - truth).abs() <= error,
+                    "{model}\nhas {key} {} ± {error}, not {truth}",
+                    found[key]
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_threshold_that_no_edge_meets_is_covered() {
+    // The state is fresh each step, so the optimum is the mean of min(x, t).
+    for threshold in [0.2501, 0.3, 0.5007, 0.77] {
+        let model = format!(
+            "state x in [0, 1] \n action a in 0..1 \n cost = if a then {threshold} else x \n next x = uniform(0, 1)"
+        );
+        let found = solve(&model, "bins=4 effort=1");
+        assert_near(
+            &found["optimal_average"],
+            threshold - threshold * threshold / 2.0,
+            number(&found["error"]),
+        );
+    }
+}
+
+#[test]
+fn an_orbit_that_grids_lose_is_simulated() {
+    // From 0.1 the rotation visits 0.1, 0.1 + 1/3 and 0.1 + 2/3; on any grid here it would spread evenly.
+    let found = solve(
+        "state x in [0, 1] \n start x = 0.1 \n cost = x \n next x = mod(x + 1/3, 1)",
+        "bins=4 effort=1",
+    );
+    assert_eq!(found["graded_by"], "simulation");
+    assert_near(&found["policy_average"], 0.1 + 1.0 / 3.0, number(&found["error"]));
+    assert!(found["optimal_average"].is_null() && found["regret"].is_null());
+}
+
+#[test]
+fn six_states_are_graded_by_simulation_with_an_interval() {
+    let model = "
+        state x in [0, 1] bins 3 \n state y in [0, 1] bins 3 \n state z in [0, 1] bins 3 \n state w in [0, 1] bins 3
+        state m in {low, high} \n state n in 0..2
+        action u in {0, 1} \n action v in [0, 1] levels 2
+        cost = x + y + z + w + m + n + u + v
+        next x = uniform(0, 1) \n next y = (x + uniform(0, 1))/2 \n next z = (y + uniform(0, 1))/2
+        next w = (z + uniform(0, 1))/2 \n next m = bernoulli(0.25) \n next n = choice(0, 1, 2)";
+    let found = solve(model, "effort=1");
+    assert_eq!(found["graded_by"], "simulation");
+    let interval = numbers(&found["interval"]);
+    assert!(interval[0] < 3.25 && 3.25 < interval[1] && interval[1] - interval[0] < 0.01, "{interval:?}");
+    assert!(found["optimal_average"].is_null() && found["notes"][0].as_str().unwrap().contains("simulated"));
+    assert_eq!(numbers(&found["policy"][0]), [0.0, 0.0]);
+}
+
+#[test]
+fn scaling_and_shifting_the_cost_moves_every_figure_accordingly() {
+    let text = longrun::experiment::gallery::find("case-study").unwrap().text;
+    let plain = solve(text, "bins=7");
+    for (scale, shift) in [(1e-9, 0.0), (1e9, 0.0), (1.0, 1000.0), (-2.0, 1.0)] {
+        let objective = if scale > 0.0 { "cost" } else { "reward" };
+        let changed = format!("{objective} = {shift} + {scale:e}*(0.7*(1 - x) + 0.2*(u + 1))");
+        let found = solve(&text.replace("cost = 0.7*(1 - x) + 0.2*(u + 1)", &changed), "bins=7");
+        assert_eq!(found["policy"], plain["policy"]);
+        for key in ["model_average", "policy_average", "optimal_average"] {
+            assert_near(&found[key], shift + scale * number(&plain[key]), 2e-6 * scale.abs());
+        }
+        assert_near(&found["regret"], scale.abs() * number(&plain["regret"]), 2e-6 * scale.abs());
+    }
+}
