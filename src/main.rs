@@ -11,7 +11,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use longrun::experiment::settings::{Group, Settings, View, Widget};
 use longrun::experiment::{Link, gallery};
-use longrun::{Error, Experiment, Origin, Report, Result, Verb};
+use longrun::{Error, Experiment, Origin, Report, Result, Verb, figure};
 
 /// The exit status for bad input, which is also clap's.
 const BAD_INPUT: u8 = 2;
@@ -111,9 +111,15 @@ fn execute(matches: &ArgMatches) -> Result<()> {
         return print(|out| finite.write_csv(out));
     }
 
-    let report = run(&with_named_file(link.experiment.clone()))?;
+    let experiment = with_named_file(link.experiment.clone());
+    let report = run(&experiment)?;
     if let Some(verdict) = report.fingerprint.as_ref().and_then(|fingerprint| link.verdict(fingerprint)) {
         eprintln!("{verdict}");
+    }
+    if let Some(path) = text("plot") {
+        let ids = text("figures").unwrap_or(&link.view.figures).split(',').map(str::trim);
+        let ids: Vec<&str> = ids.filter(|id| !id.is_empty()).collect();
+        save(Path::new(path), &figure::plot(&experiment, &report, &ids)?)?;
     }
     print(|out| match (matches.get_flag("json"), matches.get_flag("csv")) {
         (true, _) => writeln!(out, "{}", report.to_json()),
@@ -192,4 +198,15 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Writes a file whole or not at all, so that a failure or Ctrl-C leaves no half of one.
+fn save(path: &Path, text: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|error| Error::new(format!("cannot write {}: {}", path.display(), error.kind())))
 }

@@ -162,10 +162,10 @@ impl<'a> Ladder<'a> {
             Some(edges) => Axis::uniform(edges[0], edges[axis.count()], division),
             None => axis.clone(),
         };
-        match self.subject {
-            Subject::Policy(_) => self.problem.states.refined(division),
-            _ => Grid { axes: self.problem.states.axes.iter().map(afresh).collect() },
-        }
+        let cut = |axis: &Axis| {
+            if let Subject::Policy(_) = self.subject { axis.refined(division) } else { afresh(axis) }
+        };
+        Grid { axes: self.problem.states.axes.iter().map(|axis| cut(axis).with_thin_ends()).collect() }
     }
 
     fn actions(&self, level: usize) -> Grid {
@@ -188,8 +188,8 @@ impl<'a> Ladder<'a> {
         let division = (self.first_division() << level) as f64;
         let is_policy = matches!(self.subject, Subject::Policy(_));
         let cells_along = |axis: &Axis| match axis.edges() {
-            Some(_) if is_policy => axis.count() as f64 * division,
-            Some(_) => division,
+            Some(_) if is_policy => axis.count() as f64 * division + 2.0,
+            Some(_) => division + 2.0,
             None => axis.count() as f64,
         };
         let cells: f64 = self.problem.states.axes.iter().map(cells_along).product();

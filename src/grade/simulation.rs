@@ -55,10 +55,14 @@ impl Simulated {
     pub async fn new(problem: &Problem, policy: &[u32], seed: u64, steps: usize) -> Result<Self> {
         let (states, quantities) = (&problem.model.states, problem.model.transition()?.quantities.len());
         let mut paths = Paths::new(problem, Streams::new(seed, 0).fork())?;
-        let blocks = steps.div_ceil(BLOCK);
+        let blocks = steps.div_ceil(BLOCK).next_multiple_of(2);
         let steps = (blocks * BLOCK) as f64;
         let (mut sums, mut shares) = (vec![[0.0; LANES]; quantities + 1], vec![0.0; problem.states.count()]);
+        let mut at_half = Vec::new();
         for block in 0..blocks + blocks / 4 {
+            if block == blocks / 4 + blocks / 2 {
+                at_half.clone_from(&sums);
+            }
             let taken = paths.steer(&mut |_, cell, _| policy[cell] as usize)?;
             if block >= blocks / 4 {
                 taken
@@ -77,11 +81,14 @@ impl Simulated {
             }
             work::spend(30 * BLOCK * LANES).await;
         }
-        let estimate = |sums: &[f64; LANES]| {
+        let estimate = |(sums, at_half): (&[f64; LANES], &[f64; LANES])| {
             let value = sums.iter().sum::<f64>() / (steps * LANES as f64);
             let squares: f64 = sums.iter().map(|sum| (sum / steps - value) * (sum / steps - value)).sum();
-            Estimate { value, error: STUDENT * (squares / (LANES * (LANES - 1)) as f64).sqrt() }
+            // Runs that all agree may still be drifting together, which shows between the two halves.
+            let drift = (2.0 * at_half.iter().sum::<f64>() / (steps * LANES as f64) - value).abs();
+            let spread = STUDENT * (squares / (LANES * (LANES - 1)) as f64).sqrt();
+            Estimate { value, error: spread.max(drift) + 1e-16 * steps * value.abs() }
         };
-        Ok(Self { averages: sums.iter().map(estimate).collect(), shares })
+        Ok(Self { averages: sums.iter().zip(&at_half).map(estimate).collect(), shares })
     }
 }

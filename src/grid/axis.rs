@@ -91,11 +91,28 @@ impl Axis {
         let Self::Bins { edges, is_uniform } = self else { return self.locate(value) };
         let bins = edges.len() - 1;
         let scale = bins as f64 / (edges[bins] - edges[0]);
+        let even = (((value - edges[0]) * scale + nudge) as usize).min(bins - 1);
         if *is_uniform {
-            (((value - edges[0]) * scale + nudge) as usize).min(bins - 1)
-        } else {
-            edges[1..bins].partition_point(|edge| *edge <= value + nudge / scale)
+            return even;
         }
+        // Most other grids are nearly uniform, which narrows the search to three bins.
+        let (first, last, nudged) = (even.saturating_sub(1), (even + 1).min(bins - 1), value + nudge / scale);
+        if (first == 0 || edges[first] <= nudged) && (last + 1 == bins || nudged < edges[last + 1]) {
+            first + edges[first + 1..=last].iter().filter(|edge| **edge <= nudged).count()
+        } else {
+            edges[1..bins].partition_point(|edge| *edge <= nudged)
+        }
+    }
+
+    /// The same axis with a sliver cut off each end. A state that is held at an end, as by `max(x, 0)`, is then
+    /// not blurred over a whole bin.
+    #[must_use]
+    pub fn with_thin_ends(&self) -> Self {
+        let Some(edges) = self.edges() else { return self.clone() };
+        let (last, near) = (self.count(), |end: f64, inner: f64| end + (inner - end) / 1024.0);
+        let (low, high) =
+            ([edges[0], near(edges[0], edges[1])], [near(edges[last], edges[last - 1]), edges[last]]);
+        Self::Bins { edges: [&low, &edges[1..last], &high].concat(), is_uniform: false }
     }
 
     /// The same axis with each bin cut into equal parts.

@@ -67,7 +67,7 @@ fn models_lists_the_gallery_and_prints_a_model() {
 fn bad_input_exits_with_2_and_a_message() {
     for (arguments, words) in [
         ("solve missing.mdp", "cannot read missing.mdp"),
-        ("solve Cargo.toml", "line 1, column 1"),
+        ("solve rustfmt.toml", "line 1, column 1"),
         ("solve case-study --bins 0", "`bins` cannot be `0`"),
         ("solve case-study --learner sync", "--learner"),
         ("solve case-study --plot missing/figure.svg", "cannot write missing/figure.svg"),

@@ -76,7 +76,7 @@ fn the_untaken_side_never_matters() {
         "sqrt(-x)",
         "log(x - 3)",
         "1/(x - 3)",
-        "c[x + 7]",
+        "[1, 2][x + 7]",
         "normal(0, -x)",
         "poisson(-x)",
         "bernoulli(7)",

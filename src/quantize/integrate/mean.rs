@@ -42,7 +42,8 @@ impl<'a> Means<'a> {
             let (mass, mean, square) = if curve.law == Continuous::Uniform {
                 (tracer.knots[right].below - tracer.knots[left].below, 0.5, 1.0 / 3.0)
             } else {
-                let above = curve.law.partial_moments(end);
+                let is_top = tracer.knots[right].next == 0 && matches!(curve.law, Continuous::Beta(..));
+                let above = curve.law.partial_moments(if is_top { 1.0 } else { end });
                 let [mass, t, t_squared] = [0, 1, 2].map(|power| above[power] - below[power]);
                 let (length, scale) = (end - start, mass.max(f64::MIN_POSITIVE));
                 let mean = ((t / scale - start) / length).clamp(0.0, 1.0);

@@ -304,7 +304,9 @@ impl Leaves for Placer<'_> {
             })?;
 
         let mut cells = [[0; LANES]; CHUNKS];
-        self.task.to.locate_lanes(batch, batch.shape().output(0), |chunk, found| cells[chunk] = found);
+        if self.tracer.curves.chunk_by(|a, b| a.lane == b.lane).count() < branches.len() {
+            self.task.to.locate_lanes(batch, batch.shape().output(0), |chunk, found| cells[chunk] = found);
+        }
         let mut first = 0;
         for (lane, branch) in branches.iter().enumerate() {
             self.rows.move_to(points.points[branch.point as usize].row as usize);

@@ -47,6 +47,9 @@ pub struct Piece {
     pub nearby: usize,
 }
 
+/// Knots, each with the probability below it.
+type Layout = Vec<(f64, f64)>;
+
 pub struct Tracer<'a> {
     task: Task<'a>,
     /// The outputs that are recorded at each knot.
@@ -58,7 +61,7 @@ pub struct Tracer<'a> {
     values: Vec<f64>,
     rough: Vec<Piece>,
     /// The first knots of laws that have been met, by the number of pieces.
-    layouts: Vec<(Continuous, usize, Vec<(f64, f64)>)>,
+    layouts: Vec<(Continuous, usize, Layout)>,
 }
 
 impl<'a> Tracer<'a> {
@@ -243,9 +246,9 @@ impl<'a> Tracer<'a> {
     }
 }
 
-/// Knots with the probability below each. They avoid round numbers, where a formula such as `floor(w)` or
+/// The knots that a curve starts with. They avoid round numbers, where a formula such as `floor(w)` or
 /// `sign(w)` has a value that it takes with probability zero.
-fn first_knots(law: Continuous, pieces: usize) -> Vec<(f64, f64)> {
+fn first_knots(law: Continuous, pieces: usize) -> Layout {
     let knots = law.knots(pieces);
     let nudge = (knots[pieces] - knots[0]) * 3.1e-14;
     let place = |(at, t): (usize, f64)| match at {
