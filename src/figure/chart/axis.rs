@@ -72,9 +72,10 @@ impl Axis {
 
     /// The same for a bin, or for the single value that stands at its middle on a discrete axis.
     pub fn name_of_span(&self, [low, high]: [f64; 2], digits: usize) -> String {
-        if low == high || matches!(self.spacing, Spacing::Integer | Spacing::Categories(_)) {
+        if matches!(self.spacing, Spacing::Integer | Spacing::Categories(_)) {
             return self.name_of(low.midpoint(high), digits);
         }
-        format!("{} to {}", self.name_of(low, digits), self.name_of(high, digits))
+        let [from, to] = [low, high].map(|end| self.name_of(end, digits));
+        if from == to { from } else { format!("{from} to {to}") }
     }
 }

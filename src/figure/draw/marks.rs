@@ -110,7 +110,12 @@ impl Frame {
     fn points(&self, scene: &mut Scene, mark: &Mark) {
         let colour = scene.theme.colour(mark.ink);
         let crowding = (self.area.width() / mark.data.len() as f64 / 8.0).clamp(0.6, 1.0);
-        let radius = crowding * if mark.stroke == Stroke::Broad { 5.5 } else { 2.8 };
+        let radius = crowding
+            * match (mark.stroke, mark.shape) {
+                (Stroke::Broad, _) => 5.5,
+                (Stroke::Solid, Shape::Points) => 4.0,
+                _ => 2.8,
+            };
         // Of points that would hide one another, only the first is drawn.
         let cell = if mark.data.len() > 2000 { 4.0 } else { 1.0 };
         let area = self.area.grown(0.5);

@@ -5,10 +5,11 @@ use serde::Serialize;
 use super::geometry::{Point, Rect, distance};
 use super::marks::Frame;
 use super::scale::Scale;
-use crate::figure::{Datum, Heat, Mark, Panel, Shape};
+use crate::figure::{Datum, Heat, Ink, Mark, Panel, Shape};
 
 const DIGITS: usize = 5;
-const MOST_LINES: usize = 12;
+/// A read-out with more readings than this keeps only those in the colour of the nearest mark.
+const MOST_READINGS: usize = 6;
 
 /// Where a drawn chart put things, in CSS pixels from its top left corner.
 #[derive(Clone, Debug)]
@@ -58,17 +59,17 @@ fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Point) -> Option
 
 fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
     let marks = || panel.marks.iter().filter(|mark| mark.is_data());
-    let mut nearest: Option<(f64, &Datum, Point)> = None;
-    for datum in marks().flat_map(|mark| &mark.data) {
+    let mut nearest: Option<(f64, Ink, &Datum, Point)> = None;
+    for (ink, datum) in marks().flat_map(|mark| mark.data.iter().map(|datum| (mark.ink, datum))) {
         let [from, to] = datum.span.map(|x| frame.x.pixel(x));
         let at = [pointer[0].max(from).min(to), frame.y.pixel(datum.y)];
         // Height counts for little, so that the read-out follows the pointer along a curve.
         let gap = distance([at[0], at[1] / 8.0], [pointer[0], pointer[1] / 8.0]);
         if !from.is_nan() && frame.area.grown(1.0).contains(at) && nearest.is_none_or(|best| gap <= best.0) {
-            nearest = Some((gap, datum, at));
+            nearest = Some((gap, ink, datum, at));
         }
     }
-    let (_, chosen, [x, y]) = nearest?;
+    let (_, ink, chosen, [x, y]) = nearest?;
     let reading = |mark: &Mark| {
         let covers = |d: &&Datum| {
             d.span == chosen.span || (frame.x.pixel(d.span[0]) < x && x <= frame.x.pixel(d.span[1]))
@@ -82,14 +83,12 @@ fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
             (Shape::Moment, _) => return None,
             (Shape::Ceilings, _) => format!("{name}: at most {value}"),
             (Shape::Band, Some(interval)) => format!("{name}: {interval}"),
-            (_, Some(interval)) => format!("{name}: {value} ({interval})"),
-            (_, None) => format!("{name}: {value}"),
+            (_, Some(interval)) if interval != value => format!("{name}: {value} ({interval})"),
+            _ => format!("{name}: {value}"),
         })
     };
-    let heading = format!("{}: {}", panel.x.label, panel.x.name_of_span(chosen.span, DIGITS));
-    Some(ReadOut {
-        lines: std::iter::once(heading).chain(marks().filter_map(reading)).take(MOST_LINES).collect(),
-        x,
-        y,
-    })
+    let is_crowded = marks().filter_map(reading).count() > MOST_READINGS;
+    let mut lines = vec![format!("{}: {}", panel.x.label, panel.x.name_of_span(chosen.span, DIGITS))];
+    lines.extend(marks().filter(|mark| !is_crowded || mark.ink == ink).filter_map(reading));
+    Some(ReadOut { lines, x, y })
 }
