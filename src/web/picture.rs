@@ -8,6 +8,12 @@ use super::{plain, theme};
 use crate::experiment::report::{Cell, Table};
 use crate::figure::{self, Chart, Layout, Theme};
 
+/// A frame larger than this, in CSS pixels, magnifies its chart.
+const NATURAL_SIZE: [f64; 2] = [460.0, 320.0];
+/// How far the height of a panel may depart from the usual one.
+const STRETCH: [f64; 2] = [0.55, 1.8];
+const LEAST_ZOOM: f64 = 0.5;
+
 #[wasm_bindgen]
 pub struct Picture {
     chart: Chart,
@@ -38,9 +44,28 @@ impl Picture {
         self.chart.slices.clone()
     }
 
-    #[wasm_bindgen(js_name = heightFor)]
-    pub fn height_for(&self, width: f64) -> f64 {
-        self.chart.height_for(width)
+    /// Stretches the panels so that the chart fills a frame, and returns the magnification to draw it at:
+    /// above 1 on a slide, and below 1 only where squashing is not enough.
+    pub fn fit(&mut self, width: f64, height: f64) -> f64 {
+        let usual: Vec<f64> = self.chart.panels.iter().map(|panel| panel.height).collect();
+        let mut height_at = |stretch: f64, zoom: f64| {
+            self.chart
+                .panels
+                .iter_mut()
+                .zip(&usual)
+                .for_each(|(panel, usual)| panel.height = usual * stretch);
+            self.chart.height_for(width / zoom) * zoom
+        };
+        let [least, most] = STRETCH;
+        let mut zoom = (width / NATURAL_SIZE[0]).min(height / NATURAL_SIZE[1]).max(1.0);
+        while zoom > LEAST_ZOOM && height_at(least, zoom) > height {
+            zoom *= 0.94;
+        }
+        let (low, high) = (height_at(least, zoom), height_at(most, zoom));
+        // The panels' heights are rounded, so a few pixels are kept spare.
+        let share = ((height - 4.0 * zoom - low) / (high - low).max(1.0)).clamp(0.0, 1.0);
+        height_at(least + share * (most - least), zoom);
+        zoom
     }
 
     pub fn draw(&mut self, canvas: &HtmlCanvasElement, width: f64, pixel_ratio: f64, dark: bool) {

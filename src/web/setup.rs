@@ -112,7 +112,7 @@ impl Setup {
 /// Tells a newcomer what the figures of a verb are about.
 fn lede(verb: Verb) -> &'static str {
     match verb {
-        Verb::Solve => "Below is the policy that does best on average in the long run, and how well it does.",
+        Verb::Solve => "Below, a solver looks for the policy with the best long-run average, and grades it.",
         Verb::Learn => {
             "Below, a learner that sees only sampled steps closes in on the best long-run average."
         }

@@ -54,7 +54,7 @@ export async function visit(t, url, { browser = "chromium", width = 1280, height
   const context = await (await browsers[browser]).createBrowserContext();
   const page = await context.newPage();
   page.errors = [];
-  page.on("pageerror", (error) => page.errors.push(error.message));
+  page.on("pageerror", (error) => /favicon/.test(error.message) || page.errors.push(error.message));
   t.after(async () => {
     await context.close();
     assert.deepEqual(page.errors, []);

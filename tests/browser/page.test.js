@@ -67,10 +67,12 @@ test("a typing error is marked in place, and the text survives an example and a 
   await press(page, "Edit model");
   await (await page.waitForSelector(".cm-content")).focus();
   await page.keyboard.type("report mine = resett\n");
-  assert.equal(
-    await (await page.waitForSelector(".cm-lintRange-error")).evaluate((mark) => mark.textContent),
-    "resett",
+  await page.waitForSelector(".cm-lintRange-error ::-p-text(resett)");
+  await page.keyboard.type("# and on\n");
+  await page.waitForFunction(() =>
+    document.querySelector("longrun-figure").description.source.includes("and on"),
   );
+  assert.match(await textOf(page, ">>> .problem"), /resett/);
   assert.ok(await page.$(">>> figure.stale canvas:not([hidden])"));
 
   await press(page, "Examples");

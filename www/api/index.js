@@ -1,5 +1,6 @@
 // dist/api.js: the engine without a page, for Node and for bundlers. types.d.ts holds its public types.
-import { gallery, Job, reportJson, Setup } from "#wasm";
+import { gallery, Job, reportJson } from "#wasm";
+import { linkWith } from "../engine/link.js";
 import { loadEngine } from "../engine/load.js";
 
 /** How long to compute before letting timers and events in. */
@@ -11,10 +12,7 @@ export async function run(experiment, { signal, onProgress } = {}) {
   /** @type {Job | undefined} */
   let job;
   try {
-    const setup = typeof experiment === "string" ? new Setup(experiment) : new Setup("", experiment);
-    const link = setup.link();
-    setup.free();
-    job = new Job(link);
+    job = new Job(typeof experiment === "string" ? experiment : linkWith("", experiment));
     signal?.throwIfAborted();
     for (let turn = performance.now(); !job.advance(); ) {
       if (performance.now() - turn < TURN_MS) continue;

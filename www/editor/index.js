@@ -31,7 +31,8 @@ export function createEditor(parent, vocabulary, onEdit) {
     EditorView.contentAttributes.of({ "aria-label": "Model text", tabindex: "0" }),
     EditorView.updateListener.of((update) => update.docChanged && onEdit(update.state.doc.toString())),
   ];
-  const view = new EditorView({ parent, extensions });
+  // In a slot, CodeMirror would take the shadow tree for its root, where its styles cannot reach it.
+  const view = new EditorView({ parent, root: document, extensions });
 
   return {
     /**

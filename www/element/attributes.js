@@ -5,7 +5,7 @@ const NOT_SETTINGS = new Set(["class", "link", "fit", "exportparts", "markdown"]
 for (const name in HTMLElement.prototype) NOT_SETTINGS.add(name.toLowerCase());
 
 /** @param {string} name */
-export function isSetting(name) {
+function isSetting(name) {
   return /^(?!data-|aria-)[a-z][a-z-]*$/.test(name) && !NOT_SETTINGS.has(name);
 }
 

@@ -9,7 +9,8 @@ export class Controls {
   #fields = new Map();
   #common = h("div", { class: "fields" });
   #rare = h("div", { class: "fields" });
-  #more = h("details", { class: "more" }, h("summary", {}, "More settings"), this.#rare);
+  #opener = h("summary");
+  #more = h("details", { class: "more" }, this.#opener, this.#rare);
   element = h(
     "div",
     { class: "controls", role: "group", "aria-label": "Settings", hidden: true },
@@ -23,8 +24,11 @@ export class Controls {
     this.#onChange = onChange;
   }
 
-  /** @param {Control[]} controls */
-  show(controls) {
+  /**
+   * @param {Control[]} controls
+   * @param {{ folded?: boolean }} [options] whether to fold the common ones away too
+   */
+  show(controls, { folded } = {}) {
     const old = this.#fields;
     this.#fields = new Map();
     const elementOf = (/** @type {Control} */ control) => {
@@ -34,8 +38,9 @@ export class Controls {
       field.update(control);
       return field.element;
     };
-    arrange(this.#common, controls.filter((control) => control.is_common).map(elementOf));
-    arrange(this.#rare, controls.filter((control) => !control.is_common).map(elementOf));
+    arrange(this.#common, controls.filter((control) => control.is_common && !folded).map(elementOf));
+    arrange(this.#rare, controls.filter((control) => !control.is_common || folded).map(elementOf));
+    this.#opener.textContent = folded ? "Settings" : "More settings";
     this.#more.hidden = !this.#rare.childElementCount;
     this.element.hidden = !controls.length;
   }

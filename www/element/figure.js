@@ -3,7 +3,7 @@ import { reportJson, Setup } from "#wasm";
 import { loadEngine } from "../engine/load.js";
 import { openPool } from "../engine/pool.js";
 import { toProblem } from "../engine/problem.js";
-import { isSetting, readMarkup } from "./attributes.js";
+import { readMarkup } from "./attributes.js";
 import { Controls } from "./controls.js";
 import { drawPending, onFrame } from "./frames.js";
 import { Session } from "./session.js";
@@ -15,7 +15,6 @@ import { Transport } from "./transport.js";
 /** @import { Changes, Description, Problem } from "../engine/types.js" */
 
 const PRINT_WAIT_MS = 1500;
-const PRINT_PIXEL_RATIO = 3;
 
 export class LongrunFigure extends HTMLElement {
   /** @type {Setup | undefined} */
@@ -33,7 +32,8 @@ export class LongrunFigure extends HTMLElement {
   #callers = [];
   /** @type {AbortController | undefined} */
   #connection;
-  #markupIsUnread = true;
+  /** The markup as it was last read. @type {string | undefined} */
+  #markup;
   /** Settles once the markup has been read. Changes wait for it, and so keep their order. */
   #ready = Promise.resolve();
 
@@ -155,7 +155,7 @@ export class LongrunFigure extends HTMLElement {
     addEventListener("afterprint", () => this.#print(false), { signal });
 
     this.#ready = Promise.all([openPool(loadEngine()), documentParsed()]).then(
-      () => (this.#markupIsUnread ? this.#readMarkup() : this.#start()),
+      () => (this.#markup ? this.#start() : this.#readMarkup()),
       (thrown) => this.#fail(toProblem(thrown)),
     );
   }
@@ -168,17 +168,17 @@ export class LongrunFigure extends HTMLElement {
 
   /** @param {MutationRecord[]} records */
   #markupChanged(records) {
-    const matters = records.some(({ target, attributeName: name }) => {
-      if (name) return target === this && (name === "link" || isSetting(name));
-      return !(target instanceof Element ? target : target.parentElement)?.closest("longrun-figure > [slot]");
-    });
-    if (matters && !this.#markupIsUnread) this.#readMarkup();
-    this.#restyle();
+    if (this.#markup === undefined) return;
+    const changed = (/** @type {string} */ name) =>
+      records.some(({ target, attributeName }) => target === this && attributeName === name);
+    // Setting the same link again undoes what the controls have changed since.
+    if (changed("link") || JSON.stringify(readMarkup(this)) !== this.#markup) this.#readMarkup();
+    if (changed("fit")) this.#restyle();
   }
 
   #readMarkup() {
-    this.#markupIsUnread = false;
     const { link, changes } = readMarkup(this);
+    this.#markup = JSON.stringify({ link, changes });
     // No control may go on from an earlier experiment as if it were this link's.
     this.#setup?.free();
     this.#setup = this.#description = undefined;
@@ -213,8 +213,7 @@ export class LongrunFigure extends HTMLElement {
     }
     this.#replaceSession(session);
     this.#shell.setTitle(session.plan.title);
-    this.#shell.setFlags({ whole: session.plan.showsAllControls });
-    this.#controls.show(session.plan.controls);
+    this.#showControls();
     this.dispatchEvent(new Event("change"));
     this.#hear(session.plan.link);
   }
@@ -302,12 +301,22 @@ export class LongrunFigure extends HTMLElement {
     const look = {
       dark: theme === "dark" || (theme !== "light" && inDarkSurroundings(this)),
       fit: this.hasAttribute("fit"),
-      pixelRatio: this.#printing ? PRINT_PIXEL_RATIO : devicePixelRatio,
+      printing: this.#printing,
+      pixelRatio: devicePixelRatio,
     };
     if (JSON.stringify(look) === JSON.stringify(this.#stage.look)) return;
     this.#stage.look = look;
     this.#shell.setFlags({ dark: look.dark });
+    this.#showControls();
     this.#stage.invalidate();
+  }
+
+  #showControls() {
+    if (!this.plan) return;
+    const { controls, showsAllControls } = this.plan;
+    const { fit } = this.#stage.look;
+    this.#shell.setFlags({ sidebar: showsAllControls && !fit });
+    this.#controls.show(controls, { folded: showsAllControls && fit });
   }
 
   /** @param {boolean} printing */

@@ -1,6 +1,8 @@
 // What the playground needs of the engine besides the element. Usable once an element has started.
-import { gallery, Setup, thumbnail, vocabulary } from "#wasm";
+import { gallery, thumbnail, vocabulary } from "#wasm";
 import { Watch } from "../engine/jobs.js";
+import { linkWith } from "../engine/link.js";
+import { onFrame } from "./frames.js";
 
 /** @import { Example, Word } from "../engine/types.js" */
 
@@ -15,27 +17,19 @@ export const library = {
   vocabulary: () => vocabulary(),
 
   /** @param {string} source a model's text */
-  linkTo(source) {
-    const setup = new Setup("", { source });
-    const link = setup.link();
-    setup.free();
-    return link;
-  },
+  linkTo: (source) => linkWith("", { source }),
 
   /**
-   * Runs an experiment only until there is something to sketch, and passes that on as SVG.
+   * Runs an experiment without grading it, and passes on a small SVG picture of each report.
    * @param {string} link
    * @param {boolean} dark
    * @param {(svg: string) => void} show
    * @returns {() => void} stops it
    */
   sketch(link, dark, show) {
-    const look = () => {
-      if (!watch.job.report) return;
-      watch.close();
-      show(thumbnail(watch.job.report, dark));
-    };
-    const watch = new Watch(link, look, { rank: THUMBNAIL_RANK });
+    const draw = () => watch.job.report && show(thumbnail(watch.job.report, dark));
+    const look = () => onFrame(draw);
+    const watch = new Watch(linkWith(link, { "no-grade": true }), look, { rank: THUMBNAIL_RANK });
     watch.setActive(true);
     look();
     return () => watch.close();

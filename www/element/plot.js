@@ -3,8 +3,9 @@ import { fill, h } from "../dom.js";
 
 /** @import { Picture } from "#wasm" */
 
-/** Wider than this, a chart that must fill a frame is magnified, as a slide needs. */
-const WIDEST_FITTED = 720;
+/** About the width of printed text, in CSS pixels. */
+const PAGE_WIDTH = 700;
+const PRINT_PIXEL_RATIO = 3;
 
 export class Plot {
   #canvas = h("canvas", {
@@ -28,15 +29,21 @@ export class Plot {
   /**
    * Takes ownership of the picture.
    * @param {Picture} picture
-   * @param {{ dark: boolean, fit: boolean, pixelRatio: number }} look
+   * @param {import("./stage.js").Stage["look"]} look
    */
-  show(picture, { dark, fit, pixelRatio }) {
+  show(picture, { dark, fit, printing, pixelRatio }) {
     this.#picture?.free();
     this.#picture = picture;
-    // A hidden element has no width, but may yet be printed.
-    const room = this.element.clientWidth || WIDEST_FITTED;
-    this.#zoom = fit ? zoomToFit(picture, room, this.element.clientHeight) : 1;
-    picture.draw(this.#canvas, room / this.#zoom, pixelRatio * this.#zoom, dark);
+    const { offsetWidth, clientHeight } = this.element;
+    // Whole pixels keep lines sharp. A hidden element has no width, but may yet be printed.
+    const room = Math.floor(Number.parseFloat(getComputedStyle(this.element).width)) || PAGE_WIDTH;
+    const width = printing && !fit ? Math.min(room, PAGE_WIDTH) : room;
+    // Slide decks magnify their contents with a transform.
+    const magnification = Math.max(1, this.element.getBoundingClientRect().width / (offsetWidth + 1));
+    const density = printing ? PRINT_PIXEL_RATIO : pixelRatio * magnification;
+    this.#zoom = fit ? picture.fit(width, clientHeight) : 1;
+    picture.draw(this.#canvas, width / this.#zoom, density * this.#zoom, dark);
+    this.#canvas.style.width = printing ? "100%" : `${width}px`;
     this.#canvas.ariaLabel = picture.summary();
     this.#canvas.hidden = false;
     this.#clearReadOut();
@@ -66,16 +73,4 @@ export class Plot {
   #clearReadOut() {
     this.#dot.hidden = this.#tip.hidden = true;
   }
-}
-
-/**
- * The largest magnification at which the chart, laid out across the whole width, is no higher than the room.
- * @param {Picture} picture
- * @param {number} width
- * @param {number} height
- */
-function zoomToFit(picture, width, height) {
-  let zoom = Math.max(1, width / WIDEST_FITTED);
-  while (zoom > 0.5 && picture.heightFor(width / zoom) * zoom > height) zoom *= 0.94;
-  return zoom;
 }

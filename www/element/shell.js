@@ -26,7 +26,7 @@ export class Shell {
       h(
         "div",
         { class: "layout" },
-        h("div", { class: "head" }, h("slot", { name: "heading" }, this.#title), transport),
+        h("div", { class: "head" }, transport, h("slot", { name: "heading" }, this.#title)),
         h("div", { class: "side" }, h("slot", { name: "side" }), controls),
         h("div", { class: "main" }, this.#problem, stage, h("slot", { name: "footer" })),
       ),
@@ -41,7 +41,7 @@ export class Shell {
     this.#title.textContent = title;
   }
 
-  /** @param {Partial<Record<"dark" | "whole", boolean>>} flags `whole` when every control is on offer */
+  /** @param {Partial<Record<"dark" | "sidebar", boolean>>} flags `sidebar` puts the controls beside the figures, given room */
   setFlags(flags) {
     for (const [name, on] of Object.entries(flags)) this.#frame.classList.toggle(name, on);
   }
@@ -54,7 +54,7 @@ export class Shell {
       this.#problem,
       h("p", {}, place && h("b", {}, `Line ${place.line}, column ${place.column}: `), ...prose(message)),
       place && excerpt(place),
-      hint && h("p", { class: "hint" }, ...prose(hint)),
+      hint && h("p", {}, "Hint: ", ...prose(hint)),
     );
   }
 }

@@ -10,13 +10,19 @@ export class Stage {
   session;
   /** An earlier report, shown for comparison. @type {Uint8Array | undefined} */
   pin;
-  look = { dark: false, fit: false, pixelRatio: devicePixelRatio };
+  look = { dark: false, fit: false, printing: false, pixelRatio: devicePixelRatio };
 
   /** @type {Map<string, Panel>} */
   #panels = new Map();
   #results = new ResultsView(this);
   #figures = h("div", { class: "figures" });
-  element = h("div", { class: "stage" }, this.#results.headlines, this.#figures, this.#results.details);
+  element = h(
+    "div",
+    { class: "stage", hidden: true },
+    this.#results.headlines,
+    this.#figures,
+    this.#results.details,
+  );
 
   /** @param {() => string} shareLink */
   constructor(shareLink) {
@@ -29,6 +35,7 @@ export class Stage {
     this.#results.markStale();
     for (const panel of this.#panels.values()) panel.markStale();
     if (!session) return;
+    this.element.hidden = false;
 
     const { figures, showsResults, showsTable } = session.plan;
     session.board.pin(this.pin);

@@ -8,7 +8,8 @@
  * @property {number} height of an iframe, in pixels
  */
 
-const html = (/** @type {string} */ text) => text.replace(/[&<>"`\n]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+const html = (/** @type {string} */ text) =>
+  text.replaceAll("&", "&amp;").replace(/[<>"`\n]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 const markdown = (/** @type {string} */ text) => text.replace(/[!-/:-@[-`{-~]/g, "\\$&");
 const shell = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
 
