@@ -1,1 +1,28 @@
 //! The long-run average of a given policy, and whether there is one.
+//!
+//! After Grinberg and Precup, "On Average Reward Policy Evaluation in Infinite-State Partially Observable
+//! Systems". A model and a policy make a [`System`]. Its [`Runs`] give a [`Diagnosis`], which describes the steps
+//! that were run and proves nothing. A finite system has a [`Chain`], which settles the matter exactly.
+
+mod chain;
+mod pack;
+mod runs;
+mod system;
+mod table;
+mod verdict;
+
+pub use chain::{Chain, Class, Comparability, Limit};
+pub use runs::{Runs, Trace};
+pub use system::System;
+pub use table::PolicyTable;
+pub use verdict::{Diagnosis, Verdict};
+
+/// The least and the greatest.
+pub(crate) fn extremes(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], v| [low.min(v), high.max(v)])
+}
+
+fn span(values: impl IntoIterator<Item = f64>) -> f64 {
+    let [low, high] = extremes(values);
+    high - low
+}

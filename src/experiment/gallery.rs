@@ -24,6 +24,8 @@ const ENTRIES: &[Entry] = gallery! {
     Learn: "case-study";
     Solve: "inventory", "inventory-continuous", "lost-sales", "linear-quadratic", "fishery", "access-control";
     Solve: "forest", "machine-replacement", "service-rate", "reservoir", "hidden-wear";
+    Evaluate: "two-rooms", "infinite-queue", "binary-graph", "connected-queue";
+    Evaluate: "fading-signal", "slow-seasons", "rare-signal", "hidden-markov", "stay-or-switch", "tiger";
 };
 
 pub fn entries() -> &'static [Entry] {

@@ -168,6 +168,7 @@ impl Experiment {
         let suits_rows =
             self.verb != Verb::Sweep || setting.verbs.contains(&each_row) || setting.verbs == [Verb::Sweep];
         setting.verbs.contains(&self.verb) && suits_rows
+            || self.verb == Verb::Evaluate && self.shapes_a_policy(setting)
     }
 }
 

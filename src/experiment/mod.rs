@@ -1,6 +1,7 @@
 //! Experiments: a verb, a model and settings, with their links, their running in slices, and their reports.
 
 mod controls;
+mod evaluate;
 mod export;
 pub mod gallery;
 mod grading;
@@ -159,14 +160,10 @@ impl Experiment {
 
     /// The name of the file that the experiment reads: its `log`, or a `policy` that is a table.
     pub fn named_file(&self) -> Option<String> {
-        let settings =
-            self.settings.list().into_iter().filter(|(declared, ..)| self.is_affected_by(declared));
-        let mut files = settings.filter(|(declared, value, _)| match declared.key {
-            "log" => !value.is_empty(),
-            "policy" => value.contains('.'),
-            _ => false,
-        });
-        files.next().map(|(_, name, _)| name)
+        let is_log = |declared: &settings::Declared| declared.key == "log" && self.is_affected_by(declared);
+        let log =
+            self.settings.list().into_iter().find(|(declared, name, _)| !name.is_empty() && is_log(declared));
+        (self.verb == Verb::Evaluate).then(|| self.policy_file()).flatten().or(log.map(|(_, name, _)| name))
     }
 
     /// Opens the [named file](Self::named_file) from its start.

@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::report::{Body, Report};
-use super::{Experiment, Verb, learn, solve, sweep};
+use super::{Experiment, Verb, evaluate, learn, solve, sweep};
 use crate::{Error, Result, work};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -76,9 +76,8 @@ impl Run {
                 Verb::Solve => solve::run(&experiment, &writer).await.map(Body::Solved),
                 Verb::Learn => learn::run(&experiment, &writer).await.map(Body::Learned),
                 Verb::Sweep => sweep::run(&experiment, &writer).await.map(Body::Swept),
-                Verb::Evaluate | Verb::Export => {
-                    Err(Error::new(format!("`{}` has no report", experiment.verb.name())))
-                }
+                Verb::Evaluate => evaluate::run(&experiment, &writer).await.map(Body::Evaluated),
+                Verb::Export => Err(Error::new(format!("`{}` has no report", experiment.verb.name()))),
             }
         };
         Self { work: Some(Box::pin(work)), feed, heading, fraction: 0.0 }

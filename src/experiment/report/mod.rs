@@ -1,5 +1,6 @@
 //! What an experiment found: as data, as JSON, as headlines and as a table. All in the model's own sign.
 
+mod evaluated;
 mod learned;
 mod outcome;
 mod solved;
@@ -9,6 +10,7 @@ mod table;
 use std::fmt::Write;
 use std::hash::Hasher;
 
+pub use evaluated::{Evaluated, Evaluation};
 pub use learned::Learned;
 pub use outcome::Outcome;
 use serde::{Deserialize, Serialize};
@@ -42,6 +44,7 @@ pub enum Body {
     Solved(Solved),
     Learned(Learned),
     Swept(Swept),
+    Evaluated(Evaluated),
 }
 
 /// One of the few numbers that sum up a result.
@@ -91,6 +94,7 @@ impl Body {
             Self::Solved(solved) => solved,
             Self::Learned(learned) => learned,
             Self::Swept(swept) => swept,
+            Self::Evaluated(evaluated) => evaluated,
         }
     }
 

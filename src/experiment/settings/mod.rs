@@ -1,11 +1,13 @@
 //! Settings. Each is declared once, with its default, range and help; flags, link keys, controls and the
 //! reference page all come from that declaration.
 
+mod evaluation;
 mod grid;
 mod learning;
 pub(crate) mod value;
 mod view;
 
+pub use evaluation::EvaluationSettings;
 pub use grid::{Counts, GridSettings, MAX_ROWS, Over, Params, Weighting};
 pub use learning::{Delta, LearnerName, LearningSettings};
 pub use value::{Value, Whole, Widget};
@@ -92,10 +94,11 @@ pub trait Group: Clone {
 pub struct Settings {
     pub grid: GridSettings,
     pub learning: LearningSettings,
+    pub evaluation: EvaluationSettings,
 }
 
 impl Group for Settings {
     fn fields(&mut self) -> Vec<Field<'_>> {
-        [self.grid.fields(), self.learning.fields()].into_iter().flatten().collect()
+        [self.grid.fields(), self.learning.fields(), self.evaluation.fields()].into_iter().flatten().collect()
     }
 }

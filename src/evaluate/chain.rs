@@ -1,0 +1,185 @@
+//! The Markov chain of a finite system, which has an exact verdict.
+
+use serde::{Deserialize, Serialize};
+
+use super::pack::forbidden;
+use super::{System, Verdict, extremes};
+use crate::Result;
+use crate::grade::Estimate;
+use crate::grid::{Grid, Problem};
+use crate::model::{Draw, show_values};
+use crate::quantize::{Quantized, start_distribution};
+use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
+
+/// How finely continuous draws are integrated; see [`Task::level`](crate::quantize::Task::level).
+const LEVEL: u32 = 5;
+/// The most classes that a [`Limit`] describes.
+const MAX_CLASSES: usize = 100;
+
+/// A state of the chain is a value for every state and memory of the system.
+pub struct Chain {
+    grid: Grid,
+    pub(super) steps: Quantized,
+    pub(super) solution: Solution,
+    classes: Vec<Vec<u32>>,
+    recurrent: Vec<bool>,
+    start: Vec<f64>,
+    pub(super) reachable: Vec<bool>,
+    /// Whether no continuous draw had to be integrated numerically.
+    pub(super) is_exact: bool,
+}
+
+/// A set of states that a run never leaves, and all of which it keeps visiting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    pub size: u32,
+    /// Its first state, as in `x = 0, m = 1`.
+    pub example: String,
+    pub average: f64,
+    /// That a run ends up in it.
+    pub probability: f64,
+}
+
+/// The long run of a chain from its start, in the model's own sign.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limit {
+    pub verdict: Verdict,
+    /// Whether no continuous draw had to be integrated numerically.
+    pub is_exact: bool,
+    /// The expected averages of the cost or reward, of each report and of clamping.
+    pub averages: Vec<Estimate>,
+    pub states: u32,
+    /// The number of recurrent classes that runs can reach, and the likeliest of them.
+    pub class_count: u32,
+    pub classes: Vec<Class>,
+}
+
+/// Theorem 4 asks for one ergodic process from every state that any actions can lead to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparability {
+    /// The recurrent classes that the policy reaches from those states. The theorem applies if there is one.
+    pub classes: u32,
+    /// The least and the greatest of their averages.
+    pub averages: [f64; 2],
+}
+
+impl Chain {
+    pub async fn new(system: &System) -> Result<Self> {
+        let grid = Grid::of_states(system.variables(), &[])?;
+        let cells: Vec<usize> = (0..grid.count()).collect();
+        let steps = system.steps_from(&grid, &cells, LEVEL).await?;
+        let solution = optimise(&steps.finite, Options::default()).await?;
+        let classes = recurrent_classes(&steps.finite, &solution.policy);
+        let mut recurrent = vec![false; cells.len()];
+        classes.iter().flatten().for_each(|state| recurrent[*state as usize] = true);
+        let start = start_distribution(&system.model, &grid).await?;
+        let reachable = reach(&steps.finite, start.iter().map(|share| *share > 0.0).collect());
+
+        let (targets, reports) = (system.variables().len(), system.model.reports.len());
+        let (next, averaged) = ((1 << targets) - 1, u64::MAX >> (63 - targets - reports));
+        let is_exact = |draw: &Draw| {
+            let influence = draw.influence;
+            draw.is_discrete()
+                || !draw.is_parameter && influence.reaches & next | influence.bends & averaged == 0
+        };
+        let is_exact = system.kernel.dynamics.draws().iter().all(is_exact)
+            && system.model.start.dynamics.draws().iter().all(Draw::is_discrete);
+        Ok(Self { grid, steps, solution, classes, recurrent, start, reachable, is_exact })
+    }
+
+    /// Refuses a policy that breaks `allow` in a state that runs can reach, however rarely.
+    pub fn check(&self, system: &System) -> Result<()> {
+        let (None, Some(allow), Some(allowed)) =
+            (&system.table, system.model.allow(), self.steps.reports.last())
+        else {
+            return Ok(());
+        };
+        match (0..allowed.len()).find(|state| self.reachable[*state] && allowed[*state] < 1.0 - 1e-9) {
+            Some(state) => Err(forbidden(allow, &self.grid.centre(state)[..system.model.states.len()])),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn is_recurrent(&self, state: &[f64]) -> bool {
+        self.recurrent[self.grid.locate(state)]
+    }
+
+    pub async fn limit(&self, system: &System) -> Result<Limit> {
+        let (Self { steps, solution, start, .. }, objective) = (self, system.model.objective);
+        let shares = occupancy(&steps.finite, &solution.policy, start).await?;
+        let mean = |weights: &[f64], of: &dyn Fn(usize) -> f64| -> f64 {
+            weights.iter().enumerate().map(|(state, weight)| weight * of(state)).sum()
+        };
+        let rounding = if self.is_exact { 1e-12 } else { 1e-6 };
+        let estimate = |value: f64| Estimate { value, error: rounding * value.abs() };
+        let doubt = mean(start, &|state| solution.brackets[state][1] - solution.brackets[state][0]);
+        let average =
+            estimate(mean(start, &|state| solution.averages[state])).widened(doubt).signed(objective);
+        let others = steps.reports[..system.model.reports.len()].iter().chain([&steps.clamped]);
+        let others = others.map(|values| estimate(mean(&shares, &|state| values[state])));
+
+        let reached = self.classes_within(&self.reachable);
+        let describe = |class: &&[u32]| Class {
+            size: class.len() as u32,
+            example: show_values(system.variables(), &self.grid.centre(class[0] as usize)),
+            average: objective.signed(solution.averages[class[0] as usize]),
+            probability: class.iter().map(|state| shares[*state as usize]).sum::<f64>().min(1.0),
+        };
+        let mut classes: Vec<Class> = reached.iter().map(describe).collect();
+        classes.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        classes.truncate(MAX_CLASSES);
+        let side =
+            |side: usize| extremes(reached.iter().map(|class| solution.brackets[class[0] as usize][side]));
+        Ok(Limit {
+            verdict: if side(0)[1] > side(1)[0] { Verdict::DependsOnRun } else { Verdict::Settles },
+            is_exact: self.is_exact,
+            averages: [average].into_iter().chain(others).collect(),
+            states: self.grid.count() as u32,
+            class_count: reached.len() as u32,
+            classes,
+        })
+    }
+
+    /// Takes the policy, with its memory fresh, from every state that some sequence of `actions` can reach.
+    pub async fn comparability(&self, system: &System, actions: Grid) -> Result<Comparability> {
+        let (model, mut within) = (&system.model, self.reachable.clone());
+        if self.classes_within(&within).len() < self.classes.len() {
+            let problem = Problem::new(model.clone(), Grid::of_states(&model.states, &[])?, actions).await?;
+            let memories = self.grid.count() / problem.states.count();
+            let (mut states, mut fresh) = (vec![false; problem.states.count()], vec![false; memories]);
+            for cell in 0..within.len() {
+                states[cell / memories] |= within[cell];
+                fresh[cell % memories] |= self.start[cell] > 0.0;
+            }
+            let states = reach(&Quantized::fine(&problem, LEVEL).await?.finite, states);
+            let starts = (0..within.len()).map(|cell| states[cell / memories] && fresh[cell % memories]);
+            within = reach(&self.steps.finite, starts.collect());
+        }
+        let classes = self.classes_within(&within);
+        let average = |class: &&[u32]| model.objective.signed(self.solution.averages[class[0] as usize]);
+        Ok(Comparability { classes: classes.len() as u32, averages: extremes(classes.iter().map(average)) })
+    }
+
+    fn classes_within(&self, states: &[bool]) -> Vec<&[u32]> {
+        self.classes.iter().map(Vec::as_slice).filter(|class| states[class[0] as usize]).collect()
+    }
+}
+
+pub fn successors(model: &FiniteModel, pair: usize) -> impl Iterator<Item = usize> {
+    let row = model.row(pair);
+    row.states
+        .iter()
+        .copied()
+        .chain(row.runs.iter().flat_map(|run| run.start..run.end))
+        .map(|next| next as usize)
+}
+
+/// Adds to a set of states all those that some actions lead to.
+fn reach(model: &FiniteModel, mut reached: Vec<bool>) -> Vec<bool> {
+    let mut pending: Vec<usize> = (0..reached.len()).filter(|state| reached[*state]).collect();
+    while let Some(state) = pending.pop() {
+        let next = model.pairs(state).flat_map(|pair| successors(model, pair));
+        pending.extend(next.filter(|next| !std::mem::replace(&mut reached[*next], true)));
+    }
+    reached
+}

@@ -1,0 +1,232 @@
+//! A policy from a CSV file: a row for each state or range of states, with its action.
+
+use std::io::Read;
+
+use crate::format::{count, number};
+use crate::grid::{Axis, Grid, MAX_CELLS, Problem, spaced};
+use crate::model::{Domain, Model, Variable, show_values};
+use crate::sheet::{Column, Sheet};
+use crate::{Error, Result, work};
+
+/// A problem on the table's own bins, with the number of an action for each cell.
+pub struct PolicyTable {
+    pub problem: Problem,
+    pub policy: Vec<u32>,
+}
+
+/// The three ways to give a state.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// `x_low` and `x_high`.
+    Range,
+    /// `x`: a value, which for a real state stands for the points nearest to it.
+    Point,
+    /// `bin`: the number of one of so many equal bins.
+    Bin,
+}
+
+struct Row {
+    line: u64,
+    /// The ends of each state.
+    ranges: Vec<[f64; 2]>,
+    action: Vec<f64>,
+}
+
+impl PolicyTable {
+    /// The problem has the given actions, and any others that the table uses.
+    pub async fn read(
+        file: &str,
+        bytes: Box<dyn Read + Send>,
+        model: &Model,
+        mut actions: Grid,
+    ) -> Result<Self> {
+        let (forms, mut rows) = read_rows(file, bytes, model).await?;
+        let in_file = |error: Error| Error { message: format!("{file}: {}", error.message), ..error };
+        let mut states = Grid::of_states(&model.states, &[])?;
+        for (at, state) in model.states.iter().enumerate().filter(|(_, state)| state.domain.is_interval()) {
+            states.axes[at] = bins(state, forms[at], at, &mut rows).map_err(in_file)?;
+        }
+        if states.axes.iter().map(|axis| axis.count() as f64).product::<f64>() > MAX_CELLS as f64 {
+            return Err(Error::new(format!(
+                "{file} has more bins than the limit of {}",
+                count(MAX_CELLS as u64)
+            )));
+        }
+        for (at, axis) in actions.axes.iter_mut().enumerate() {
+            let is_listed = |axis: &Axis, value: f64| {
+                (axis.centre(axis.locate(value)) - value).abs() <= model.actions[at].domain.slack()
+            };
+            let others = rows.iter().map(|row| row.action[at]).filter(|value| !is_listed(axis, *value));
+            if others.clone().next().is_some() {
+                *axis =
+                    Axis::Values(distinct(others.chain((0..axis.count()).map(|at| axis.centre(at))), 0.0));
+            }
+        }
+        let problem = Problem::new(model.clone(), states, actions).await?;
+        let policy = fill(&problem, &rows).await.map_err(in_file)?;
+        Ok(Self { problem, policy })
+    }
+}
+
+async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Result<(Vec<Form>, Vec<Row>)> {
+    let (states, actions) = (&model.states, &model.actions);
+    if actions.is_empty() {
+        return Err(Error::new("the model has no action, so it takes no policy"));
+    }
+    // A sole state or action may go by that word, unless a variable does.
+    let names = |name: String, word: &str, among: &[Variable]| {
+        let is_free = among.len() == 1 && !states.iter().chain(actions).any(|variable| variable.name == word);
+        [name].into_iter().chain(is_free.then(|| word.to_owned())).collect::<Vec<_>>()
+    };
+    let column = |make: fn(&[&str]) -> Column, names: Vec<String>| {
+        make(&names.iter().map(String::as_str).collect::<Vec<_>>())
+    };
+    let mut columns = Vec::new();
+    for state in states {
+        for (suffix, word) in [("", "state"), ("_low", "low"), ("_high", "high"), ("_bin", "bin")] {
+            columns.push(column(Column::optional, names(format!("{}{suffix}", state.name), word, states)));
+        }
+    }
+    columns.extend(
+        actions.iter().map(|action| column(Column::required, names(action.name.clone(), "action", actions))),
+    );
+    let mut sheet = Sheet::open(file, bytes, &columns)?;
+
+    let form = |(at, state): (usize, &Variable)| match [0, 1, 2, 3]
+        .map(|part| sheet.found(4 * at + part).is_some())
+    {
+        [_, true, true, _] => Ok(Form::Range),
+        [true, ..] => Ok(Form::Point),
+        [.., true] if state.domain.is_interval() => Ok(Form::Bin),
+        _ => Err(Error::new(format!("{file} has no column for the state `{}`", state.name))
+            .hint(format!("name one `{0}`, or two `{0}_low` and `{0}_high`", state.name))),
+    };
+    let forms = states.iter().enumerate().map(form).collect::<Result<Vec<_>>>()?;
+    let mut rows = Vec::new();
+    while sheet.next_row()? {
+        let (mut ranges, mut action) = (Vec::new(), Vec::new());
+        for (at, state) in states.iter().enumerate() {
+            let range = match forms[at] {
+                Form::Range => [sheet.value(4 * at + 1, state)?, sheet.value(4 * at + 2, state)?],
+                Form::Point => [sheet.value(4 * at, state)?; 2],
+                Form::Bin => [sheet.number(4 * at + 3)?; 2],
+            };
+            if range[0] > range[1]
+                || forms[at] == Form::Range && state.domain.is_interval() && range[0] == range[1]
+            {
+                return Err(sheet.locate(Error::new(format!("the range of `{}` is empty", state.name))));
+            }
+            ranges.push(range);
+        }
+        for (at, variable) in actions.iter().enumerate() {
+            action.push(sheet.value(4 * states.len() + at, variable)?);
+        }
+        rows.push(Row { line: sheet.row(), ranges, action });
+        if rows.len() > MAX_CELLS {
+            return Err(Error::new(format!(
+                "{file} has more rows than the limit of {}",
+                count(MAX_CELLS as u64)
+            )));
+        }
+        work::spend(500).await;
+    }
+    if rows.is_empty() {
+        Err(Error::new(format!("{file} has no rows below its header")))
+    } else {
+        Ok((forms, rows))
+    }
+}
+
+fn distinct(values: impl Iterator<Item = f64>, slack: f64) -> Vec<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.dedup_by(|later, earlier| *later - *earlier <= slack);
+    values
+}
+
+/// The bins that the rows give a real state. Points and numbers of bins are turned into ranges.
+fn bins(state: &Variable, form: Form, at: usize, rows: &mut [Row]) -> Result<Axis> {
+    let ((low, high), slack) = (state.domain.ends(), state.domain.slack());
+    let ends = rows
+        .iter()
+        .flat_map(|row| row.ranges[at])
+        .chain([low, high].into_iter().filter(|_| form == Form::Range));
+    let marks = distinct(ends, if form == Form::Bin { 0.0 } else { slack });
+    let (first, last, pieces) = (marks[0], marks[marks.len() - 1], marks.len());
+    let mut edges = match form {
+        Form::Range => marks.clone(),
+        Form::Bin
+            if (first == 0.0 || first == 1.0) && marks.windows(2).all(|pair| pair[1] - pair[0] == 1.0) =>
+        {
+            spaced(low, high, pieces)
+        }
+        Form::Bin => return Err(Error::new("bins must be numbered from 0 or from 1, with none left out")),
+        Form::Point if (first - low - (high - last)).abs() <= 0.1 * (high - low) / pieces as f64 => [low]
+            .into_iter()
+            .chain(marks.windows(2).map(|pair| pair[0].midpoint(pair[1])))
+            .chain([high])
+            .collect(),
+        Form::Point => {
+            let (name, first, last) = (&state.name, number(first), number(last));
+            return Err(Error::new(format!(
+                "`{name}` runs from {first} to {last}, which may be the middles or the ends of bins"
+            ))
+            .hint(format!("give each bin as `{name}_low` and `{name}_high`")));
+        }
+    };
+    for row in rows.iter_mut().filter(|_| form != Form::Range) {
+        let bin = marks.partition_point(|mark| *mark <= row.ranges[at][0]) - 1;
+        row.ranges[at] = [edges[bin], edges[bin + 1]];
+    }
+    let pieces = edges.len() - 1;
+    (edges[0], edges[pieces]) = (low, high);
+    let is_uniform =
+        edges.iter().zip(spaced(low, high, pieces)).all(|(edge, even)| (edge - even).abs() <= slack);
+    Ok(if is_uniform { Axis::uniform(low, high, pieces) } else { Axis::Bins { edges, is_uniform } })
+}
+
+/// Gives each cell the action of the rows that cover it.
+async fn fill(problem: &Problem, rows: &[Row]) -> Result<Vec<u32>> {
+    let Problem { model, states, actions, .. } = problem;
+    let show = |cell: usize| show_values(&model.states, &states.centre(cell));
+    let mut chosen: Vec<Option<(usize, u64)>> = vec![None; states.count()];
+    for Row { line, ranges, action } in rows {
+        let mut cells = vec![0];
+        for ((axis, state), &[low, high]) in states.axes.iter().zip(&model.states).zip(ranges) {
+            let near = match state.domain {
+                Domain::Set(_) => 0..=axis.count() - 1,
+                _ => axis.locate(low)..=axis.locate(high),
+            };
+            let covered = near.filter(|at| (low..=high).contains(&axis.centre(*at)));
+            cells = cells
+                .iter()
+                .flat_map(|cell| covered.clone().map(move |at| cell * axis.count() + at))
+                .collect();
+        }
+        let number = actions.locate(action);
+        for &cell in &cells {
+            if problem.find_pair(cell, number).is_none() {
+                let action = show_values(&model.actions, action);
+                return Err(Error::new(format!(
+                    "row {line} takes {action}, which is not allowed at {}",
+                    show(cell)
+                )));
+            }
+            let (earlier, first) = *chosen[cell].get_or_insert((number, *line));
+            if earlier != number {
+                return Err(Error::new(format!(
+                    "rows {first} and {line} give different actions at {}",
+                    show(cell)
+                )));
+            }
+        }
+        work::spend(100 + 30 * cells.len()).await;
+    }
+    let missing =
+        |cell| Error::new(format!("no row gives the action at {}", show(cell))).hint("every state needs one");
+    chosen
+        .iter()
+        .enumerate()
+        .map(|(cell, row)| row.map(|(action, _)| action as u32).ok_or_else(|| missing(cell)))
+        .collect()
+}
