@@ -1,0 +1,98 @@
+// Times the library against its Python peers.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { artifact } from "../rust.js";
+import { run } from "../shell.js";
+import { inBrowser, timeInElement } from "./browser.js";
+import { compareRates, compareTimes, duration, heading, LEARNED, learning, row } from "./table.js";
+
+const here = (/** @type {string} */ file) => join("scripts/bench", file);
+const environment = artifact("bench-python");
+
+export function prepare() {
+  run("cargo", ["build", "--release", "--bin", "longrun", "--example", "bench"]);
+  if (!existsSync(environment)) run("python3", ["-m", "venv", environment]);
+  run(join(environment, "bin/pip"), ["install", "--quiet", "numba", "scipy", "pymdptoolbox", "mdpsolver"]);
+}
+
+/** @type {(program: string, args: string[], env?: NodeJS.ProcessEnv) => any} */
+function json(program, args, env) {
+  // A forced BLAS kernel would slow the peers.
+  const { OPENBLAS_CORETYPE, OPENBLAS_L2_SIZE, ...inherited } = process.env;
+  const output = execFileSync(program, args, { env: { ...inherited, ...env }, encoding: "utf8", maxBuffer: 1e9 });
+  return JSON.parse(output.trim().split("\n").at(-1) ?? "");
+}
+
+/** @type {(job: string, link: string, threads?: number) => { seconds: number, average: number, megabytes: number }} */
+const ours = (job, link, threads = 1) =>
+  json(artifact("release/examples/bench"), [job, link], { RAYON_NUM_THREADS: `${threads}` });
+
+/** @param {string[]} args */
+const theirs = (...args) => json(join(environment, "bin/python"), [here("peers.py"), ...args]);
+
+/** The link of an ungraded solve of a model file. */
+const linkOf = (/** @type {string} */ file) =>
+  json(artifact("release/longrun"), ["solve", here(file), "--no-grade", "--json"]).link.split("&engine")[0].replace("&seed=1", "");
+
+export function learningNatively() {
+  heading("Q-learning natively, in million updates a second", "Job", "Longrun", "Hard-coded Numba", "Ratio");
+  for (const model of /** @type {(keyof typeof LEARNED)[]} */ (Object.keys(LEARNED))) {
+    const { rate } = theirs("learn", model.replaceAll("-", "_"));
+    compareRates(`${model}, 16 replicas`, 16e7 / ours("run", learning(model, 1e7, 16)).seconds, rate);
+    compareRates(`${model}, 1 replica`, 2e7 / ours("run", learning(model, 2e7, 1)).seconds, rate);
+  }
+}
+
+export async function solving() {
+  const file = artifact("bench-random.json");
+  const problems = [
+    ["case_study", "Case study, 1,000 bins", "#model=case-study&bins=1000&no-grade=1"],
+    ["lost_sales", "Lost sales, lead time 3", "#model=lost-sales&set=lead_time=3&no-grade=1"],
+    ["random_sparse", "Random sparse, 10,000 states", ""],
+    ["queue", "Slow queue, 5,000 states", linkOf("queue.mdp")],
+  ];
+  heading("Solving a finite model", "Model", "Longrun", "Fastest peer", "Which is", "Ratio");
+  /** @type {{ title: string, link: string, seconds: number }[]} */
+  const fromFormulas = [];
+  for (const [name, title, link] of problems) {
+    const { building, peers } = theirs("solve", name, file);
+    const { seconds, average } = link ? ours("solve", link) : ours("solve-file", file);
+    const [peer, fastest] = Object.entries(peers).sort(([, a], [, b]) => a.seconds - b.seconds)[0];
+    assert(Math.abs(fastest.average - average) < 1e-6, `${title}: ${average} against ${fastest.average}`);
+    compareTimes(title, seconds, fastest.seconds, peer);
+    if (link) fromFormulas.push({ title, link, seconds: building + fastest.seconds });
+  }
+
+  heading("From formulas to a policy", "Model", "Longrun", "NumPy, then the fastest peer", "Ratio");
+  for (const { title, link, seconds } of fromFormulas) compareTimes(title, ours("run", link).seconds, seconds);
+  await inBrowser("chromium", async (page) => {
+    for (const { title, link, seconds } of fromFormulas) {
+      compareTimes(`${title}, in Chromium`, await timeInElement(page, link), seconds);
+    }
+  });
+}
+
+export function scale() {
+  heading("Large models, from formulas to a policy", "Model", "Time", "Memory");
+  for (const [title, link] of [
+    ["Case study, 10,000 bins", "#model=case-study&bins=10000&no-grade=1"],
+    ["Case study, 100,000 bins", "#model=case-study&bins=100000&no-grade=1"],
+    ["Two states, 200 × 200 bins, 5 actions", linkOf("walk.mdp")],
+    ["Lost sales, lead time 4 (57,122 states)", "#model=lost-sales&set=lead_time=4"],
+  ]) {
+    const { seconds, megabytes } = ours("run", link);
+    row(title, duration(seconds), `${Math.round(megabytes)} MB`);
+  }
+}
+
+export function twoCores() {
+  heading("Two cores", "Job", "Two", "One", "Ratio");
+  for (const [title, link] of [
+    ["Sweep of 1 to 64 bins, for 3 and 5 actions", "#verb=sweep&model=case-study&bins=1..64&levels=3,5"],
+    ["Learning with 32 replicas", learning("case-study", 4e6, 32)],
+  ]) {
+    compareTimes(title, ours("run", link, 2).seconds, ours("run", link).seconds);
+  }
+}
