@@ -8,7 +8,8 @@ use longrun::{Experiment, Result, work};
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let solve = |finite: FiniteModel| time(|| Ok(work::finish(optimise(&finite, Options::default()))?.averages[0]));
+    let solve =
+        |finite: FiniteModel| time(|| Ok(work::finish(optimise(&finite, Options::default()))?.averages[0]));
     let (seconds, average) = match (arguments[0].as_str(), arguments[1].as_str()) {
         ("solve", link) => solve(Experiment::from_link(link)?.export()?)?,
         ("solve-file", path) => solve(read(path))?,
@@ -24,8 +25,13 @@ fn main() -> Result<()> {
         }
     };
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
-    println!("{}", serde_json::json!({ "seconds": seconds, "average": average, "megabytes": peak.map(|kb| kb / 1024.0) }));
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    println!(
+        "{}",
+        serde_json::json!({ "seconds": seconds, "average": average, "megabytes": peak.map(|kb| kb / 1024.0) })
+    );
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::catalogue::{self, FIGURES, Sources, Subject};
+use super::catalogue::{self, Sources, Subject, figures};
 use super::draw::{sheet, sketch};
 use super::{Chart, Theme};
 use crate::{Error, Experiment, Report, Result};
@@ -39,7 +39,7 @@ pub struct ChartOptions<'a> {
 /// The figures of an experiment, in the order to show them.
 pub fn plan(experiment: &Experiment) -> Result<Vec<Planned>> {
     let subject = Subject::new(experiment)?;
-    Ok(FIGURES.iter().filter_map(|figure| figure.planned(&subject)).collect())
+    Ok(figures().filter_map(|figure| figure.planned(&subject)).collect())
 }
 
 /// A figure from the reports so far, previews included, by their experiments' links. `None` if there is
@@ -50,7 +50,7 @@ pub fn chart(
     reports: &BTreeMap<String, Report>,
     options: &ChartOptions<'_>,
 ) -> Option<Chart> {
-    let (figure, subject) = (FIGURES.iter().find(|figure| figure.id == id)?, Subject::new(experiment).ok()?);
+    let (figure, subject) = (figures().find(|figure| figure.id == id)?, Subject::new(experiment).ok()?);
     let Planned { title, needs, .. } = figure.planned(&subject)?;
     let runs: Vec<_> = needs.iter().map(|need| (need, reports.get(&need.link()))).collect();
     let own = reports.get(&experiment.link());

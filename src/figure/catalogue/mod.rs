@@ -3,14 +3,17 @@
 mod average;
 mod companions;
 mod cost;
+mod evaluation;
 mod grids;
 mod iterations;
+mod learning;
 mod path;
 mod policy;
 mod regret;
 mod relative_values;
 mod stationary;
 mod sweep;
+mod theory;
 mod values;
 mod view;
 
@@ -22,8 +25,12 @@ use crate::learn::{Band, Checkpoint};
 use crate::model::Model;
 use crate::{Experiment, Report, Result, Verb};
 
-/// In the order shown.
-pub const FIGURES: &[Figure] = &[
+/// All figures, in the order shown.
+pub fn figures() -> impl Iterator<Item = &'static Figure> {
+    [evaluation::FIGURES, FIGURES, learning::FIGURES, theory::FIGURES].into_iter().flatten()
+}
+
+const FIGURES: &[Figure] = &[
     values::FIGURE,
     average::FIGURE,
     policy::FIGURE,

@@ -1,0 +1,6 @@
+//! The figures of `evaluate`.
+
+use super::Figure;
+
+/// In the order shown.
+pub const FIGURES: &[Figure] = &[];

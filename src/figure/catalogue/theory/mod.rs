@@ -1,0 +1,6 @@
+//! Figures of the assumptions, the bounds and the grids.
+
+use super::Figure;
+
+/// In the order shown.
+pub const FIGURES: &[Figure] = &[];
