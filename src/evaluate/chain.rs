@@ -65,9 +65,13 @@ pub struct Comparability {
 
 impl Chain {
     pub async fn new(system: &System) -> Result<Self> {
+        Self::at_level(system, LEVEL).await
+    }
+
+    async fn at_level(system: &System, level: u32) -> Result<Self> {
         let grid = Grid::of_states(system.variables(), &[])?;
         let cells: Vec<usize> = (0..grid.count()).collect();
-        let steps = system.steps_from(&grid, &cells, LEVEL).await?;
+        let steps = system.steps_from(&grid, &cells, level).await?;
         let solution = optimise(&steps.finite, Options::default()).await?;
         let classes = recurrent_classes(&steps.finite, &solution.policy);
         let mut recurrent = vec![false; cells.len()];
@@ -104,8 +108,9 @@ impl Chain {
         self.recurrent[self.grid.locate(state)]
     }
 
-    pub async fn limit(&self, system: &System) -> Result<Limit> {
-        let (Self { steps, solution, start, .. }, objective) = (self, system.model.objective);
+    /// The expected averages of the cost, of each report and of clamping, and the share of time in each state.
+    async fn long_run(&self, system: &System) -> Result<(Vec<Estimate>, Vec<f64>)> {
+        let Self { steps, solution, start, .. } = self;
         let shares = occupancy(&steps.finite, &solution.policy, start).await?;
         let mean = |weights: &[f64], of: &dyn Fn(usize) -> f64| -> f64 {
             weights.iter().enumerate().map(|(state, weight)| weight * of(state)).sum()
@@ -113,11 +118,22 @@ impl Chain {
         let rounding = if self.is_exact { 1e-12 } else { 1e-6 };
         let estimate = |value: f64| Estimate { value, error: rounding * value.abs() };
         let doubt = mean(start, &|state| solution.brackets[state][1] - solution.brackets[state][0]);
-        let average =
-            estimate(mean(start, &|state| solution.averages[state])).widened(doubt).signed(objective);
+        let average = estimate(mean(start, &|state| solution.averages[state])).widened(doubt);
         let others = steps.reports[..system.model.reports.len()].iter().chain([&steps.clamped]);
         let others = others.map(|values| estimate(mean(&shares, &|state| values[state])));
+        Ok(([average.signed(system.model.objective)].into_iter().chain(others).collect(), shares))
+    }
 
+    pub async fn limit(&self, system: &System) -> Result<Limit> {
+        let (solution, objective) = (&self.solution, system.model.objective);
+        let (mut averages, shares) = self.long_run(system).await?;
+        if !self.is_exact {
+            let (rough, _) = Self::at_level(system, LEVEL - 2).await?.long_run(system).await?;
+            averages
+                .iter_mut()
+                .zip(rough)
+                .for_each(|(fine, rough)| fine.error += (fine.value - rough.value).abs());
+        }
         let reached = self.classes_within(&self.reachable);
         let describe = |class: &&[u32]| Class {
             size: class.len() as u32,
@@ -133,7 +149,7 @@ impl Chain {
         Ok(Limit {
             verdict: if side(0)[1] > side(1)[0] { Verdict::DependsOnRun } else { Verdict::Settles },
             is_exact: self.is_exact,
-            averages: [average].into_iter().chain(others).collect(),
+            averages,
             states: self.grid.count() as u32,
             class_count: reached.len() as u32,
             classes,

@@ -3,15 +3,21 @@
 //! After Grinberg and Precup, "On Average Reward Policy Evaluation in Infinite-State Partially Observable
 //! Systems". A model and a policy make a [`System`]. Its [`Runs`] give a [`Diagnosis`], which describes the steps
 //! that were run and proves nothing. A finite system has a [`Chain`], which settles the matter exactly.
+//! A finite or minorized one also has a [`ConvergenceTest`], on which the evaluator with [`Resets`] builds.
 
 mod chain;
+mod convergence;
+mod cost_range;
 mod pack;
+mod resets;
 mod runs;
 mod system;
 mod table;
 mod verdict;
 
 pub use chain::{Chain, Class, Comparability, Limit};
+pub use convergence::ConvergenceTest;
+pub use resets::Resets;
 pub use runs::{Runs, Trace};
 pub use system::System;
 pub use table::PolicyTable;

@@ -3,9 +3,10 @@
 mod policies;
 
 use super::Experiment;
-use super::report::{Body, Evaluated, Evaluation};
+use super::report::{Body, Evaluated, Evaluation, Guarantee};
 use super::run::Feed;
-use crate::evaluate::{Chain, Runs, System};
+use super::settings::{Accuracy, Confidence, EvaluationSettings};
+use crate::evaluate::{Chain, ConvergenceTest, Resets, Runs, System, Verdict};
 use crate::{Error, Result, work};
 
 /// Steps, over all runs, before the first preview.
@@ -67,7 +68,9 @@ async fn evaluate(
         }
     }
 
-    stage("Running", 0.1, 1.0);
+    let EvaluationSettings { accuracy, confidence: Confidence(confidence), .. } =
+        experiment.settings.evaluation;
+    stage("Running", 0.1, if accuracy.is_some() { 0.5 } else { 1.0 });
     let settings = &experiment.settings.learning;
     let (steps, replicas) = (settings.steps.0, settings.replicas.0 as usize);
     let mut runs = Runs::new(system, chain.as_ref(), steps, replicas, settings.seed.0)?;
@@ -80,5 +83,28 @@ async fn evaluate(
     }
     (found.trace, found.simulated, found.diagnosis) =
         (runs.trace(replicas), runs.estimates(), Some(runs.diagnose()));
-    Ok(found)
+
+    let is_assumed = !found.limit.as_ref().is_some_and(|limit| limit.is_exact);
+    let test = match ConvergenceTest::new(system, chain.as_ref()) {
+        Ok(_) if is_assumed && matches!(found.verdict(), Some(Verdict::Drifts | Verdict::DependsOnRun)) => {
+            Err("this verdict contradicts the model’s `assume minorization`")
+        }
+        test => test,
+    };
+    let test = match test {
+        Ok(test) => test,
+        Err(why) => return Ok(Evaluation { no_guarantee: Some(why.into()), ..found }),
+    };
+    let (risk, known) = (1.0 - confidence, |value: f64| value.is_finite().then_some(value));
+    let within = known(test.accuracy_from(steps as f64, risk, runs.entered()));
+    let mut guarantee = Guarantee { confidence, is_assumed, within, fires_at: None, resets: None };
+    if let Some(Accuracy(accuracy)) = accuracy {
+        show(found.clone());
+        stage("Running with resets", 0.5, 1.0);
+        guarantee.fires_at = known(test.fires_at(accuracy, risk, runs.entered()));
+        let (plan, budget) =
+            (Resets::plan(&test, accuracy, confidence), experiment.effort().reach().work as f64);
+        guarantee.resets = Some(plan.run(system, chain.as_ref(), &test, settings.seed.0, budget).await?);
+    }
+    Ok(Evaluation { guarantee: Some(guarantee), ..found })
 }

@@ -10,7 +10,7 @@ mod table;
 use std::fmt::Write;
 use std::hash::Hasher;
 
-pub use evaluated::{Evaluated, Evaluation};
+pub use evaluated::{Evaluated, Evaluation, Guarantee};
 pub use learned::Learned;
 pub use outcome::Outcome;
 use serde::{Deserialize, Serialize};

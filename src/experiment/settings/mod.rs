@@ -7,7 +7,7 @@ mod learning;
 pub(crate) mod value;
 mod view;
 
-pub use evaluation::EvaluationSettings;
+pub use evaluation::{Accuracy, Confidence, EvaluationSettings};
 pub use grid::{Counts, GridSettings, MAX_ROWS, Over, Params, Weighting};
 pub use learning::{Delta, LearnerName, LearningSettings};
 pub use value::{Value, Whole, Widget};

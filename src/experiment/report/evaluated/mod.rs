@@ -1,7 +1,9 @@
 //! What `evaluate` found.
 
+mod guarantee;
 mod policy;
 
+pub use guarantee::Guarantee;
 pub use policy::Evaluation;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -36,9 +38,15 @@ impl Findings for Evaluated {
     }
 
     fn notes(&self, report: &Report) -> Vec<String> {
+        let no_guarantee = |why: &String| format!("Nothing is guaranteed, because {why}.");
+        let first = &self.policies[0].no_guarantee;
+        let common_lack =
+            first.as_ref().filter(|_| self.policies.iter().all(|policy| policy.no_guarantee == *first));
         let mut notes = Vec::new();
         for policy in &self.policies {
-            match policy.notes(report) {
+            let lack = policy.no_guarantee.as_ref().filter(|_| common_lack.is_none());
+            let own = [policy.notes(report), lack.map(no_guarantee).into_iter().collect()].concat();
+            match own {
                 own if self.policies.len() == 1 || own.is_empty() => notes.extend(own),
                 own => notes.push(format!("{}: {}", policy.name, own.join(" "))),
             }
@@ -46,6 +54,7 @@ impl Findings for Evaluated {
         if self.policies.iter().any(|policy| policy.limit.is_none() && policy.diagnosis.is_some()) {
             notes.push("A verdict from runs is a diagnostic. It describes the steps that were run, and no finite run can prove that a limit exists.".into());
         }
+        notes.extend(common_lack.map(no_guarantee));
         notes
     }
 

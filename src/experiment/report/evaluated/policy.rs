@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Guarantee;
 use crate::evaluate::{Class, Comparability, Diagnosis, Limit, System, Trace, Verdict};
 use crate::experiment::report::outcome::named;
 use crate::experiment::report::{Headline, Object, Outcome, Report, put};
@@ -24,6 +25,9 @@ pub struct Evaluation {
     pub limit: Option<Limit>,
     pub comparability: Option<Comparability>,
     pub no_chain: Option<String>,
+    /// What the convergence test gives, or why there is none.
+    pub guarantee: Option<Guarantee>,
+    pub no_guarantee: Option<String>,
     /// A table's grade against the optimum.
     pub outcome: Option<Outcome>,
 }
@@ -67,6 +71,9 @@ impl Evaluation {
         numbers.extend(self.simulated.iter().chain(self.averages()).flat_map(|of| [of.value, of.error]));
         numbers.extend(self.trace.means.last());
         numbers.extend(self.verdict().map(|verdict| f64::from(verdict as u8)));
+        for Guarantee { within, resets, .. } in self.guarantee.iter() {
+            numbers.extend([*within, resets.and_then(|resets| resets.average)].into_iter().flatten());
+        }
         self.outcome.iter().for_each(|outcome| outcome.numbers(numbers));
     }
 
@@ -89,6 +96,7 @@ impl Evaluation {
             "classes": plain(&self.limit.as_ref().map(|limit| &limit.classes)),
             "class_count": self.limit.as_ref().map(|limit| limit.class_count),
             "comparable": self.comparability.map(|of| of.classes == 1),
+            "guarantee": plain(&self.guarantee),
         );
         if let Some(outcome) = &self.outcome {
             put!(object,
@@ -148,7 +156,7 @@ impl Evaluation {
             let count = if outcome.optimum.is_some() { 3 } else { 1 };
             outcome.headlines(report).into_iter().take(count).skip(self.limit.iter().len())
         });
-        headlines.extend(graded);
+        headlines.extend(graded.chain(self.guarantee.iter().flat_map(Guarantee::headlines)));
         let (reports, help) =
             (self.averages().iter().skip(1), "The average of this `report` under the policy.");
         headlines.extend(
@@ -183,6 +191,7 @@ impl Evaluation {
                 number(high)
             ),
         }));
+        notes.extend(self.guarantee.iter().flat_map(Guarantee::notes));
         match (&self.outcome, self.averages().last()) {
             (Some(outcome), _) => notes.extend(outcome.notes(report)),
             (_, Some(share)) if share.value >= 1e-6 => notes.push(format!(
@@ -199,7 +208,7 @@ fn ends(Estimate { value, error }: Estimate) -> [f64; 2] {
     [value - error, value + error]
 }
 
-pub(super) fn plain(value: &impl Serialize) -> Value {
+fn plain(value: &impl Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
 }
 
