@@ -1,4 +1,10 @@
-//! Long-run average-cost control.
+//! Long-run average-cost control. Write a controlled random system as a few formulas, and find its best long-run
+//! average, how fast that can be learned, and what cutting the state into bins costs.
+//!
+//! An [`Experiment`] is the way in. The modules are in layers, each using only those before it: [`model`],
+//! [`grid`], [`simulate`], [`solve`], [`quantize`], [`learn`], [`grade`], [`evaluate`], [`experiment`], [`figure`].
+//!
+#![doc = include_str!("../docs/rust.md")]
 
 mod error;
 pub mod evaluate;

@@ -10,12 +10,14 @@ use std::sync::Arc;
 
 pub use available::{Availability, OPEN_END};
 pub use axis::{Axis, spaced};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 pub(crate) use product::whole_numbers;
 pub use product::{Grid, MAX_CELLS};
 pub use weights::{FineWeights, Weights};
 
 use crate::format::count;
-use crate::model::{Model, Variable};
+use crate::model::{Chunk, LANES, Model, Variable, load};
 use crate::{Error, Result, work};
 
 /// The most states × actions.
@@ -84,6 +86,21 @@ impl Problem {
     pub fn random_offered(&self, cell: usize, uniform: f64) -> usize {
         let pairs = self.pairs(cell);
         self.pair(pairs.start + (uniform * pairs.len() as f64) as usize).1
+    }
+
+    /// [`random_offered`](Self::random_offered) in each lane.
+    pub fn random_offered_lanes(&self, cells: &[u32; LANES], uniforms: &Chunk) -> [u32; LANES] {
+        let (mut firsts, mut counts) = ([0; LANES], [0.0; LANES]);
+        for (lane, cell) in cells.iter().enumerate() {
+            let ends = &self.first_pair[*cell as usize..][..2];
+            (firsts[lane], counts[lane]) = (ends[0], f64::from(ends[1] - ends[0]));
+        }
+        let mut picks = dispatch!(Level::new(), simd => {
+            let ([a, b], [c, d]) = (load(simd, uniforms), load(simd, &counts));
+            whole_numbers(simd, [(a * c).floor(), (b * d).floor()])
+        });
+        picks.iter_mut().zip(firsts).for_each(|(pick, first)| *pick = self.pairs[(first + *pick) as usize].1);
+        picks
     }
 
     /// The offered action that is nearest to `action`, the first among equals.

@@ -123,13 +123,13 @@ impl Grid {
 
     /// Locates each lane of the chunks in a batch's window, whose coordinates start at column `first`.
     pub fn locate_lanes(&self, batch: &mut Batch, first: usize, mut found: impl FnMut(usize, [u32; LANES])) {
-        let maps: Vec<_> = self.axes.iter().map(|axis| (axis, axis.count() as f64, affine(axis))).collect();
         let (chunks, stride, window) = batch.chunks();
         dispatch!(Level::new(), simd => for (step, at) in window.enumerate() {
             let mut cells = [Vector::splat(simd, 0.0); 2];
-            for (column, &(axis, count, affine)) in maps.iter().enumerate() {
+            for (column, axis) in self.axes.iter().enumerate() {
+                let count = axis.count() as f64;
                 let chunk = &chunks[(first + column) * stride + at];
-                let positions = match affine {
+                let positions = match affine(axis) {
                     Some((low, scale, nudge)) => {
                         let [a, b] = load(simd, chunk);
                         let (a, b) = (((a - low) * scale + nudge).floor(), ((b - low) * scale + nudge).floor());
@@ -185,6 +185,7 @@ impl Grid {
 }
 
 /// The numbers with which [`Axis::locate`] is `floor((value - low) * scale + nudge)`, where it is.
+#[inline(always)]
 fn affine(axis: &Axis) -> Option<(f64, f64, f64)> {
     match axis {
         Axis::Bins { edges, is_uniform: true } => {

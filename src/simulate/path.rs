@@ -11,6 +11,9 @@ use crate::model::{Batch, Chunk, LANES, load};
 /// Picks an action from a lane's number, the cell it is in, and a uniform number.
 pub type Choose<'a> = &'a mut dyn FnMut(usize, usize, f64) -> usize;
 
+/// A cell or an action for each replica.
+type Lanes = [u32; LANES];
+
 /// Sixteen trajectories from the model's start.
 pub struct Paths {
     problem: Problem,
@@ -47,15 +50,18 @@ impl Paths {
 
     /// Takes a block of steps with the actions that `choose` picks.
     pub fn steer(&mut self, choose: Choose<'_>) -> Result<&[Step]> {
+        self.steer_lanes(&mut |_, cells, uniforms| {
+            std::array::from_fn(|lane| choose(lane, cells[lane] as usize, uniforms[lane]) as u32)
+        })
+    }
+
+    fn steer_lanes(&mut self, choose: &mut dyn FnMut(&Problem, &Lanes, &Chunk) -> Lanes) -> Result<&[Step]> {
         let Self { problem, sampler, streams, actions, uniforms, steps, .. } = self;
         streams.fill(uniforms);
         let mut act = |batch: &mut Batch, step: usize| {
-            let chosen = &mut steps[step].action;
-            problem.states.locate_lanes(batch, 0, |_, cells| {
-                *chosen = std::array::from_fn(|lane| {
-                    choose(lane, cells[lane] as usize, uniforms[step][lane]) as u32
-                });
-            });
+            let Step { from, action, .. } = &mut steps[step];
+            problem.states.locate_lanes(batch, 0, |_, cells| *from = cells);
+            *action = choose(problem, from, &uniforms[step]);
             actions.set(batch, &steps[step..=step])
         };
         sampler.roll(streams, Some(&mut act))?;
@@ -117,8 +123,7 @@ impl Source for Paths {
         } else if self.problem.model.allow().is_none() {
             self.wander()
         } else {
-            let problem = self.problem.clone();
-            self.steer(&mut |_, cell, uniform| problem.random_offered(cell, uniform))
+            self.steer_lanes(&mut Problem::random_offered_lanes)
         }
     }
 }

@@ -16,14 +16,20 @@ fn root() -> &'static Path {
 
 fn pages() -> Vec<(PathBuf, String)> {
     let paths = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = paths.chain([root().join("README.md")]).filter(|path| path.extension().is_some_and(|kind| kind == "md"));
+    let paths = paths
+        .chain([root().join("README.md")])
+        .filter(|path| path.extension().is_some_and(|kind| kind == "md"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
 /// The code blocks of one language, over all pages.
 fn blocks(language: &str) -> Vec<String> {
     let of_page = |(_, text): (_, String)| -> Vec<String> {
-        let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
+        let blocks = text
+            .split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
         blocks.map(String::from).collect()
     };
     pages().into_iter().flat_map(of_page).collect()
@@ -47,8 +53,15 @@ fn every_command_in_the_manual_runs() {
     let folder = tempfile::tempdir().unwrap();
     let program = Path::new(env!("CARGO_BIN_EXE_longrun"));
     let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
-    for line in blocks("sh").iter().flat_map(|block| block.lines()).filter(|line| line.starts_with("longrun ")) {
-        let output = Command::new("sh").args(["-c", line]).env("PATH", &path).current_dir(folder.path()).output().unwrap();
+    for line in
+        blocks("sh").iter().flat_map(|block| block.lines()).filter(|line| line.starts_with("longrun "))
+    {
+        let output = Command::new("sh")
+            .args(["-c", line])
+            .env("PATH", &path)
+            .current_dir(folder.path())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
     }
 }
@@ -68,7 +81,8 @@ fn links_between_pages_lead_somewhere() {
 fn the_language_page_has_every_word() {
     let page = include_str!("../../docs/language.md");
     for word in VOCABULARY {
-        let shown = if matches!(word.role, Role::Function | Role::Distribution) { word.form } else { word.name };
+        let shown =
+            if matches!(word.role, Role::Function | Role::Distribution) { word.form } else { word.name };
         assert!(page.contains(shown), "{shown}");
     }
 }
@@ -79,12 +93,16 @@ fn settings_page() -> String {
          A setting has one name everywhere: `--bins 20` on the command line, `bins=20` in a link, and `bins=\"20\"` on\n\
          the [element](embedding.md).\n",
     );
-    for (title, settings) in [("What is computed", Settings::default().list()), ("What is shown", View::default().list())] {
+    for (title, settings) in
+        [("What is computed", Settings::default().list()), ("What is shown", View::default().list())]
+    {
         write!(page, "\n## {title}\n\n| Setting | Default | Verbs | Meaning |\n|---|---|---|---|\n").unwrap();
         for (declared, _, widget) in settings {
             let values = match &widget {
                 Widget::Choice { choices } => format!(" One of `{}`.", choices.join("`, `")),
-                Widget::Number { min, max } => format!(" From {min} to {}.", longrun::format::count(*max as u64)),
+                Widget::Number { min, max } => {
+                    format!(" From {min} to {}.", longrun::format::count(*max as u64))
+                }
                 _ => String::new(),
             };
             let default = match declared.default {
@@ -96,7 +114,13 @@ fn settings_page() -> String {
                 verbs if verbs.is_empty() || verbs == Verb::ALL => "all".into(),
                 verbs => verbs.iter().map(|verb| verb.name()).collect::<Vec<_>>().join(", "),
             };
-            writeln!(page, "| `{}` | {default} | {verbs} | {}{values} |", declared.key, declared.help.replace('|', "\\|")).unwrap();
+            writeln!(
+                page,
+                "| `{}` | {default} | {verbs} | {}{values} |",
+                declared.key,
+                declared.help.replace('|', "\\|")
+            )
+            .unwrap();
         }
     }
     page

@@ -3,7 +3,9 @@
 mod case_study;
 mod classics;
 mod command_line;
+mod docs;
 mod errors;
+mod generated;
 mod grading;
 mod integration;
 mod language;

@@ -1,6 +1,7 @@
 //! Laws with a density, in standard form.
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::sync::LazyLock;
 
 use libm::{erfc, exp, expm1, log};
 use rand::distr::Open01;
@@ -10,6 +11,21 @@ use special::{Beta, Gamma};
 
 /// Integration stops where an unbounded tail has this much probability left.
 const TAIL: f64 = 1e-12;
+
+/// Pieces of the table of normal tails in each deviation.
+const TAIL_STEPS: f64 = 128.0;
+
+/// For each piece up to 8 deviations, the cubic that has the tail's mass and slope at both ends.
+static NORMAL_TAILS: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| {
+    let at = |step: u32| {
+        let [mass, slope, _] = Continuous::Normal.partial_moments(-f64::from(step) / TAIL_STEPS);
+        (mass, slope / TAIL_STEPS)
+    };
+    let cubic = |((from, leaving), (to, arriving)): ((f64, f64), (f64, f64))| {
+        [from, leaving, 3.0 * (to - from) - 2.0 * leaving - arriving, 2.0 * (from - to) + leaving + arriving]
+    };
+    (0..8 * TAIL_STEPS as u32).map(|step| cubic((at(step), at(step + 1)))).collect()
+});
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Continuous {
@@ -37,6 +53,21 @@ impl Continuous {
             Self::Gamma(shape) => x.max(0.0).inc_gamma(shape),
             Self::Beta(a, b) => x.clamp(0.0, 1.0).inc_beta(a, b, a.ln_beta(b)),
         }
+    }
+
+    /// [`cdf`](Self::cdf) to within 1e-11, several times faster for the normal law.
+    #[inline]
+    pub fn quick_cdf(self, x: f64) -> f64 {
+        if self != Self::Normal {
+            return self.cdf(x);
+        }
+        let position = x.abs() * TAIL_STEPS;
+        let at = position as usize;
+        let tail = NORMAL_TAILS.get(at).map_or(0.0, |[a, b, c, d]| {
+            let t = position - at as f64;
+            a + t * (b + t * (c + t * d))
+        });
+        if x < 0.0 { tail } else { 1.0 - tail }
     }
 
     /// E[Xᵏ; X ≤ x] for k = 0, 1, 2.

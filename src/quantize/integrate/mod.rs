@@ -70,7 +70,7 @@ impl Task<'_> {
         let actions = self.problem.map_or(1, |problem| problem.actions.count());
         let per_point =
             self.kernel.dynamics.draws().iter().map(outcomes).fold(actions, usize::saturating_mul);
-        let points = (32_768 / per_point).clamp(256, 2048) as f64;
+        let points = (16_384 / per_point).clamp(256, 1024) as f64;
         let bins = self.from.bins();
         let cells = self.from.count() as f64;
         let fits = |panels: &usize| bins.iter().fold(cells, |all, _| all * (2 * panels) as f64) < points;

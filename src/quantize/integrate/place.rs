@@ -190,7 +190,7 @@ impl Straight<'_> {
             _ if along <= 0.0 => left.below,
             _ if along >= 1.0 => right.below,
             Continuous::Uniform => left.below + (right.below - left.below) * along,
-            law => law.cdf(left.t + (right.t - left.t) * along),
+            law => law.quick_cdf(left.t + (right.t - left.t) * along),
         }
     }
 
