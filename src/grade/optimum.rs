@@ -29,7 +29,7 @@ impl Optimum {
             let relative_values = objective.relative(top.per_cell.clone());
             Some(Self { average, grid: top.grid.clone(), policy: top.policy.clone(), relative_values })
         };
-        let mut ladder = Ladder::new(problem, subject, effort.reach());
+        let mut ladder = Ladder::new(problem, subject, effort.reach())?;
         while ladder.climb().await? {
             from_ladder(&ladder).into_iter().for_each(preview);
         }

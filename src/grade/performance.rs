@@ -6,6 +6,7 @@ use super::simulation::Simulated;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
 use crate::grid::Problem;
+use crate::model::Variable;
 
 /// Steps of each run that checks a grid's answer.
 const CHECK_STEPS: usize = 4096;
@@ -44,11 +45,12 @@ impl Performance {
         seed: u64,
         preview: &(dyn Fn(Self) + Sync),
     ) -> Result<Self> {
-        let mut ladder = Ladder::new(problem, Subject::Policy(policy), effort.reach());
+        let mut ladder = Ladder::new(problem, Subject::Policy(policy), effort.reach())?;
         while ladder.climb().await? {
             Self::from_ladder(problem, &ladder).into_iter().for_each(preview);
         }
         match Self::from_ladder(problem, &ladder) {
+            Some(graded) if !may_lose_an_orbit(problem, &ladder)? => Ok(graded),
             Some(graded) if graded.agrees_with_simulation(problem, policy, seed).await? => Ok(graded),
             _ => {
                 let Simulated { averages, shares } =
@@ -83,21 +85,7 @@ impl Performance {
         ))
     }
 
-    /// A grid blurs each state over its bin. Without continuous noise to do the same, the real path may stay on
-    /// an orbit that every grid loses, however fine, so a short simulation has to agree.
     async fn agrees_with_simulation(&self, problem: &Problem, policy: &[u32], seed: u64) -> Result<bool> {
-        let draws = problem.model.transition()?.dynamics.draws();
-        let blurred =
-            draws.iter().filter(|draw| !draw.is_discrete()).fold(0, |set, draw| set | draw.influence.moves);
-        if problem
-            .model
-            .states
-            .iter()
-            .enumerate()
-            .all(|(at, state)| !state.domain.is_interval() || blurred >> at & 1 == 1)
-        {
-            return Ok(true);
-        }
         // The difference between two run lengths allows for a slow start and for cycles cut short.
         let short = Simulated::new(problem, policy, seed, CHECK_STEPS / 4 + 16).await?.averages[0];
         let long = Simulated::new(problem, policy, seed, CHECK_STEPS).await?.averages[0];
@@ -107,4 +95,13 @@ impl Performance {
             + 1e-3 * long.value.abs();
         Ok((problem.model.objective.signed(long.value) - self.average.value).abs() <= allowance)
     }
+}
+
+/// A grid blurs each state over its bin. Without continuous noise to do the same, the real path may stay on an
+/// orbit that every grid loses, however fine.
+fn may_lose_an_orbit(problem: &Problem, ladder: &Ladder<'_>) -> Result<bool> {
+    let continuous = problem.model.transition()?.dynamics.draws().iter().filter(|draw| !draw.is_discrete());
+    let blurred = continuous.fold(0, |set, draw| set | draw.influence.moves);
+    let is_sharp = |(at, state): (usize, &Variable)| state.domain.is_interval() && blurred >> at & 1 == 0;
+    Ok(ladder.atoms.are_many || problem.model.states.iter().enumerate().any(is_sharp))
 }

@@ -11,7 +11,7 @@ pub(super) const ON_EDGE: f64 = 1e-9;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
-    /// Bins of an interval, between rising edges. The first is closed and the others are `(low, high]`.
+    /// Bins of an interval, between edges in order. The first is closed and the others are `(low, high]`.
     Bins {
         edges: Vec<f64>,
         is_uniform: bool,
@@ -72,7 +72,10 @@ impl Axis {
     #[inline]
     pub fn locate(&self, value: f64) -> usize {
         match self {
-            Self::Bins { .. } => self.bin(value, -ON_EDGE),
+            Self::Bins { .. } => {
+                let bin = self.bin(value, -ON_EDGE);
+                bin + usize::from(self.is_point(bin + 1) && self.bin(value, ON_EDGE) > bin)
+            }
             Self::Integers { low, count } => ((value - low + 0.5) as usize).min(count - 1),
             Self::Values(values) => nearest_index(values, value),
         }
@@ -81,8 +84,10 @@ impl Axis {
     /// The first and last bins that hold more than a rounding error of the stretch from `low` to `high`.
     #[inline]
     pub fn overlapping(&self, low: f64, high: f64) -> (usize, usize) {
-        let last = self.bin(high, -ON_EDGE);
-        (self.bin(low, ON_EDGE).min(last), last)
+        match (self.bin(low, ON_EDGE), self.bin(high, -ON_EDGE)) {
+            (first, last) if first <= last => (first, last),
+            _ => (self.locate(high), self.locate(high)),
+        }
     }
 
     /// The bin of a value that is first moved by a share `nudge` of a bin.
@@ -104,18 +109,35 @@ impl Axis {
         }
     }
 
-    /// The same axis with a sliver cut off each end. A state that is held at an end, as by `max(x, 0)`, is then
-    /// not blurred over a whole bin.
+    /// The same axis with a bin of no width at both ends and at each of these values, the earlier of any two
+    /// that nearly coincide. Such a bin holds its value alone.
     #[must_use]
-    pub fn with_thin_ends(&self) -> Self {
+    pub fn with_points(&self, values: &[f64]) -> Self {
         let Some(edges) = self.edges() else { return self.clone() };
-        let (last, near) = (self.count(), |end: f64, inner: f64| end + (inner - end) / 1024.0);
-        let (low, high) =
-            ([edges[0], near(edges[0], edges[1])], [near(edges[last], edges[last - 1]), edges[last]]);
-        Self::Bins { edges: [&low, &edges[1..last], &high].concat(), is_uniform: false }
+        let (low, high) = (edges[0], edges[self.count()]);
+        let is_near = |a: f64, b: f64| (a - b).abs() <= 100.0 * ON_EDGE * (high - low) / self.count() as f64;
+        let mut points = vec![low, high];
+        for value in values {
+            if !points.iter().any(|point| is_near(*point, *value)) {
+                points.push(*value);
+            }
+        }
+        let mut edges = edges.to_vec();
+        for point in points {
+            let first = edges.partition_point(|edge| *edge < point && !is_near(*edge, point));
+            let replaced = first..first + usize::from(is_near(edges[first], point));
+            edges.splice(replaced, [point; 2]);
+        }
+        Self::Bins { edges, is_uniform: false }
     }
 
-    /// The same axis with each bin cut into equal parts.
+    /// Whether a cell is a bin of no width.
+    #[inline]
+    pub fn is_point(&self, cell: usize) -> bool {
+        self.edges().is_some_and(|edges| cell + 1 < edges.len() && edges[cell] == edges[cell + 1])
+    }
+
+    /// The same axis with each bin that has a width cut into equal parts.
     #[must_use]
     pub fn refined(&self, parts: usize) -> Self {
         match self {
@@ -123,8 +145,9 @@ impl Axis {
                 Self::uniform(edges[0], edges[self.count()], self.count() * parts)
             }
             Self::Bins { edges, .. } => {
-                let inner =
-                    edges.windows(2).flat_map(|ends| spaced(ends[0], ends[1], parts).into_iter().skip(1));
+                let inner = edges.windows(2).flat_map(|ends| {
+                    spaced(ends[0], ends[1], if ends[1] > ends[0] { parts } else { 1 }).into_iter().skip(1)
+                });
                 Self::Bins { edges: [edges[0]].into_iter().chain(inner).collect(), is_uniform: false }
             }
             exact => exact.clone(),

@@ -164,7 +164,15 @@ impl Grid {
     pub fn widths(&self) -> Vec<f64> {
         match self.axes.last().and_then(Axis::edges) {
             Some(edges) => {
-                edges.windows(2).map(|ends| ends[1] - ends[0]).cycle().take(self.count()).collect()
+                // No run covers a bin of no width, so any positive number serves for it.
+                let width = |ends: &[f64]| {
+                    if ends[1] > ends[0] {
+                        ends[1] - ends[0]
+                    } else {
+                        1e-9 * (edges[edges.len() - 1] - edges[0])
+                    }
+                };
+                edges.windows(2).map(width).cycle().take(self.count()).collect()
             }
             None => vec![1.0; self.count()],
         }

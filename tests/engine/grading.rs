@@ -10,6 +10,10 @@ fn the_error_covers_closed_forms() {
         ("state x in [-9, 9] clamped \n cost = x^2 \n next x = x/2 + normal(0, 1)".to_owned(), 4.0 / 3.0, 5e-3),
         // Lindley's recursion for an M/M/1 queue has an atom at 0, and a mean wait of ρ/(μ − λ).
         ("state x in [0, 30] clamped \n cost = x \n next x = x + exponential(rate = 2) - exponential(rate = 1)".into(), 0.5, 0.05),
+        // Formulas that jump exactly at an atom: the same queue is busy half the time, and a reset hits 0.3.
+        ("state x in [0, 30] clamped \n cost = x > 0 \n next x = max(x + exponential(rate = 2) - exponential(rate = 1), 0)".into(), 0.5, 0.02),
+        (format!("{unit} \n cost = x >= 0.3 \n next x = if bernoulli(0.4) then 0.3 else uniform(0, 1)"), 0.4 + 0.6 * 0.7, 1e-6),
+        (format!("{unit} \n cost = x == 1 \n next x = min(uniform(0, 1.25), 1)"), 0.2, 1e-4),
         // A cost that jumps, and dynamics that do, away from every edge.
         (format!("{unit} \n cost = x > 1/pi \n next x = uniform(0, 1)"), 1.0 - 1.0 / std::f64::consts::PI, 1e-5),
         (format!("{unit} \n cost = x \n next x = if x < 0.3 then uniform(0.5, 1) else uniform(0, 0.4)"), (3.0 * 0.75 + 4.0 * 0.2) / 7.0, 1e-3),
@@ -58,13 +62,13 @@ fn a_threshold_that_no_edge_meets_is_covered() {
 
 #[test]
 fn an_orbit_that_grids_lose_is_simulated() {
-    // From 0.1 the rotation visits 0.1, 0.1 + 1/3 and 0.1 + 2/3; on any grid here it would spread evenly.
+    // From 0.001 the rotation visits 101 points that all cost the same; on a grid it would spread evenly.
     let found = solve(
-        "state x in [0, 1] \n start x = 0.1 \n cost = x \n next x = mod(x + 1/3, 1)",
+        "state x in [0, 1] \n start x = 0.001 \n cost = mod(101*x, 1) \n next x = mod(x + 1/101, 1)",
         "bins=4 effort=1",
     );
     assert_eq!(found["graded_by"], "simulation");
-    assert_near(&found["policy_average"], 0.1 + 1.0 / 3.0, number(&found["error"]));
+    assert_near(&found["policy_average"], 0.101, 1e-8);
     assert!(found["optimal_average"].is_null() && found["regret"].is_null());
 }
 

@@ -32,6 +32,8 @@ pub struct Placer<'a> {
     task: Task<'a>,
     tracer: Tracer<'a>,
     strides: Vec<usize>,
+    /// The inner bins of no width along the last axis, which runs must leave out.
+    points: Vec<usize>,
     /// The targets that are cut into bins, and those that are clamped, one bit each.
     binned: u64,
     clamped: u64,
@@ -57,6 +59,9 @@ impl<'a> Placer<'a> {
             row_count: 0,
             tracer: Tracer::new(task, targets.clone()),
             strides: targets.clone().map(|axis| task.to.stride(axis)).collect(),
+            points: task.to.axes.last().map_or_else(Vec::new, |axis| {
+                (1..axis.count() - 1).filter(|bin| axis.is_point(*bin)).collect()
+            }),
             binned: those(&|axis| task.to.axes[axis].edges().is_some()),
             clamped: those(&|axis| task.kernel.targets[axis].clamped),
             spread_states: (0..task.from.axes.len()).filter(is_spread).map(moves).collect(),
@@ -95,7 +100,7 @@ impl<'a> Placer<'a> {
 
     /// Fills `shares` with where a curve's targets land. Returns the probability that none is clamped.
     fn spread(&mut self, curve: usize) -> f64 {
-        let Self { tracer, task, crossings, shares, strides, .. } = self;
+        let Self { tracer, task, crossings, shares, strides, points, .. } = self;
         let (curve, mut unclamped) = (&tracer.curves[curve], 1.0);
         shares.clear();
         let mut left = curve.first_knots.start;
@@ -119,7 +124,7 @@ impl<'a> Placer<'a> {
                     crossings.push(Crossing { axis, bin, last_bin, from, change: to - from });
                 }
             }
-            piece.walk(task, strides, offset, crossings, shares);
+            piece.walk(task, (strides, points), offset, crossings, shares);
             if curve.outputs & self.clamped != 0 {
                 unclamped -= piece.clamped_mass(task, curve.outputs & self.clamped);
             }
@@ -199,7 +204,7 @@ impl Straight<'_> {
     fn walk(
         &self,
         task: &Task<'_>,
-        strides: &[usize],
+        (strides, points): (&[usize], &[usize]),
         mut offset: usize,
         crossings: &mut Vec<Crossing>,
         shares: &mut Vec<Share>,
@@ -224,15 +229,21 @@ impl Straight<'_> {
             below = above;
 
             offset -= crossing.bin * strides[crossing.axis];
-            let between = crossing.bin.abs_diff(crossing.last_bin) - 1;
+            let (bin, last_bin) = (crossing.bin, crossing.last_bin);
+            let ahead = points
+                .iter()
+                .copied()
+                .filter(|point| (bin.min(last_bin) + 1..bin.max(last_bin)).contains(point));
+            let stop = ahead.min_by_key(|point| point.abs_diff(bin)).unwrap_or(last_bin);
+            let between = bin.abs_diff(stop) - 1;
             if between > 2
                 && is_alone
                 && self.curve.law == Continuous::Uniform
                 && crossing.axis + 1 == strides.len()
             {
                 let density = (self.below(1.0) - self.below(0.0)) / crossing.change.abs();
-                add(offset + crossing.bin.min(crossing.last_bin) + 1, between, density);
-                crossing.bin = crossing.last_bin;
+                add(offset + bin.min(stop) + 1, between, density);
+                crossing.bin = stop;
                 below = self.below(reach(crossing, crossing.bin + usize::from(crossing.change < 0.0)));
             } else {
                 crossing.bin = if crossing.change > 0.0 { crossing.bin + 1 } else { crossing.bin - 1 };
@@ -294,6 +305,9 @@ impl Leaves for Placer<'_> {
                     let ([a, b, c], cells) =
                         ([left, middle, right].map(|knot| tracer.value(knot, axis)), &task.to.axes[axis]);
                     match cells.edges() {
+                        Some(_) if cells.is_point(cells.locate(a)) != cells.is_point(cells.locate(c)) => {
+                            mass <= tracer.tolerance()
+                        }
                         Some(edges) => {
                             mass * (b - (a + c) / 2.0).abs()
                                 <= tracer.tolerance() * (edges[cells.count()] - edges[0])

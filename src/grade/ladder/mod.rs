@@ -1,5 +1,8 @@
 //! Averages of the continuous model, from finite models on grids that double in fineness.
 
+mod atoms;
+
+use self::atoms::Atoms;
 use super::Estimate;
 use crate::Result;
 use crate::grid::{Axis, Grid, MAX_CELLS, MAX_PAIRS, Problem, spaced};
@@ -43,6 +46,7 @@ pub struct Ladder<'a> {
     problem: &'a Problem,
     subject: Subject<'a>,
     reach: Reach,
+    pub(super) atoms: Atoms,
     /// For each rung: the average cost and, for a policy, each report and the share of clamped steps.
     found: Vec<Vec<f64>>,
     /// The work and the stored entries of each rung.
@@ -54,8 +58,11 @@ pub struct Ladder<'a> {
 }
 
 impl<'a> Ladder<'a> {
-    pub fn new(problem: &'a Problem, subject: Subject<'a>, reach: Reach) -> Self {
-        Self {
+    pub fn new(problem: &'a Problem, subject: Subject<'a>, reach: Reach) -> Result<Self> {
+        let atoms =
+            Atoms::find(problem, if let Subject::Policy(policy) = subject { Some(policy) } else { None })?;
+        Ok(Self {
+            atoms,
             problem,
             subject,
             reach,
@@ -64,7 +71,7 @@ impl<'a> Ladder<'a> {
             scale: 0.0,
             unseen: 0.0,
             top: None,
-        }
+        })
     }
 
     /// The estimate of one of the quantities that each rung finds, once there are enough rungs.
@@ -157,7 +164,7 @@ impl<'a> Ladder<'a> {
     }
 
     fn grid(&self, level: usize) -> Grid {
-        let division = self.first_division() << level;
+        let division = self.first_division();
         let afresh = |axis: &Axis| match axis.edges() {
             Some(edges) => Axis::uniform(edges[0], edges[axis.count()], division),
             None => axis.clone(),
@@ -165,7 +172,8 @@ impl<'a> Ladder<'a> {
         let cut = |axis: &Axis| {
             if let Subject::Policy(_) = self.subject { axis.refined(division) } else { afresh(axis) }
         };
-        Grid { axes: self.problem.states.axes.iter().map(|axis| cut(axis).with_thin_ends()).collect() }
+        let axes = self.problem.states.axes.iter().zip(&self.atoms.values);
+        Grid { axes: axes.map(|(axis, atoms)| cut(axis).with_points(atoms).refined(1 << level)).collect() }
     }
 
     fn actions(&self, level: usize) -> Grid {
@@ -185,14 +193,14 @@ impl<'a> Ladder<'a> {
 
     /// The cells and the rows of a rung.
     fn size(&self, level: usize) -> (f64, f64) {
-        let division = (self.first_division() << level) as f64;
+        let (division, parts) = (self.first_division() as f64, f64::from(1 << level));
         let is_policy = matches!(self.subject, Subject::Policy(_));
-        let cells_along = |axis: &Axis| match axis.edges() {
-            Some(_) if is_policy => axis.count() as f64 * division + 2.0,
-            Some(_) => division + 2.0,
+        let cells_along = |(axis, atoms): (&Axis, &Vec<f64>)| match axis.edges() {
+            Some(_) if is_policy => (axis.count() as f64 * division + atoms.len() as f64) * parts + 2.0,
+            Some(_) => (division + atoms.len() as f64) * parts + 2.0,
             None => axis.count() as f64,
         };
-        let cells: f64 = self.problem.states.axes.iter().map(cells_along).product();
+        let cells: f64 = self.problem.states.axes.iter().zip(&self.atoms.values).map(cells_along).product();
         let actions: f64 = self.actions(level).axes.iter().map(|axis| axis.count() as f64).product();
         (cells, if is_policy { cells } else { cells * actions })
     }
@@ -235,7 +243,8 @@ fn switching_loss(problem: &Problem, policy: &[u32], q_values: &[f64], shares: &
     let mut loss = 0.0;
     for (position, axis) in grid.axes.iter().enumerate().filter(|(_, axis)| axis.edges().is_some()) {
         let stride = grid.stride(position);
-        for cell in (0..grid.count()).filter(|cell| cell / stride % axis.count() + 1 < axis.count()) {
+        let is_inside = |bin: usize| bin + 1 < axis.count() && !axis.is_point(bin) && !axis.is_point(bin + 1);
+        for cell in (0..grid.count()).filter(|cell| is_inside(cell / stride % axis.count())) {
             let neighbour = cell + stride;
             if let Some((here, there)) =
                 regret(cell, neighbour).zip(regret(neighbour, cell)).filter(|(a, b)| a + b > 0.0)
