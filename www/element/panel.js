@@ -47,6 +47,13 @@ export class Panel {
   );
   #resizes = new ResizeObserver(() => this.#resized());
   #drawnSize = "";
+  #sight = new IntersectionObserver((entries) => {
+    this.#inView = Boolean(entries.at(-1)?.isIntersecting);
+    if (this.#inView && this.#isBehind) this.invalidate();
+  });
+  #inView = true;
+  /** Whether a preview was skipped. */
+  #isBehind = false;
 
   /**
    * @param {Stage} stage
@@ -73,6 +80,7 @@ export class Panel {
       this.#caption,
     );
     this.#resizes.observe(this.#plot.element);
+    this.#sight.observe(this.element);
   }
 
   get needs() {
@@ -102,6 +110,7 @@ export class Panel {
 
   close() {
     this.#resizes.disconnect();
+    this.#sight.disconnect();
     this.#plot.clear();
     this.element.remove();
   }
@@ -111,6 +120,9 @@ export class Panel {
     if (!session || !this.element.isConnected) return;
     const jobs = session.jobs(this.needs);
     const isFinal = jobs.every((job) => job.done);
+    // Out of view, one preview holds the figure's place until the final result.
+    this.#isBehind = !this.#inView && !isFinal && !this.#plot.isEmpty && !look.printing;
+    if (this.#isBehind) return;
     const problem = jobs.find((job) => job.problem)?.problem;
     const picture = this.#picture();
     fill(this.#message, ...(problem && !session.main.problem ? prose(problem.message) : []));

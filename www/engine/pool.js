@@ -5,7 +5,10 @@
 
 const MAX_WORKERS = Math.min(navigator.hardwareConcurrency || 2, 4);
 
-/** A job has its worker to itself for this long, so that urgent short ones finish before others begin. */
+/**
+ * A job has its worker to itself for this long, so that urgent short ones finish before others begin. A job
+ * cannot change workers, so a busier one waits longer before it takes another: some other may fall idle.
+ */
 const HEAD_START_MS = 30;
 
 /** @type {Set<Hand>} */
@@ -43,7 +46,14 @@ class Hand {
   }
 
   get running() {
-    return [...this.jobs].filter(([job]) => job.wanted).map(([, held]) => held);
+    return [...this.jobs].filter(([job]) => job.wanted);
+  }
+
+  /** @param {Job} job */
+  hasRoomFor({ rank }) {
+    const { running } = this;
+    const wait = HEAD_START_MS * Math.min(running.length, 4) ** 2;
+    return running.every(([other, { since }]) => rank < other.rank || performance.now() - since > wait);
   }
 
   /** @param {News} news */
@@ -90,10 +100,10 @@ export async function openPool(compiling) {
 
 /** Hands waiting jobs to workers, the most urgent first. */
 function dispatch() {
-  const isFree = (/** @type {Hand} */ hand) =>
-    hand.running.every(({ since }) => performance.now() - since > HEAD_START_MS);
   for (const job of [...waiting].filter((job) => job.wanted).sort((a, b) => a.rank - b.rank)) {
-    const [leastBusy] = [...hands].filter(isFree).sort((a, b) => a.running.length - b.running.length);
+    const [leastBusy] = [...hands]
+      .filter((hand) => hand.hasRoomFor(job))
+      .sort((a, b) => a.running.length - b.running.length);
     const hand = leastBusy?.running.length !== 0 && hands.size < MAX_WORKERS ? new Hand() : leastBusy;
     if (!hand) return;
     assign(job, hand, Infinity);
@@ -108,7 +118,7 @@ function dispatch() {
 function assign(job, hand, slices) {
   if (waiting.delete(job)) {
     hand.jobs.set(job, { id: ++lastId, since: performance.now() });
-    hand.order({ type: "start", id: lastId, link: job.link, file: job.file });
+    hand.order({ type: "start", id: lastId, link: job.link, rank: job.rank, file: job.file });
   }
   const held = hand.jobs.get(job);
   if (held) hand.order({ type: "allow", id: held.id, slices });

@@ -3,7 +3,7 @@ import type { Problem } from "./types.js";
 
 export type Order =
   | { type: "engine"; module: WebAssembly.Module }
-  | { type: "start"; id: number; link: string; file?: File }
+  | { type: "start"; id: number; link: string; rank: number; file?: File }
   /** How many more slices the job may run: 0 pauses it, 1 steps it, Infinity runs it. */
   | { type: "allow"; id: number; slices: number }
   | { type: "cancel"; id: number };

@@ -1,5 +1,5 @@
-// A worker: runs its jobs slice by slice, always the one that has had the least time, so that a short job
-// is never kept waiting by a long one.
+// A worker: runs its jobs slice by slice, always the one that is furthest behind its share of the time, so
+// that a short job is never kept waiting by a long one.
 import { initSync, Job } from "#wasm";
 
 /** @import { News, Order } from "./protocol.js" */
@@ -9,6 +9,7 @@ import { initSync, Job } from "#wasm";
  * @property {number} id
  * @property {() => Job} open
  * @property {Job} [job]
+ * @property {number} share of the time, against other tasks
  * @property {number} slices how many more it may run
  * @property {number} spent milliseconds of work so far
  * @property {number} nextNews the value of `spent` at which to report again
@@ -29,9 +30,9 @@ self.onmessage = ({ data: order }) => {
   if (order.type === "engine") {
     initSync({ module: order.module });
   } else if (order.type === "start") {
-    const { id, link, file } = order;
+    const { id, link, rank, file } = order;
     const open = () => new Job(link, file && piecesOf(file));
-    tasks.set(id, { id, open, slices: 0, spent: 0, nextNews: 0 });
+    tasks.set(id, { id, open, share: 1 / (1 + rank), slices: 0, spent: 0, nextNews: 0 });
   } else {
     const task = tasks.get(order.id);
     if (task && order.type === "cancel") end(task);
@@ -47,7 +48,9 @@ function requestTurn() {
 
 function takeTurn() {
   turnRequested = false;
-  const [task] = [...tasks.values()].filter(({ slices }) => slices > 0).sort((a, b) => a.spent - b.spent);
+  const [task] = [...tasks.values()]
+    .filter(({ slices }) => slices > 0)
+    .sort((a, b) => a.spent / a.share - b.spent / b.share);
   if (!task) return;
   try {
     advance(task);
