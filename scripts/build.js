@@ -57,7 +57,8 @@ export function build(options = {}) {
       WORKER_SOURCE: bundle("engine/worker.js"),
       ELEMENT_STYLES: bundle("element/element.css"),
     }),
-    "api.js": bundle("api/index.js", { ENGINE_BASE64 }, { format: "esm" }),
+    // Node prints the whole line on which an uncaught error was thrown.
+    "api.js": bundle("api/index.js", { ENGINE_BASE64 }, { format: "esm", lineLimit: 200 }),
     "page.js": bundle("page/index.js"),
     "page.css": bundle("page/page.css"),
     "editor.js": bundle("editor/index.js", {}, { globalName: "LongrunEditor" }),
