@@ -64,14 +64,29 @@ const hardCodedRate = (page, model) =>
   );
 
 export async function learningInBrowsers() {
-  heading("Q-learning in the browser, in million updates a second", "Job", "Longrun", "Hard-coded JavaScript", "Ratio");
+  heading(
+    "Q-learning in the browser, in million updates a second",
+    "Job",
+    "Longrun",
+    "Hard-coded JavaScript",
+    "Ratio",
+  );
   for (const name of /** @type {const} */ (["chromium", "firefox"])) {
     await inBrowser(name, async (page) => {
       for (const model of /** @type {(keyof typeof LEARNED)[]} */ (Object.keys(LEARNED))) {
         const theirs = await hardCodedRate(page, model);
-        for (const [replicas, steps] of model === "case-study" ? [[16, 1e7], [1, 2e7]] : [[16, 1e7]]) {
+        for (const [replicas, steps] of model === "case-study"
+          ? [
+              [16, 1e7],
+              [1, 2e7],
+            ]
+          : [[16, 1e7]]) {
           const seconds = await timeInElement(page, learning(model, steps, replicas), 3);
-          compareRates(`${model}, ${replicas === 1 ? "1 replica" : "16 replicas"}, ${name}`, (steps * replicas) / seconds, theirs);
+          compareRates(
+            `${model}, ${replicas === 1 ? "1 replica" : "16 replicas"}, ${name}`,
+            (steps * replicas) / seconds,
+            theirs,
+          );
         }
       }
     });
@@ -116,16 +131,27 @@ export function responsiveness() {
     for (let round = 0; round < 5; round++) {
       await open(page, site);
       await page.waitForFunction("seen.done", { polling: 500 });
-      loads.push(await page.evaluate("[Math.min(...seen.drawn.values()), Math.max(...seen.drawn.values()), seen.done]"));
+      loads.push(
+        await page.evaluate(
+          "[Math.min(...seen.drawn.values()), Math.max(...seen.drawn.values()), seen.done]",
+        ),
+      );
     }
     ["the first figure", "every figure", "the last number of the last figure"].forEach((what, at) => {
-      row(`From navigation to ${what}`, duration(median(loads.map((times) => /** @type {number[]} */ (times)[at])) / 1000));
+      row(
+        `From navigation to ${what}`,
+        duration(median(loads.map((times) => /** @type {number[]} */ (times)[at])) / 1000),
+      );
     });
 
     await open(page, `${site}#verb=learn&model=case-study&steps=1e8`);
     await page.waitForFunction("seen.drawn.size", { polling: 500 });
-    await page.evaluate("seen.longestTask = 0; seen.frames.length = 0; new Promise((go) => setTimeout(go, 4000))");
-    const [longest, frames] = /** @type {number[]} */ (await page.evaluate("[seen.longestTask, seen.frames.length / 4]"));
+    await page.evaluate(
+      "seen.longestTask = 0; seen.frames.length = 0; new Promise((go) => setTimeout(go, 4000))",
+    );
+    const [longest, frames] = /** @type {number[]} */ (
+      await page.evaluate("[seen.longestTask, seen.frames.length / 4]")
+    );
     row("The longest main-thread task while learning", longest ? duration(longest / 1000) : "under 50 ms");
     row("Frames a second while learning", `${Math.round(frames)}`);
 
@@ -134,14 +160,18 @@ export function responsiveness() {
     for (let reset = 11; reset < 20; reset++) {
       await page.waitForSelector("longrun-figure[data-state=done]");
       moves.push(
-        await page.$eval("longrun-figure", async (/** @type {any} */ figure, reset) => {
+        await page.$eval(
+          "longrun-figure",
+          async (/** @type {any} */ figure, reset) => {
             const { drawn } = /** @type {any} */ (globalThis).seen;
             drawn.clear();
             const began = performance.now();
             figure.set({ "set.reset": reset / 100 });
             await new Promise((go) => setTimeout(go, 300));
             return Math.min(...drawn.values()) - began;
-          }, reset),
+          },
+          reset,
+        ),
       );
     }
     row("From a slider to the exact solution's figure", duration(median(moves) / 1000));

@@ -7,7 +7,14 @@ import { learningInBrowsers, responsiveness } from "./browser.js";
 import { learningNatively, prepare, scale, solving, twoCores } from "./native.js";
 
 /** @type {Record<string, () => unknown>} */
-const PARTS = { browser: learningInBrowsers, page: responsiveness, learn: learningNatively, solve: solving, scale, cores: twoCores };
+const PARTS = {
+  browser: learningInBrowsers,
+  page: responsiveness,
+  learn: learningNatively,
+  solve: solving,
+  scale,
+  cores: twoCores,
+};
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => name in PARTS)) fail(`The parts are ${Object.keys(PARTS).join(", ")}.`);
@@ -19,9 +26,12 @@ if (chosen.some((name) => name !== "browser" && name !== "page")) prepare();
  * Confines this process, and all that it starts from now on, to some cores.
  * @param {string} cores
  */
-const confine = (cores) => spawnSync("taskset", ["--all-tasks", "--pid", "--cpu-list", cores, `${process.pid}`]).status === 0;
+const confine = (cores) =>
+  spawnSync("taskset", ["--all-tasks", "--pid", "--cpu-list", cores, `${process.pid}`]).status === 0;
 
-console.log(`${cpus()[0].model}, ${confine("0") ? "confined to one core" : "NOT confined to one core, for want of taskset"}.`);
+console.log(
+  `${cpus()[0].model}, ${confine("0") ? "confined to one core" : "NOT confined to one core, for want of taskset"}.`,
+);
 for (const name of chosen) {
   confine(name === "cores" ? "0,1" : "0");
   await PARTS[name]();

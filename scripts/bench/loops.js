@@ -14,7 +14,8 @@ export function hardCoded({ model, steps }) {
     if (least < values[y]) {
       values[y] = least;
     } else if (old === values[y]) {
-      for (let other = y * actions; other < y * actions + offered; other++) if (q[other] < least) least = q[other];
+      for (let other = y * actions; other < y * actions + offered; other++)
+        if (q[other] < least) least = q[other];
       values[y] = least;
     }
   };

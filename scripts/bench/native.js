@@ -21,7 +21,11 @@ export function prepare() {
 function json(program, args, env) {
   // A forced BLAS kernel would slow the peers.
   const { OPENBLAS_CORETYPE, OPENBLAS_L2_SIZE, ...inherited } = process.env;
-  const output = execFileSync(program, args, { env: { ...inherited, ...env }, encoding: "utf8", maxBuffer: 1e9 });
+  const output = execFileSync(program, args, {
+    env: { ...inherited, ...env },
+    encoding: "utf8",
+    maxBuffer: 1e9,
+  });
   return JSON.parse(output.trim().split("\n").at(-1) ?? "");
 }
 
@@ -34,7 +38,9 @@ const theirs = (...args) => json(join(environment, "bin/python"), [here("peers.p
 
 /** The link of an ungraded solve of a model file. */
 const linkOf = (/** @type {string} */ file) =>
-  json(artifact("release/longrun"), ["solve", here(file), "--no-grade", "--json"]).link.split("&engine")[0].replace("&seed=1", "");
+  json(artifact("release/longrun"), ["solve", here(file), "--no-grade", "--json"])
+    .link.split("&engine")[0]
+    .replace("&seed=1", "");
 
 export function learningNatively() {
   heading("Q-learning natively, in million updates a second", "Job", "Longrun", "Hard-coded Numba", "Ratio");
@@ -66,7 +72,8 @@ export async function solving() {
   }
 
   heading("From formulas to a policy", "Model", "Longrun", "NumPy, then the fastest peer", "Ratio");
-  for (const { title, link, seconds } of fromFormulas) compareTimes(title, ours("run", link).seconds, seconds);
+  for (const { title, link, seconds } of fromFormulas)
+    compareTimes(title, ours("run", link).seconds, seconds);
   await inBrowser("chromium", async (page) => {
     for (const { title, link, seconds } of fromFormulas) {
       compareTimes(`${title}, in Chromium`, await timeInElement(page, link), seconds);

@@ -11,7 +11,8 @@ export const learning = (model, steps, replicas) =>
 const rounded = (value) => Number(value.toPrecision(value < 100 ? 2 : 3));
 
 /** @param {number} seconds */
-export const duration = (seconds) => (seconds < 1 ? `${rounded(seconds * 1000)} ms` : `${rounded(seconds)} s`);
+export const duration = (seconds) =>
+  seconds < 1 ? `${rounded(seconds * 1000)} ms` : `${rounded(seconds)} s`;
 
 /** @param {string[]} cells */
 export const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);

@@ -8,6 +8,7 @@ mod job;
 mod picture;
 mod plan;
 mod setup;
+mod view;
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;

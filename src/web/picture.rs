@@ -9,7 +9,7 @@ use crate::experiment::report::{Cell, Table};
 use crate::figure::{self, Chart, Layout, Theme};
 
 /// A frame larger than this, in CSS pixels, magnifies its chart.
-const NATURAL_SIZE: [f64; 2] = [460.0, 320.0];
+const NATURAL_SIZE: [f64; 2] = [500.0, 360.0];
 /// How far the height of a panel may depart from the usual one.
 const STRETCH: [f64; 2] = [0.55, 1.8];
 const LEAST_ZOOM: f64 = 0.5;

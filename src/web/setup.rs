@@ -4,8 +4,8 @@ use js_sys::{Array, Object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::plain;
-use super::plan::Plan;
+use super::plan::file_setting;
+use super::{plain, view};
 use crate::experiment::settings::{Group, ThemeName};
 use crate::experiment::{ENGINE_VERSION, Link, gallery};
 use crate::{Error, Experiment, Origin, Result, Verb};
@@ -18,6 +18,7 @@ pub struct Setup(pub(super) Link);
 
 /// What can be said even of a model that has errors.
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Description<'a> {
     source: &'a str,
     gallery: Option<&'static str>,
@@ -26,6 +27,7 @@ struct Description<'a> {
     lede: &'static str,
     theme: Option<&'static str>,
     embed: bool,
+    offers_everything: bool,
 }
 
 #[wasm_bindgen]
@@ -45,7 +47,7 @@ impl Setup {
         let mut changed = self.changed(&changes)?;
         let chooses = changes.iter().any(|(key, _)| key == "figures" || key == "controls");
         if !chooses {
-            Plan::mend_view(&mut changed.0);
+            view::mend(&mut changed.0);
         }
         Ok(changed)
     }
@@ -53,10 +55,10 @@ impl Setup {
     /// Names a file as the policy to evaluate, or else as the log to learn from.
     #[wasm_bindgen(js_name = withFile)]
     pub fn with_file(&self, name: &str) -> Result<Setup> {
-        let (verb, key) =
-            if self.0.experiment.verb == Verb::Evaluate { ("evaluate", "policy") } else { ("learn", "log") };
-        let mut changed = self.changed(&[("verb".into(), verb.into()), (key.into(), name.into())])?;
-        Plan::mend_view(&mut changed.0);
+        let verb = if self.0.experiment.verb == Verb::Evaluate { Verb::Evaluate } else { Verb::Learn };
+        let mut changed =
+            self.changed(&[("verb".into(), verb.name()), (file_setting(verb).into(), name.into())])?;
+        view::mend(&mut changed.0);
         Ok(changed)
     }
 
@@ -74,6 +76,10 @@ impl Setup {
         self.0.verdict(fingerprint)
     }
 
+    pub fn controls(&self) -> Result<JsValue> {
+        view::chosen_controls(&self.0).map(|controls| plain(&controls))
+    }
+
     pub fn describe(&self) -> JsValue {
         let Link { experiment: Experiment { origin, verb, .. }, view, .. } = &self.0;
         plain(&Description {
@@ -88,6 +94,7 @@ impl Setup {
             lede: lede(*verb),
             theme: view.theme.map(|theme| if theme == ThemeName::Dark { "dark" } else { "light" }),
             embed: view.embed,
+            offers_everything: view.controls.is_empty(),
         })
     }
 }

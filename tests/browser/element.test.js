@@ -111,6 +111,14 @@ test("a worker that dies is reported and replaced", async (t) => {
   assert.equal(await fingerprint(page), commandLine(LEARN).fingerprint);
 });
 
+test("a worker that is stuck is replaced when its run is cancelled", async (t) => {
+  const page = await visit(t, notes(figure(ENDLESS, 'figures="results"')));
+  await page.waitForSelector(">>> dd");
+  for (const worker of page.workers()) await worker.evaluate("setTimeout(() => { for (;;); })");
+  await call(page, "set", { steps: 20000, seed: 7 });
+  assert.equal(await fingerprint(page), commandLine(LEARN).fingerprint);
+});
+
 test("the page's styles stay out, and its darkness is followed", async (t) => {
   const styles = "<style>body { color: #eee; font: italic 40px serif } p { display: none }</style>";
   const page = await visit(t, notes(styles + figure(SOLVE)));

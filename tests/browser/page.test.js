@@ -105,6 +105,39 @@ test("a dropped model runs, and downloads as a page that reproduces it offline",
   }
 });
 
+test("a dropped table is the policy that is evaluated", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  await fingerprint(page);
+  await drop(page, "switch.mdp", "state x in 0..1\naction a in 0..1\ncost = 3*x + a\nnext x = a\n");
+  await page.waitForSelector("h1::-p-text(Untitled)");
+  await page.click(">>> [value=evaluate]");
+  for (const [rows, average] of [
+    ["0,1\n1,0", 2],
+    ["0,1\n1,1", 4],
+  ]) {
+    await drop(page, "homework.csv", `x,a\n${rows}\n`);
+    assert.ok(Math.abs((await call(page, "run")).average - average) < 1e-3);
+  }
+});
+
+test("a model that the verb cannot run still offers the other verbs", async (t) => {
+  const page = await visit(t, `${site}#verb=solve&model=infinite-queue`);
+  await reaches(page, "error");
+  await page.click(">>> [value=evaluate]");
+  await page.waitForSelector(">>> dd");
+});
+
+test("a solver's iterations can be stepped through", async (t) => {
+  const page = await visit(t, `${site}${SOLVE}&figures=iterations`);
+  await reaches(page, "done");
+  const picture = () => page.$eval(">>> canvas", (canvas) => canvas.toDataURL());
+  const last = await picture();
+  await page.focus(">>> .scrubber input");
+  await page.keyboard.press("Home");
+  await page.waitForSelector(">>> .scrubber ::-p-text(1 of)");
+  assert.notEqual(await picture(), last);
+});
+
 test("a shared link is short, and says when its numbers or engine differ", async (t) => {
   const page = await visit(t, site + SOLVE);
   const print = await fingerprint(page);

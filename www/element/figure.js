@@ -12,7 +12,7 @@ import { Stage } from "./stage.js";
 import { inDarkSurroundings, onSurroundingsChange } from "./theme.js";
 import { Transport } from "./transport.js";
 
-/** @import { Changes, Description, Problem } from "../engine/types.js" */
+/** @import { Changes, Control, Description, Problem } from "../engine/types.js" */
 
 const PRINT_WAIT_MS = 1500;
 
@@ -25,6 +25,8 @@ export class LongrunFigure extends HTMLElement {
   #problem;
   /** @type {File | undefined} */
   #file;
+  /** @type {Control[]} */
+  controls = [];
   #paused = false;
   #inView = false;
   #printing = false;
@@ -37,10 +39,13 @@ export class LongrunFigure extends HTMLElement {
   /** Settles once the markup has been read. Changes wait for it, and so keep their order. */
   #ready = Promise.resolve();
 
-  #controls = new Controls((changes) => this.set(changes));
+  #controlsView = new Controls((changes) => this.set(changes));
   #stage = new Stage(() => this.shareLink());
   #transport = new Transport({
-    run: () => this.#setPaused(false),
+    run: () => {
+      if (this.#stage.session?.done) this.reset();
+      this.#setPaused(false);
+    },
     pause: () => this.pause(),
     step: () => this.step(),
     replay: () => this.reset(),
@@ -50,7 +55,7 @@ export class LongrunFigure extends HTMLElement {
     },
   });
   #shell = new Shell(this, {
-    controls: this.#controls.element,
+    controls: this.#controlsView.element,
     transport: this.#transport.element,
     stage: this.#stage.element,
   });
@@ -85,6 +90,7 @@ export class LongrunFigure extends HTMLElement {
 
   /** @param {Changes} changes by the keys of links */
   async set(changes) {
+    this.#paused = false;
     await this.#ready;
     this.#open(() => this.#setup?.with(changes) ?? new Setup("", changes));
   }
@@ -172,6 +178,7 @@ export class LongrunFigure extends HTMLElement {
     const changed = (/** @type {string} */ name) =>
       records.some(({ target, attributeName }) => target === this && attributeName === name);
     // Setting the same link again undoes what the controls have changed since.
+    if (changed("link")) this.#paused = false;
     if (changed("link") || JSON.stringify(readMarkup(this)) !== this.#markup) this.#readMarkup();
     if (changed("fit")) this.#restyle();
   }
@@ -182,6 +189,7 @@ export class LongrunFigure extends HTMLElement {
     // No control may go on from an earlier experiment as if it were this link's.
     this.#setup?.free();
     this.#setup = this.#description = undefined;
+    this.controls = [];
     this.#open(() => new Setup(link, changes));
   }
 
@@ -192,7 +200,7 @@ export class LongrunFigure extends HTMLElement {
       this.#setup?.free();
       this.#setup = setup;
     } catch (thrown) {
-      if (!this.#setup) this.#controls.show([]);
+      if (!this.#setup) this.#showControls();
       return this.#fail(toProblem(thrown));
     }
     this.#description = this.#setup.describe();
@@ -205,6 +213,9 @@ export class LongrunFigure extends HTMLElement {
     if (!this.#setup || !this.isConnected) return;
     let session;
     try {
+      // Before the plan, which may fail for a reason that a control can mend.
+      this.controls = this.#setup.controls();
+      this.#showControls();
       session = new Session(this.#setup, (link) => this.#hear(link), { file: this.#file, fresh });
     } catch (thrown) {
       this.#replaceSession();
@@ -213,7 +224,6 @@ export class LongrunFigure extends HTMLElement {
     }
     this.#replaceSession(session);
     this.#shell.setTitle(session.plan.title);
-    this.#showControls();
     this.dispatchEvent(new Event("change"));
     this.#hear(session.plan.link);
   }
@@ -284,8 +294,9 @@ export class LongrunFigure extends HTMLElement {
   #showState = () => {
     const { session, pin } = this.#stage;
     const jobs = session?.jobs() ?? [];
-    const going = session?.done ? "done" : this.#isActive ? "running" : "waiting";
-    const state = this.#problem ? "error" : this.#paused ? "paused" : going;
+    if (session?.done && !this.#stage.isDrawn) return onFrame(this.#showState);
+    const going = this.#paused ? "paused" : this.#isActive ? "running" : "waiting";
+    const state = this.#problem ? "error" : session?.done ? "done" : going;
     const progress = jobs.reduce((sum, job) => sum + job.progress / jobs.length, 0);
     this.dataset.state = state;
     this.#transport.show({
@@ -312,11 +323,10 @@ export class LongrunFigure extends HTMLElement {
   }
 
   #showControls() {
-    if (!this.plan) return;
-    const { controls, showsAllControls } = this.plan;
+    const all = this.#description?.offersEverything;
     const { fit } = this.#stage.look;
-    this.#shell.setFlags({ sidebar: showsAllControls && !fit });
-    this.#controls.show(controls, { folded: showsAllControls && fit });
+    this.#shell.setFlags({ sidebar: all && !fit });
+    this.#controlsView.show(this.controls, { folded: all && fit });
   }
 
   /** @param {boolean} printing */

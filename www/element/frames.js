@@ -16,6 +16,8 @@ export function onFrame(draw) {
   requested = true;
 }
 
+export const isPending = (/** @type {() => void} */ draw) => pending.has(draw);
+
 /** Draws what is pending, until the budget is used up. */
 export function drawPending(budgetMs = Infinity) {
   const deadline = performance.now() + budgetMs;

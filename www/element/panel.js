@@ -1,7 +1,8 @@
 // One figure: its title, plot, caption, frames and slices, data table and exports.
 import { button, download, fill, h, prose, slug } from "../dom.js";
+import { toProblem } from "../engine/problem.js";
 import { toPng, toSvg } from "./exports.js";
-import { onFrame } from "./frames.js";
+import { isPending, onFrame } from "./frames.js";
 import { iconButton } from "./icons.js";
 import { menu } from "./menu.js";
 import { Plot } from "./plot.js";
@@ -108,6 +109,10 @@ export class Panel {
     onFrame(this.#draw);
   }
 
+  get isDrawn() {
+    return !isPending(this.#draw);
+  }
+
   close() {
     this.#resizes.disconnect();
     this.#sight.disconnect();
@@ -116,6 +121,15 @@ export class Panel {
   }
 
   #draw = () => {
+    try {
+      this.#refresh();
+    } catch (thrown) {
+      this.markStale();
+      fill(this.#message, `This figure could not be drawn: ${toProblem(thrown).message}`);
+    }
+  };
+
+  #refresh() {
     const { session, look } = this.#stage;
     if (!session || !this.element.isConnected) return;
     const jobs = session.jobs(this.needs);
@@ -140,7 +154,7 @@ export class Panel {
     if (picture || isFinal) this.element.classList.remove("stale");
     this.element.ariaBusy = String(!isFinal);
     this.#table.refresh();
-  };
+  }
 
   #size() {
     const { clientWidth, clientHeight } = this.#plot.element;

@@ -1,7 +1,7 @@
 // The headline numbers, the notes that qualify them, and the result's table.
 import { reportJson } from "#wasm";
 import { button, download, fill, h, prose, slug } from "../dom.js";
-import { onFrame } from "./frames.js";
+import { isPending, onFrame } from "./frames.js";
 import { PagedTable } from "./table.js";
 
 /** @import { Headline, Results } from "../engine/types.js" */
@@ -36,6 +36,10 @@ export class ResultsView {
 
   invalidate() {
     onFrame(this.#draw);
+  }
+
+  get isDrawn() {
+    return !isPending(this.#draw);
   }
 
   #draw = () => {

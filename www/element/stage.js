@@ -62,6 +62,10 @@ export class Stage {
     for (const panel of this.#panels.values()) if (!link || panel.needs.includes(link)) panel.invalidate();
   }
 
+  get isDrawn() {
+    return this.#results.isDrawn && [...this.#panels.values()].every((panel) => panel.isDrawn);
+  }
+
   /** Gives back the engine's memory. */
   clear() {
     for (const panel of this.#panels.values()) panel.close();

@@ -9,14 +9,13 @@ const WORDS = { waiting: "", running: "Running", paused: "Paused", done: "Done",
 export class Transport {
   #bar = h("progress", { "aria-label": "Progress" });
   #status = h("span", { class: "status" });
-  /** @type {State} */
-  #state = "waiting";
+  #offersRun = false;
   #toggle;
   #pin;
 
   /** @param {Record<"run" | "pause" | "step" | "replay" | "pin", () => unknown>} actions */
   constructor({ run, pause, step, replay, pin }) {
-    this.#toggle = iconButton("pause", "Pause", () => (this.#state === "paused" ? run() : pause()));
+    this.#toggle = iconButton("pause", "Pause", () => (this.#offersRun ? run() : pause()));
     this.#pin = iconButton("pin", "Pin this result, to compare with the next", pin);
     this.element = h(
       "div",
@@ -31,11 +30,11 @@ export class Transport {
 
   /** @param {{ state: State, progress: number, pinned: boolean, finished: boolean }} now */
   show({ state, progress, pinned, finished }) {
-    if ((state === "paused") !== (this.#state === "paused")) {
-      fill(this.#toggle, icon(state === "paused" ? "run" : "pause"));
-      this.#toggle.title = this.#toggle.ariaLabel = state === "paused" ? "Run" : "Pause";
+    if (this.#offersRun !== (state === "paused" || state === "done")) {
+      this.#offersRun = !this.#offersRun;
+      fill(this.#toggle, icon(this.#offersRun ? "run" : "pause"));
+      this.#toggle.title = this.#toggle.ariaLabel = this.#offersRun ? "Run" : "Pause";
     }
-    this.#state = state;
     this.#pin.ariaPressed = String(pinned);
     this.#pin.disabled = !pinned && !finished;
     this.#bar.value = progress;

@@ -11,6 +11,9 @@ const MAX_WORKERS = Math.min(navigator.hardwareConcurrency || 2, 4);
  */
 const HEAD_START_MS = 30;
 
+/** A worker that does not confirm a cancellation within this time is stuck in a slice, and is replaced. */
+const PATIENCE_MS = 3000;
+
 /** @type {Set<Hand>} */
 const hands = new Set();
 /** @type {Set<Job>} */
@@ -25,6 +28,9 @@ let lastId = 0;
 class Hand {
   /** @type {Map<Job, { id: number, since: number }>} */
   jobs = new Map();
+
+  /** @type {number | undefined} */
+  #silence;
 
   constructor() {
     workerUrl ??= URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
@@ -56,11 +62,21 @@ class Hand {
     return running.every(([other, { since }]) => rank < other.rank || performance.now() - since > wait);
   }
 
+  /** @param {Job} job */
+  drop(job) {
+    const { id } = /** @type {{ id: number }} */ (this.jobs.get(job));
+    this.jobs.delete(job);
+    this.order({ type: "cancel", id });
+    this.#silence ??= setTimeout(() => this.#bury("it did not answer", id), PATIENCE_MS);
+  }
+
   /** @param {News} news */
   #hear(news) {
+    clearTimeout(this.#silence);
+    this.#silence = undefined;
     const [job] = [...this.jobs].find(([, { id }]) => id === news.id) ?? [];
     if (news.type === "crashed") return this.#bury(news.message, news.id);
-    if (!job) return;
+    if (!job || news.type === "cancelled") return;
     if (news.type === "failed" || news.done) this.jobs.delete(job);
     job.update(news.type === "failed" ? { problem: news.problem, done: true } : news);
     dispatch();
@@ -72,6 +88,7 @@ class Hand {
    * @param {number} [culprit]
    */
   #bury(cause, culprit) {
+    clearTimeout(this.#silence);
     this.worker.terminate();
     hands.delete(this);
     const problem = {
@@ -152,9 +169,6 @@ export function step(job) {
 /** @param {Job} job */
 export function cancel(job) {
   waiting.delete(job);
-  const hand = holderOf(job);
-  const held = hand?.jobs.get(job);
-  if (held) hand?.order({ type: "cancel", id: held.id });
-  hand?.jobs.delete(job);
+  holderOf(job)?.drop(job);
   queueMicrotask(dispatch);
 }

@@ -11,6 +11,7 @@ export type Order =
 export type News =
   /** `report` is left out when there is none yet, or no newer one. */
   | { type: "progress"; id: number; progress: number; report?: Uint8Array; done: boolean }
+  | { type: "cancelled"; id: number }
   | { type: "failed"; id: number; problem: Problem }
   /** The engine panicked or ran out of memory, and this worker is of no further use. */
   | { type: "crashed"; id?: number; message: string };

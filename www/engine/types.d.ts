@@ -14,6 +14,8 @@ export interface Description {
   lede: string;
   theme?: "light" | "dark";
   embed: boolean;
+  /** Whether the view leaves the choice of controls open. */
+  offersEverything: boolean;
 }
 
 export interface Plan {
@@ -21,10 +23,9 @@ export interface Plan {
   link: string;
   jobs: { link: string; file?: string }[];
   figures: Planned[];
-  controls: Control[];
+
   showsResults: boolean;
   showsTable: boolean;
-  showsAllControls: boolean;
 }
 
 export interface Planned {

@@ -36,6 +36,7 @@ self.onmessage = ({ data: order }) => {
   } else {
     const task = tasks.get(order.id);
     if (task && order.type === "cancel") end(task);
+    if (order.type === "cancel") tell({ type: "cancelled", id: order.id });
     if (task && order.type === "allow") task.slices = order.slices;
   }
   requestTurn();

@@ -35,6 +35,8 @@ export function showSource() {
   text = source;
   draftId = listDrafts().find((draft) => draft.text === source)?.id;
   editor?.show(text);
+  // After a reload, work in progress is back as it was left.
+  if (draftId && !figure.description?.gallery && !figure.description?.embed) toggleEditor(true);
 }
 
 /** @param {Problem} found */

@@ -86,7 +86,8 @@ export function openShare(figure) {
  * @param {(field: HTMLTextAreaElement) => unknown} copy
  */
 function embedding(figure, { site, title }, copy) {
-  const { figures = [], controls = [] } = figure.plan ?? {};
+  const { controls, plan } = figure;
+  const figures = plan?.figures ?? [];
   const shown = choices(
     "Show",
     [...figures.map(({ id, title }) => [id, title]), ["results", "Headline numbers"]],
