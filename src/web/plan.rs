@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::view::{RESULTS, TABLE, chosen_figures, listed};
 use crate::experiment::Link;
 use crate::experiment::settings::Group;
-use crate::{Experiment, Result, Verb, figure};
+use crate::{Experiment, Result, Verb};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

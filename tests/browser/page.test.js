@@ -134,7 +134,11 @@ test("a solver's iterations can be stepped through", async (t) => {
   const last = await picture();
   await page.focus(">>> .scrubber input");
   await page.keyboard.press("Home");
-  await page.waitForSelector(">>> .scrubber ::-p-text(1 of)");
+  await page.waitForFunction(
+    (scrubber) => scrubber.textContent.startsWith("1 of"),
+    {},
+    await page.$(">>> .scrubber"),
+  );
   assert.notEqual(await picture(), last);
 });
 

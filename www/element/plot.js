@@ -11,9 +11,9 @@ export class Plot {
   #canvas = h("canvas", {
     role: "img",
     hidden: true,
-    onpointermove: (event) => this.#readOut(event),
-    onpointerdown: (event) => this.#readOut(event),
-    onpointerleave: (event) => event.pointerType === "mouse" && this.#clearReadOut(),
+    onpointermove: (event) => this.#point(event),
+    onpointerdown: (event) => this.#point(event),
+    onpointerleave: (event) => event.pointerType === "mouse" && this.#point(),
   });
   #dot = h("div", { class: "dot", hidden: true });
   #tip = h("div", { class: "tip", hidden: true });
@@ -21,6 +21,8 @@ export class Plot {
   /** @type {Picture | undefined} */
   #picture;
   #zoom = 1;
+  /** Kept so that the read-out follows a curve that is still being drawn. @type {number[] | undefined} */
+  #pointer;
 
   get isEmpty() {
     return !this.#picture;
@@ -46,31 +48,34 @@ export class Plot {
     this.#canvas.style.width = printing ? "100%" : `${width}px`;
     this.#canvas.ariaLabel = picture.summary();
     this.#canvas.hidden = false;
-    this.#clearReadOut();
+    this.#readOut();
   }
 
   clear() {
     this.#picture?.free();
     this.#picture = undefined;
     this.#canvas.hidden = true;
-    this.#clearReadOut();
+    this.#readOut();
   }
 
-  /** @param {PointerEvent} event */
-  #readOut({ offsetX, offsetY }) {
+  /** @param {PointerEvent} [event] */
+  #point(event) {
+    this.#pointer = event && [event.offsetX, event.offsetY];
+    this.#readOut();
+  }
+
+  #readOut() {
+    const at = this.#pointer?.map((offset) => offset / this.#zoom);
     /** @type {{ lines: string[], x: number, y: number } | undefined} */
-    const found = this.#picture?.readOut(offsetX / this.#zoom, offsetY / this.#zoom);
-    if (!found) return this.#clearReadOut();
+    const found = at && this.#picture?.readOut(at[0], at[1]);
+    this.#dot.hidden = this.#tip.hidden = !found;
+    if (!found) return;
     const [x, y] = [found.x * this.#zoom, found.y * this.#zoom];
     fill(this.#tip, ...found.lines.map((line) => h("div", {}, line)));
-    this.#dot.hidden = this.#tip.hidden = false;
+
     this.#dot.style.translate = `${x}px ${y}px`;
     const { offsetWidth: width, offsetHeight: height } = this.#tip;
     const left = x + 12 + width <= this.element.clientWidth ? x + 12 : Math.max(0, x - 12 - width);
     this.#tip.style.translate = `${left}px ${y - 10 - height >= 0 ? y - 10 - height : y + 10}px`;
-  }
-
-  #clearReadOut() {
-    this.#dot.hidden = this.#tip.hidden = true;
   }
 }
