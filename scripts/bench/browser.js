@@ -127,6 +127,7 @@ export function responsiveness() {
   heading("The page, in Chromium", "Event", "Time");
   return inBrowser("chromium", async (page, site) => {
     await page.evaluateOnNewDocument(watch);
+    /** @type {unknown[]} */
     const loads = [];
     for (let round = 0; round < 5; round++) {
       await open(page, site);

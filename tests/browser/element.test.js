@@ -78,7 +78,9 @@ test("stepping to the end replays the same run", async (t) => {
 });
 
 test("twenty figures share a few workers, run only in view, and all print", async (t) => {
-  const figures = Array.from({ length: 20 }, (_, index) => figure(`#model=case-study&bins=${index + 2}`));
+  const figures = Array.from({ length: 20 }, (_, index) =>
+    figure(`#model=case-study&bins=${index + 2}&no-grade=1`),
+  );
   const page = await visit(t, notes(figures.join("")));
   await fingerprint(page);
   assert.equal(await page.$("longrun-figure:last-of-type[data-fingerprint]"), null);

@@ -25,9 +25,9 @@ after(async () => {
 /** The playground under a sub-path, and the same on a second origin. */
 export const [site, otherSite] = servers.map(({ url }) => `${url}course/longrun/`);
 
-export const SOLVE = "#verb=solve&model=case-study&bins=4";
-export const LEARN = "#verb=learn&model=case-study&bins=4&steps=20000&seed=7";
-export const ENDLESS = "#verb=learn&model=case-study&bins=4&steps=1e9";
+export const SOLVE = "#verb=solve&model=case-study&bins=4&effort=1";
+export const LEARN = "#verb=learn&model=case-study&bins=4&effort=1&steps=20000&seed=7";
+export const ENDLESS = "#verb=learn&model=case-study&bins=4&effort=1&steps=1e9";
 
 const program = artifact("debug/longrun");
 export const commandLine = (link) => JSON.parse(execFileSync(program, ["run", link, "--json"]));

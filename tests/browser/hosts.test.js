@@ -23,8 +23,13 @@ const element = `<longrun-figure link="${LEARN}" figures="results"></longrun-fig
 
 for (const browser of ["chromium", "firefox"]) {
   test(`${browser}: a static host under a sub-path, for each verb`, async (t) => {
-    for (const link of [LEARN, SOLVE, "#verb=sweep&model=case-study&bins=2,3,5"]) {
-      const page = await visit(t, site + link, { browser });
+    for (const link of [
+      LEARN,
+      SOLVE,
+      "#verb=sweep&model=case-study&bins=2,3,5",
+      "#verb=evaluate&model=two-rooms&steps=1e5",
+    ]) {
+      const page = await visit(t, `${site}${link}&figures=results`, { browser });
       assert.equal(await fingerprint(page, "html"), commandLine(link).fingerprint, link);
       await page.close();
     }
