@@ -79,7 +79,11 @@ function labelled(control, change) {
 function entryFor(control) {
   if (control.kind === "flag") return h("input", { type: "checkbox" });
   if (control.kind === "choice") {
-    return h("select", {}, ...control.choices.map((value) => h("option", { value }, value || "default")));
+    // An empty value, which leaves the choice to the engine, is not always among those listed.
+    const values = control.choices.includes(control.value)
+      ? control.choices
+      : [control.value, ...control.choices];
+    return h("select", {}, ...values.map((value) => h("option", { value }, value || "default")));
   }
   // Not type="number", which would swallow `1e6`, `20x10` and `random` or their errors.
   return h("input", { type: "text", placeholder: "default", spellcheck: "false", autocapitalize: "off" });

@@ -45,7 +45,7 @@ export class Plot {
     const density = printing ? PRINT_PIXEL_RATIO : pixelRatio * magnification;
     this.#zoom = fit ? picture.fit(width, clientHeight) : 1;
     picture.draw(this.#canvas, width / this.#zoom, density * this.#zoom, dark);
-    this.#canvas.style.width = printing ? "100%" : `${width}px`;
+    this.#canvas.style.width = `${width}px`;
     this.#canvas.ariaLabel = picture.summary();
     this.#canvas.hidden = false;
     this.#readOut();
