@@ -31,7 +31,7 @@ impl System {
     }
 
     pub fn is_finite(&self) -> bool {
-        let is_listable = |of: &Variable| !of.domain.is_interval() && of.domain.ends().1.is_finite();
+        let is_listable = |of: &Variable| !of.domain.is_interval() && !super::is_unbounded(of);
         self.variables().iter().all(is_listable)
     }
 

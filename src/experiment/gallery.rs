@@ -6,6 +6,31 @@ use crate::{Error, Result};
 /// The model that is shown first.
 pub const DEFAULT: &str = "case-study";
 
+/// The process beside which the rank of another's system-dynamics matrix is shown.
+pub const FINITE_PROCESS: &str = "hidden-markov";
+
+/// The parts of the map of classes in Figure 5 of Grinberg and Precup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    FiniteMdp,
+    FinitePomdp,
+    /// Absolutely asymptotically mean stationary (AMS), with a nonlinear predictive state but no linear one.
+    NonlinearAms,
+    NonlinearOnly,
+    AmsOnly,
+    NotAms,
+}
+
+/// What that paper proves of its infinite systems.
+const REGIONS: [(&str, Region); 6] = [
+    ("infinite-queue", Region::NotAms),
+    ("binary-graph", Region::NotAms),
+    ("connected-queue", Region::NotAms),
+    ("fading-signal", Region::NonlinearAms),
+    ("slow-seasons", Region::NonlinearOnly),
+    ("rare-signal", Region::AmsOnly),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub id: &'static str,
@@ -44,6 +69,11 @@ impl Entry {
     pub fn title(&self) -> &'static str {
         let line = self.text.lines().find_map(|line| line.strip_prefix("title "));
         line.map_or(self.id, |title| title.trim_matches('"'))
+    }
+
+    /// Where an infinite system lies on the map of classes.
+    pub fn region(&self) -> Option<Region> {
+        REGIONS.iter().find(|(id, _)| *id == self.id).map(|(_, region)| *region)
     }
 
     /// The comment that opens the file.

@@ -1,6 +1,7 @@
 //! The verb `evaluate`, against closed forms and the systems of Grinberg and Precup.
 
 mod chains;
+mod figures;
 mod guarantees;
 mod policies;
 mod verdicts;

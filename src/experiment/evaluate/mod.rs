@@ -2,11 +2,12 @@
 
 mod policies;
 
-use super::Experiment;
 use super::report::{Body, Evaluated, Evaluation, Guarantee};
 use super::run::Feed;
 use super::settings::{Accuracy, Confidence, EvaluationSettings};
-use crate::evaluate::{Chain, ConvergenceTest, Resets, Runs, System, Verdict};
+use super::{Experiment, Origin};
+use crate::evaluate::{Chain, ConvergenceTest, DynamicsMatrix, Resets, Runs, Sketch, System, Verdict};
+use crate::model::Model;
 use crate::{Error, Result, work};
 
 /// Steps, over all runs, before the first preview.
@@ -52,6 +53,9 @@ async fn evaluate(
     stage: &(dyn Fn(&'static str, f64, f64) + Sync),
     show: &(dyn Fn(Evaluation) + Sync),
 ) -> Result<Evaluation> {
+    // These follow rare steps too. A fault there is for the runs to meet, or not.
+    found.sketch = Sketch::new(system).await.ok().flatten();
+    found.matrix = dynamics_matrix(experiment, &system.model).await;
     let mut chain = None;
     if system.is_finite() {
         stage("Solving the chain", 0.05, 0.1);
@@ -107,4 +111,12 @@ async fn evaluate(
         guarantee.resets = Some(plan.run(system, chain.as_ref(), &test, settings.seed.0, budget).await?);
     }
     Ok(Evaluation { guarantee: Some(guarantee), ..found })
+}
+
+async fn dynamics_matrix(experiment: &Experiment, model: &Model) -> Option<DynamicsMatrix> {
+    (model.actions.is_empty() && !model.observations.is_empty()).then_some(())?;
+    // Reports make the observations outputs of the model's tape.
+    let reports = model.observations.iter().map(|of| format!("\nreport {0}_as_a_symbol = {0}", of.name));
+    let origin = Origin::typed(&(experiment.origin.text().to_owned() + &reports.collect::<String>()));
+    DynamicsMatrix::new(&Experiment { origin, ..experiment.clone() }.model().ok()?).await
 }

@@ -1,6 +1,6 @@
 //! From the setting `policy` to systems.
 
-use crate::evaluate::{PolicyTable, System};
+use crate::evaluate::{PolicyTable, System, is_unbounded};
 use crate::experiment::report::Outcome;
 use crate::experiment::run::Feed;
 use crate::experiment::settings::Declared;
@@ -28,7 +28,7 @@ impl Experiment {
         choices
     }
 
-    /// The file among the policies. Its name may hold commas, so it takes the rest of the list.
+    /// The file among the policies.
     pub(in crate::experiment) fn policy_file(&self) -> Option<String> {
         self.policy_names(&self.model().ok()?).into_iter().find(|name| is_file(name))
     }
@@ -41,12 +41,14 @@ impl Experiment {
             && makers.any(|verb| setting.verbs.contains(&verb))
     }
 
-    pub(super) fn policy_names(&self, model: &Model) -> Vec<String> {
+    /// The policies that `evaluate` takes, of which there is at least one.
+    pub(crate) fn policy_names(&self, model: &Model) -> Vec<String> {
         let mut rest = self.settings.evaluation.policy.as_str();
         let mut names = Vec::new();
         while let Some((name, later)) = rest.split_once(',') {
             let is_known = model.policies.iter().any(|known| known == name.trim())
                 || maker(model, name.trim()).is_some();
+            // A comma may be part of a file's name.
             if !is_known && !is_file(name) && is_file(later) {
                 break;
             }
@@ -81,7 +83,7 @@ impl Experiment {
             let error = Error::new(format!("there are more policies than the limit of {MAX_POLICIES}"));
             return Err(error.hint("name fewer in `policy`"));
         }
-        match model.states.iter().find(|state| state.domain.ends().1.is_infinite()) {
+        match model.states.iter().find(|state| is_unbounded(state)) {
             Some(state) if !names.iter().all(|name| is_formula(model, name)) => {
                 Err(Error::new(format!("`{}` has no upper end, so a policy must be a formula", state.name))
                     .hint("add a line `policy u = …` for each action `u`"))

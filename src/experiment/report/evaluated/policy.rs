@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Guarantee;
-use crate::evaluate::{Class, Comparability, Diagnosis, Limit, System, Trace, Verdict};
+use crate::evaluate::{
+    Class, Comparability, Diagnosis, DynamicsMatrix, Limit, Sketch, System, Trace, Verdict,
+};
 use crate::experiment::report::outcome::named;
 use crate::experiment::report::{Headline, Object, Outcome, Report, put};
 use crate::format::{count, estimate, number, significant};
@@ -30,6 +32,9 @@ pub struct Evaluation {
     pub no_guarantee: Option<String>,
     /// A table's grade against the optimum.
     pub outcome: Option<Outcome>,
+    /// For figures, where the system allows them.
+    pub sketch: Option<Sketch>,
+    pub matrix: Option<DynamicsMatrix>,
 }
 
 impl Evaluation {
@@ -59,7 +64,8 @@ impl Evaluation {
         self.estimate().map(ends)
     }
 
-    fn estimate(&self) -> Option<Estimate> {
+    /// The long-run average with its error, unless there seems to be none.
+    pub fn estimate(&self) -> Option<Estimate> {
         self.averages().first().copied().filter(|_| self.verdict() != Some(Verdict::Drifts))
     }
 
@@ -97,6 +103,7 @@ impl Evaluation {
             "class_count": self.limit.as_ref().map(|limit| limit.class_count),
             "comparable": self.comparability.map(|of| of.classes == 1),
             "guarantee": plain(&self.guarantee),
+            "ranks": self.matrix.as_ref().map(|matrix| &matrix.ranks[..]),
         );
         if let Some(outcome) = &self.outcome {
             put!(object,

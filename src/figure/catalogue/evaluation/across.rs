@@ -1,0 +1,82 @@
+//! The verdict across the range of a param, for systems whose state can escape.
+
+use super::{is_evaluated, policies};
+use crate::evaluate::{Verdict, extremes, is_unbounded};
+use crate::figure::catalogue::{Figure, Sources, Subject};
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape};
+use crate::format::{count, number};
+use crate::grid::spaced;
+use crate::model::{Model, Param};
+
+pub const FIGURE: Figure = Figure { id: "across", plan, chart };
+
+const PIECES: usize = 20;
+
+/// The first param with a real range, if chance or actions move an unbounded state.
+fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
+    let draws = model.transition().ok()?.dynamics.draws();
+    let is_moved = |at: usize| {
+        !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.reaches >> at & 1 == 1)
+    };
+    (0..model.states.len()).find(|at| is_unbounded(&model.states[*at]) && is_moved(*at))?;
+    model.params.iter().find_map(|param| {
+        let (low, high) = param.range.as_ref().filter(|range| range.domain.is_interval())?.domain.ends();
+        Some((param, spaced(low, high, PIECES)))
+    })
+}
+
+/// The runs do not depend on the param's own value, so moving its slider does not repeat them.
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let (Param { name, .. }, values) = swept(&subject.model).filter(|_| is_evaluated(subject))?;
+    let mut base = subject.experiment.clone();
+    base.settings.evaluation = Default::default();
+    base.settings.evaluation.policy = subject.experiment.policy_names(&subject.model).remove(0);
+    let sampling = &mut base.settings.learning;
+    (sampling.steps.0, sampling.replicas.0) = ((sampling.steps.0 / 10).clamp(10_000, 10_000_000), 16);
+    let needs =
+        values.iter().filter_map(|value| base.with(&format!("set.{name}"), &number(*value)).ok()).collect();
+    let caption = format!(
+        "The average and its verdict for each value of {name}. Where it drifts, the whisker covers the mean’s last two decades of time."
+    );
+    Some(Planned { needs, ..subject.plan(format!("Across {name}"), caption) })
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let (param, values) = swept(&sources.subject.model)?;
+    let first = &sources.runs.first()?.0.settings;
+    let steps = first.learning.steps.0;
+    let mark = |(verdict, shape, ink): (Verdict, Shape, Ink)| {
+        let datum = |(value, (_, report)): (&f64, &(_, _))| {
+            let policy = policies(*report)?.first().filter(|policy| policy.verdict() == Some(verdict))?;
+            let lately = policy.trace.times.partition_point(|time| *time < steps as f64 / 100.0);
+            let [low, high] =
+                policy.interval().unwrap_or(extremes(policy.trace.means[lately..].iter().copied()));
+            Some(Datum::at(*value, policy.average()?).within(low, high))
+        };
+        Mark::new(shape, verdict.name(), values.iter().zip(&sources.runs).filter_map(datum)).ink(ink)
+    };
+    let styles = [
+        (Verdict::Settles, Shape::Points, Ink::Series(0)),
+        (Verdict::Drifts, Shape::Rings, Ink::Series(1)),
+        (Verdict::DependsOnRun, Shape::Rings, Ink::Series(2)),
+        (Verdict::Undecided, Shape::Rings, Ink::Muted),
+    ];
+    let marks: Vec<Mark> = styles.into_iter().map(mark).filter(|mark| !mark.data.is_empty()).collect();
+    marks.first()?;
+    let (x, y) = (
+        Axis::linear(&param.name).including(values),
+        Axis::linear(format!("average {}", sources.subject.payoff())),
+    );
+    let panel = Panel::new(x, y)
+        .with(Mark::moment(format!("{} = {}", param.name, number(param.value)), param.value))
+        .with(marks);
+    let under = if sources.subject.model.policies.len() > 1 {
+        format!(" under {}", first.evaluation.policy)
+    } else {
+        String::new()
+    };
+    Some(
+        Chart::new([panel])
+            .note(format!("Each verdict is a diagnostic of 16 runs of {} steps{under}.", count(steps))),
+    )
+}

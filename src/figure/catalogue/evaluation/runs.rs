@@ -1,0 +1,118 @@
+//! What the runs did: their running averages, the path of one, and where they ended.
+
+use super::{is_evaluated, policies};
+use crate::evaluate::{extremes, is_unbounded};
+use crate::experiment::report::Evaluation;
+use crate::figure::catalogue::view::value_axis;
+use crate::figure::catalogue::{Figure, Sources, Subject, as_pinned, estimated};
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
+
+pub const AVERAGES: Figure = Figure { id: "running", plan: plan_averages, chart: averages };
+pub const PATH: Figure = Figure { id: "trajectory", plan: plan_path, chart: path };
+pub const SPREAD: Figure = Figure { id: "spread", plan: plan_spread, chart: spread };
+
+/// The most variables whose paths are shown, and the most exact averages.
+const MOST_SHOWN: usize = 4;
+
+fn time_axis(sources: &Sources<'_>) -> Axis {
+    Axis::log("steps").including([sources.subject.experiment.settings.learning.steps.0 as f64])
+}
+
+fn plan_averages(subject: &Subject<'_>) -> Option<Planned> {
+    let caption = "Each run’s average from its first step on. If there is one long-run average, the curves level off and meet.";
+    let wide = subject.experiment.policy_names(&subject.model).len() > 1;
+    is_evaluated(subject).then(|| Planned { wide, ..subject.plan("Running averages", caption) })
+}
+
+/// The runs of one policy.
+pub fn panel(policy: &Evaluation, series: usize) -> Panel {
+    let trace = &policy.trace;
+    let run = |run: usize| {
+        let points = trace.times.iter().zip(&trace.averages).map(|(time, averages)| (*time, averages[run]));
+        Mark::line(format!("run {}", run + 1), points).ink(Ink::Faint).stroke(Stroke::Thin).quiet()
+    };
+    let mean =
+        Mark::line("mean", trace.times.iter().copied().zip(trace.means.iter().copied())).series(series);
+    let classes = policy.limit.iter().flat_map(|limit| &limit.classes).take(MOST_SHOWN);
+    Panel::new(Axis::log("steps"), Axis::linear(""))
+        .with((0..trace.averages.first().map_or(0, Vec::len)).map(run))
+        .with(classes.map(|class| Mark::level("limit", class.average).ink(Ink::Strong).keyed()))
+        .with(mean)
+}
+
+fn averages(sources: &Sources<'_>) -> Option<Chart> {
+    let all = policies(sources.own)?;
+    let pinned = policies(sources.pinned()).map(|pinned| &pinned[0].trace);
+    let pinned = pinned
+        .map(|trace| as_pinned(Mark::line("", trace.times.iter().copied().zip(trace.means.iter().copied()))));
+    let framed = |(series, policy): (usize, &Evaluation)| {
+        let name = (all.len() > 1).then_some(policy.name.as_str());
+        let title: Vec<&str> =
+            name.into_iter().chain(policy.verdict().map(|verdict| verdict.name())).collect();
+        let (x, y) = (time_axis(sources), Axis::linear(format!("average {}", sources.subject.payoff())));
+        Panel { x, y, ..panel(policy, series) }.titled(title.join(": ")).with(pinned.clone())
+    };
+    let (shown, runs) = (all[0].trace.averages.first()?.len(), all[0].runs);
+    let note = format!("Grey lines are {shown} runs, and the coloured line is the mean of {runs}.");
+    Some(Chart::new(all.iter().enumerate().map(framed)).sharing_y().note(note))
+}
+
+fn plan_path(subject: &Subject<'_>) -> Option<Planned> {
+    let caption = "Where the first run was, at forty times in each decade. A state that escapes, or stays ever longer, can keep an average from settling.";
+    is_evaluated(subject).then(|| subject.plan("The state’s path", caption))
+}
+
+fn path(sources: &Sources<'_>) -> Option<Chart> {
+    let all = policies(sources.own)?;
+    let variables = &all.iter().max_by_key(|policy| policy.variables.len())?.variables;
+    let strip = |(at, variable): (usize, &crate::model::Variable)| {
+        let having = || all.iter().enumerate().filter(|(_, policy)| at < policy.variables.len());
+        let [low, high] =
+            extremes(having().flat_map(|(_, policy)| policy.trace.path.iter().map(|state| state[at])));
+        let (y, offset) = match is_unbounded(variable) && low >= 0.0 && high > 1000.0 {
+            true => (Axis::log(format!("1 + {}", variable.name)), 1.0),
+            false => (value_axis(variable), 0.0),
+        };
+        let line = |(series, policy): (usize, &Evaluation)| {
+            let points = policy
+                .trace
+                .times
+                .iter()
+                .zip(&policy.trace.path)
+                .map(|(time, state)| (*time, state[at] + offset));
+            let line = Mark::line(&policy.name, points).series(series).stroke(Stroke::Thin);
+            if all.len() > 1 { line.keyed() } else { Mark { name: variable.name.clone(), ..line }.quiet() }
+        };
+        let height = if variables.len() == 1 { 0.8 } else { 0.45 };
+        Panel::new(time_axis(sources), y).with(having().map(line)).height(height)
+    };
+    Some(Chart { stacked: true, ..Chart::new(variables.iter().enumerate().take(MOST_SHOWN).map(strip)) })
+}
+
+fn plan_spread(subject: &Subject<'_>) -> Option<Planned> {
+    let caption =
+        "Each run’s average at its last step. Runs that fall into separate groups have no common average.";
+    is_evaluated(subject).then(|| subject.plan("The spread of final averages", caption))
+}
+
+fn spread(sources: &Sources<'_>) -> Option<Chart> {
+    let all = policies(sources.own)?;
+    let x = Axis::categories("policy", all.iter().map(|policy| policy.name.clone()).collect());
+    let x = if all.len() > 1 { x } else { Axis::hidden().range(-0.42, 0.48) };
+    let mut panel = Panel::new(x, Axis::linear(format!("average {}", sources.subject.payoff()))).height(0.8);
+    for (series, policy) in all.iter().enumerate() {
+        // Side by side in rising order, so that equal values stay apart.
+        let mut finals = policy.trace.finals.clone();
+        finals.sort_by(f64::total_cmp);
+        let place = |rank: usize| series as f64 + 0.6 * ((rank as f64 + 0.5) / finals.len() as f64 - 0.6);
+        let runs = finals.iter().enumerate().map(|(rank, average)| Datum::at(place(rank), *average));
+        let name = if policy.limit.is_some() { "expected limit" } else { "95% interval" };
+        let average = policy
+            .estimate()
+            .map(|average| Mark::new(Shape::Points, name, [estimated(series as f64 + 0.36, average)]));
+        panel = panel
+            .with(Mark::new(Shape::Rings, "run", runs).series(series).quiet())
+            .with(average.map(|mark| mark.ink(Ink::Strong)));
+    }
+    Some(Chart::new([panel]))
+}
