@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::{is_evaluated, policies};
-use crate::evaluate::Node;
+use crate::evaluate::{Node, Sketch};
+use crate::experiment::report::{Cell, Table};
 use crate::figure::catalogue::{Figure, Sources, Subject};
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape};
 use crate::format::significant;
@@ -14,7 +15,7 @@ pub const FIGURE: Figure = Figure { id: "chain", plan, chart };
 /// What a narrow page has room for.
 const MOST_COLUMNS: usize = 5;
 const MOST_ROWS: usize = 4;
-const MOST_ARROWS: usize = 14;
+const MOST_ARROWS: usize = 12;
 /// Arrows across a ring tangle.
 const MOST_ARROWS_ON_A_RING: usize = 10;
 
@@ -25,7 +26,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 /// The different values that some variables have among nodes, in rising order.
-fn distinct(nodes: &[&Node], variables: &[usize]) -> Vec<Vec<f64>> {
+fn distinct(nodes: &[Node], variables: &[usize]) -> Vec<Vec<f64>> {
     let mut found: Vec<Vec<f64>> = Vec::new();
     for values in nodes.iter().map(|node| project(node, variables)) {
         if !found.contains(&values) {
@@ -39,93 +40,113 @@ fn project(node: &Node, variables: &[usize]) -> Vec<f64> {
     variables.iter().map(|at| node.values[*at]).collect()
 }
 
+/// The part of a sketch that fits, with a column and a row for each state.
+struct Layout<'a> {
+    nodes: &'a [Node],
+    arrows: Vec<(usize, usize, f64)>,
+    /// The variables that run across, and those that run up, each with the values that they take.
+    sides: [(&'a [usize], Vec<Vec<f64>>); 2],
+}
+
+impl<'a> Layout<'a> {
+    fn new(nodes: &'a [Node], sides: [&'a [usize]; 2]) -> Self {
+        let mut arrows = Vec::new();
+        for (from, node) in nodes.iter().enumerate() {
+            arrows.extend(node.steps.iter().map(|(to, probability)| (from, *to as usize, *probability)));
+        }
+        arrows.retain(|(_, to, _)| *to < nodes.len());
+        Self { nodes, arrows, sides: sides.map(|side| (side, distinct(nodes, side))) }
+    }
+
+    fn fits(&self) -> bool {
+        let [columns, rows] = self.size();
+        let most_arrows = if rows == 1 { MOST_ARROWS_ON_A_RING } else { MOST_ARROWS };
+        columns <= MOST_COLUMNS && rows <= MOST_ROWS && self.arrows.len() <= most_arrows
+    }
+
+    fn size(&self) -> [usize; 2] {
+        [0, 1].map(|side| self.sides[side].1.len())
+    }
+
+    fn place(&self, node: &Node) -> (f64, f64) {
+        let rank = |(side, values): &(&[usize], Vec<Vec<f64>>)| {
+            values.partition_point(|known| *known < project(node, side)) as f64
+        };
+        (rank(&self.sides[0]), rank(&self.sides[1]))
+    }
+
+    /// The names of a side's variables, and of their values.
+    fn names(&self, side: usize, variables: &[Variable]) -> (String, Vec<String>) {
+        let (side, values) = &self.sides[side];
+        let list = |name: &dyn Fn(usize, &Variable) -> String| {
+            side.iter().enumerate().map(|(at, of)| name(at, &variables[*of])).collect::<Vec<_>>().join(", ")
+        };
+        let shown = values.iter().map(|values| list(&|at, variable| variable.show(values[at])));
+        (list(&|_, variable| variable.name.clone()), shown.collect())
+    }
+}
+
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let all = policies(sources.own)?;
+    let (all, payoff) = (policies(sources.own)?, sources.subject.payoff());
     let policy = &all[sources.options.slice.min(all.len() - 1)];
-    let Some(sketch) = &policy.sketch else {
+    let Some(Sketch(nodes)) = &policy.sketch else {
         return Some(Chart::default().note("The chain is too large to draw."));
     };
     // The variable with the most values runs across, and any others that vary run up.
-    let nodes: Vec<&Node> = sketch.0.iter().collect();
-    let variety = |at: &usize| distinct(&nodes, &[*at]).len();
-    let across = [(0..policy.variables.len()).rev().max_by_key(variety)?];
-    let up: Vec<usize> =
-        (0..policy.variables.len()).filter(|at| *at != across[0] && variety(at) > 1).collect();
-    let arrows = |count: usize| {
-        let from = |(from, node): (usize, &'_ &Node)| {
-            node.steps.clone().into_iter().map(move |(to, p)| (from, to as usize, p))
-        };
-        nodes[..count].iter().enumerate().flat_map(from).filter(|(_, to, _)| *to < count).collect::<Vec<_>>()
-    };
-    let fits = |count: &usize| {
-        distinct(&nodes[..*count], &across).len() <= MOST_COLUMNS
-            && distinct(&nodes[..*count], &up).len() <= MOST_ROWS
-            && arrows(*count).len() <= if up.is_empty() { MOST_ARROWS_ON_A_RING } else { MOST_ARROWS }
-    };
-    let shown = &nodes[..(1..=nodes.len()).take_while(fits).count()];
-    let (arrows, columns, rows) = (arrows(shown.len()), distinct(shown, &across), distinct(shown, &up));
-    let rank = |among: &[Vec<f64>], values: Vec<f64>| among.partition_point(|known| *known < values) as f64;
-    let mut places: Vec<(f64, f64)> = shown
-        .iter()
-        .map(|node| (rank(&columns, project(node, &across)), rank(&rows, project(node, &up))))
-        .collect();
+    let (variables, variety) = (0..policy.variables.len(), |at: &usize| distinct(nodes, &[*at]).len());
+    let across = [variables.clone().rev().max_by_key(variety)?];
+    let up: Vec<usize> = variables.filter(|at| *at != across[0] && variety(at) > 1).collect();
+    let layouts = (1..=nodes.len()).map(|count| Layout::new(&nodes[..count], [&across, &up]));
+    let layout = layouts.take_while(Layout::fits).last()?;
+    let [(x_name, columns), (y_name, rows)] = [0, 1].map(|side| layout.names(side, &policy.variables));
+    let mut places: Vec<(f64, f64)> = layout.nodes.iter().map(|node| layout.place(node)).collect();
+    let mut labels: Vec<String> = layout.nodes.iter().map(|node| significant(node.payoff, 2)).collect();
 
-    let name = |variables: &[usize], of: &dyn Fn(usize, &Variable) -> String| {
-        variables
-            .iter()
-            .enumerate()
-            .map(|(at, variable)| of(at, &policy.variables[*variable]))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let axis = |variables: &[usize], among: &[Vec<f64>]| {
-        let names = among.iter().map(|values| name(variables, &|at, variable| variable.show(values[at])));
-        Axis::categories(name(variables, &|_, variable| variable.name.clone()), names.collect())
-    };
-    let (variable, payoff) = (&policy.variables[across[0]], sources.subject.payoff());
-    let payoffs = shown.iter().map(|node| significant(node.payoff, 2));
-    let (panel, labels, note): (_, Vec<String>, _) = if rows.len() > 1 {
-        let (x, y) = (axis(&across, &columns), axis(&up, &rows).range(-0.5, rows.len() as f64 - 0.2));
-        (
-            Panel::new(x, y).height(1.3),
-            payoffs.collect(),
-            format!("A circle holds the mean {payoff} of a step from its state."),
-        )
+    let is_grid = rows.len() > 1;
+    let mut chart = if is_grid {
+        let axis = |name, values: Vec<String>| {
+            Axis::categories(name, values.clone()).range(0.0, values.len() as f64 - 1.0)
+        };
+        // Hidden by the circles, these give the figure its read-outs and its table.
+        let states = Mark::new(Shape::Points, "state", places.clone()).quiet();
+        let panel = Panel::new(axis(x_name, columns), axis(y_name, rows));
+        Chart::new([panel.with(states).height(1.4)])
+            .note(format!("A circle holds the mean {payoff} of a step from its state."))
     } else {
-        let (mut range, mut height) = ([[-0.5, columns.len() as f64 - 0.5], [-0.7, 1.0]], 0.7);
+        let mut payoffs = Table {
+            columns: [vec![x_name], columns.clone()].concat(),
+            rows: vec![vec![Cell::Text(format!("mean {payoff}")); columns.len() + 1]],
+        };
+        for (label, &(column, _)) in labels.iter_mut().zip(&places) {
+            payoffs.rows[0][column as usize + 1] =
+                Cell::Text(std::mem::replace(label, columns[column as usize].clone()));
+        }
+        let mut height = 0.6;
         // On a line, arrows that skip a state would run through it.
-        if arrows.iter().any(|(from, to, _)| (places[*from].0 - places[*to].0).abs() > 1.0) {
-            let angle = |column: f64| TAU * (0.5 - column / columns.len() as f64);
+        if layout.arrows.iter().any(|(from, to, _)| (places[*from].0 - places[*to].0).abs() > 1.0) {
+            let angle = |column: f64| TAU * (column - 1.0) / columns.len() as f64;
             places
                 .iter_mut()
-                .for_each(|place| *place = (libm::cos(angle(place.0)), libm::sin(angle(place.0))));
-            (range, height) = ([[-1.4, 1.4], [-1.4, 1.6]], 1.4);
+                .for_each(|place| *place = (libm::sin(angle(place.0)), libm::cos(angle(place.0))));
+            height = 1.3;
         }
-        let [x, y] = range.map(|[low, high]| Axis::hidden().range(low, high));
-        let labels: Vec<String> = shown.iter().map(|node| variable.show(node.values[across[0]])).collect();
-        let each: Vec<String> = payoffs
-            .zip(&labels)
-            .map(|(payoff, label)| format!("{payoff} at {} = {label}", variable.name))
-            .collect();
-        let note = format!("A step’s mean {payoff} is {}.", each.join("; "));
-        (Panel::new(x, y).height(height), labels, note)
+
+        Chart::new([Panel::diagram().height(height)]).block(payoffs)
     };
-    let arrow = |(from, to, p): (usize, usize, f64)| {
-        {
-            let arrow = Mark::new(Shape::Arrow, significant(p, 2), [places[from], places[to]]);
-            // A crowded grid has no room to label every step.
-            if p < 0.1 && rows.len() > 1 {
-                Mark { name: String::new(), ..arrow }.ink(Ink::Faint)
-            } else {
-                arrow
-            }
+    let arrow = |&(from, to, probability): &(usize, usize, f64)| {
+        let arrow = Mark::new(Shape::Arrow, significant(probability, 2), [places[from], places[to]]);
+        // A crowded grid has no room to label every step.
+        if is_grid && probability < 0.1 {
+            Mark { name: String::new(), ..arrow }.ink(Ink::Faint)
+        } else {
+            arrow
         }
     };
     let circles =
         labels.into_iter().zip(&places).map(|(label, place)| Mark::new(Shape::Node, label, [*place]));
-    let mut chart = Chart::new([panel.with(arrows.into_iter().map(arrow)).with(circles)]).note(note);
+    chart.panels[0].marks.extend(layout.arrows.iter().map(arrow).chain(circles));
     if all.len() > 1 {
-        chart.notes[0] += &format!(" The policy is {}.", policy.name);
+        chart.notes.push(format!("The policy is {}.", policy.name));
         chart.slices = all.iter().map(|policy| policy.name.clone()).collect();
     }
     Some(chart)

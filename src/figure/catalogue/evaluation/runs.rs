@@ -53,7 +53,7 @@ fn averages(sources: &Sources<'_>) -> Option<Chart> {
         Panel { x, y, ..panel(policy, series) }.titled(title.join(": ")).with(pinned.clone())
     };
     let (shown, runs) = (all[0].trace.averages.first()?.len(), all[0].runs);
-    let note = format!("Grey lines are {shown} runs, and the coloured line is the mean of {runs}.");
+    let note = format!("In grey, {shown} runs. In colour, the mean of {runs}.");
     Some(Chart::new(all.iter().enumerate().map(framed)).sharing_y().note(note))
 }
 
