@@ -8,7 +8,7 @@ use crate::Result;
 use crate::grade::Estimate;
 use crate::grid::{Grid, Problem};
 use crate::model::{Draw, show_values};
-use crate::quantize::{Quantized, start_distribution};
+use crate::quantize::Quantized;
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
 
 /// How finely continuous draws are integrated; see [`Task::level`](crate::quantize::Task::level).
@@ -76,7 +76,7 @@ impl Chain {
         let classes = recurrent_classes(&steps.finite, &solution.policy);
         let mut recurrent = vec![false; cells.len()];
         classes.iter().flatten().for_each(|state| recurrent[*state as usize] = true);
-        let start = start_distribution(&system.model, &grid).await?;
+        let start = system.start_on(&grid, level).await?;
         let reachable = reach(&steps.finite, start.iter().map(|share| *share > 0.0).collect());
 
         let (targets, reports) = (system.variables().len(), system.model.reports.len());

@@ -45,7 +45,7 @@ impl ConvergenceTest {
             Some(chain) if chain.is_exact => Ok(Self::of_chain(chain, noise)),
             Some(_) if minorization == 0.0 => Err("the chain is known only by numerical integration"),
             _ if minorization == 0.0 => {
-                Err("there is no finite chain, and the model does not `assume minorization`")
+                Err("no finite chain is known, and the model does not `assume minorization`")
             }
             _ if cost > system.model.states.len() => {
                 Err("the assumed minorization does not cover the policy’s memory")

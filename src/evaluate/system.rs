@@ -35,6 +35,15 @@ impl System {
         self.variables().iter().all(is_listable)
     }
 
+    /// The probability of starting in each cell of a grid of the variables.
+    pub(super) async fn start_on(&self, to: &Grid, level: u32) -> Result<Vec<f64>> {
+        let from = &Grid { axes: Vec::new() };
+        let task =
+            Task { kernel: &self.model.start, problem: None, from, to, panels: 0, level, means: false };
+        let whole = |_, patches: &mut Vec<Patch>| patches.push(Patch { cell: 0, action: 0, weight: 1.0 });
+        Ok(Quantized::from_rows(task, 1, &whole, &|_| (0, 0)).await?.finite.dense_row(0))
+    }
+
     /// The steps from some cells of a grid of the variables, with one row for each of them.
     pub(super) async fn steps_from(&self, grid: &Grid, cells: &[usize], level: u32) -> Result<Quantized> {
         let problem = self.table.as_ref().map(|(problem, _)| problem);

@@ -71,7 +71,9 @@ impl Diagnosis {
             let ((from, from_noise), (to, to_noise)) = (bands[ago(decades + 1.0)], bands[ago(decades)]);
             if (to - from).abs() > from_noise + to_noise { to - from } else { 0.0 }
         });
-        let keeps_pace = first != 0.0 && second / first >= 0.95 && third / second >= 0.95;
+        let lately = 4.0 * (bands[ago(0.0)].0 - bands[ago(0.25)].0);
+        let keeps_pace =
+            first != 0.0 && [second / first, third / second, lately / third].iter().all(|pace| *pace >= 0.95);
 
         let finals = &averages[ago(0.0)];
         let size = extremes(finals.iter().map(|average| average.abs()))[1];

@@ -53,6 +53,15 @@ fn continuous_draws_are_not_called_exact() {
 }
 
 #[test]
+fn the_error_covers_the_integration_of_a_start() {
+    let found = evaluate(
+        "state x in 0..1\nstart x = uniform(0, 1)*uniform(0, 1) < 0.3\nnext x = x\ncost = x",
+        "steps=1",
+    );
+    assert!(covers(&found["interval"], 0.3 - 0.3 * libm::log(0.3)), "{}", found["interval"]);
+}
+
+#[test]
 fn clamping_and_reports_are_averaged() {
     let walk = "state x in 0..1 clamped\nnext x = x + choice(-1, 1)\ncost = x\nreport twice = 2*x";
     let unbounded = format!("{walk}\nstate t in 0..\nnext t = t + 1");

@@ -38,6 +38,7 @@ fn the_rule_serves_other_systems() {
         (clocked("t"), "drifts"),
         (clocked("-log(t + 1)"), "drifts"),
         (clocked("t > 9e4"), "undecided"),
+        (clocked("max(3e4 - t, 0)"), "undecided"),
         (urn.into(), "depends-on-run"),
     ];
     for (model, verdict) in cases {

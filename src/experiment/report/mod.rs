@@ -39,7 +39,6 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "a run has one body")]
 pub enum Body {
     Solved(Solved),
     Learned(Learned),

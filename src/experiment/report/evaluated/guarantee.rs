@@ -57,14 +57,14 @@ impl Guarantee {
             }));
         notes.push(match average {
             Some(average) => format!(
-                "Theorem 5 took {runs} of up to {} steps: with probability {}, the expected average is within {accuracy} of {}.",
+                "Theorem 5 took {runs} of length up to {}: with probability {}, the expected average is within {accuracy} of {}.",
                 whole(steps),
                 self.percent(),
                 number(average)
             ),
             None if steps.is_infinite() => "Theorem 5 gives no estimate: `accuracy` is finer than the arithmetic.".into(),
             None => format!(
-                "Theorem 5 needs {runs} of {} steps or more, which is past the limit, so it gives no estimate. Raise `accuracy` or `effort`.",
+                "Theorem 5 needs {runs} of length {} or more, which is past the limit, so it gives no estimate. Raise `accuracy` or `effort`.",
                 whole(steps)
             ),
         });
