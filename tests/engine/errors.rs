@@ -129,11 +129,19 @@ fn settings_that_do_not_fit_the_model_are_named() {
 #[test]
 fn what_is_past_a_limit_is_refused_by_name() {
     let with_cost = |cost: String| format!("{HEAD}next x = x\ncost = {cost}");
-    let chain: String = (0..2000).map(|at| format!("let a{at} = a{} + 1\n", at + 1)).collect();
+    let chain: String = (0..1000).map(|at| format!("let a{at} = a{} + 1\n", at + 1)).collect();
+    let doubling: String = (0..60).map(|at| format!("let l{} = [l{at}, l{at}]\n", at + 1)).collect();
     for (verb, model, settings, words) in [
         (Verb::Solve, with_cost("(".repeat(100_000) + "x"), "", "limit of 300"),
         (Verb::Solve, with_cost("x + ".repeat(100_000) + "x"), "", "limit of 300"),
-        (Verb::Solve, with_cost(format!("a0\n{chain}let a2000 = x")), "", "limit of 300"),
+        (Verb::Solve, with_cost(format!("a0\n{chain}let a1000 = x")), "", "limit of 300"),
+        (
+            Verb::Solve,
+            with_cost(format!("0\nlet l0 = [x, u]\n{doubling}let l = l60[u]")),
+            "",
+            "limit of 1000000",
+        ),
+        (Verb::Solve, with_cost("x".to_owned() + &"\nallow 1".repeat(3000)), "", "limit of 2000"),
         (Verb::Solve, with_cost("#".repeat(2_000_000)), "", "longer than the limit"),
         (Verb::Solve, with_cost("normal(0, 1) + ".repeat(70) + "x"), "", "limit of 64"),
         (Verb::Solve, "reservoir".into(), "bins=9000", "lower `bins`"),

@@ -7,7 +7,7 @@ use crate::model::syntax::{Expr, ExprKind, Keyword, MAX_DEPTH, Span};
 use crate::model::tape::{Graph, Id, Op, blame};
 use crate::{Error, Result};
 
-/// The most nodes in a graph, and the most entries in its tables.
+/// The most parts that are lowered, and the most entries in the tables.
 const MAX_SIZE: usize = 1_000_000;
 
 #[derive(Clone)]
@@ -34,6 +34,8 @@ pub struct Lowerer<'a> {
     values: Vec<Option<Value>>,
     underway: Vec<usize>,
     depth: usize,
+    /// Parts lowered so far. Equal ones share a node, so the size of the graph does not bound the time.
+    parts: usize,
 }
 
 impl<'a> Lowerer<'a> {
@@ -46,7 +48,7 @@ impl<'a> Lowerer<'a> {
             bindings[position] = Some(Binding::Input(input));
         }
         let values = vec![None; bindings.len()];
-        Self { program, graph: Graph::default(), bindings, values, underway: Vec::new(), depth: 0 }
+        Self { program, graph: Graph::default(), bindings, values, underway: Vec::new(), depth: 0, parts: 0 }
     }
 
     pub fn bind(&mut self, position: usize, formula: &'a Expr) {
@@ -143,8 +145,9 @@ impl<'a> Lowerer<'a> {
         Ok(value)
     }
 
-    fn check_size(&self) -> Result<()> {
-        if self.graph.nodes.len().max(self.graph.tables.len()) > MAX_SIZE {
+    fn check_size(&mut self) -> Result<()> {
+        self.parts += 1;
+        if self.parts.max(self.graph.nodes.len()).max(self.graph.tables.len()) > MAX_SIZE {
             return Err(
                 self.error(format!("this passes the limit of {MAX_SIZE} operations or table entries"))
             );
@@ -249,6 +252,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn index(&mut self, table: &Value, index: Id) -> Result<Value> {
+        self.check_size()?;
         let length = match table {
             Value::Number(_) => {
                 return Err(self.error("only a table can be indexed").hint("group with round brackets"));

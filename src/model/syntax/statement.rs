@@ -34,6 +34,8 @@ const KEYWORDS: [(&str, Keyword); 16] = [
     ("assume", Keyword::Assume),
 ];
 
+const MAX_STATEMENTS: usize = 2000;
+
 const DOMAINS: &str = "a domain is `[0, 1]` for real numbers, `0..10` for integers or `{a, b}` for a set";
 
 pub fn parse(source: &Source) -> Result<Vec<Statement>> {
@@ -43,6 +45,12 @@ pub fn parse(source: &Source) -> Result<Vec<Statement>> {
     let tokens = tokenize(source)?;
     let mut starts: Vec<_> =
         (0..tokens.len()).filter(|&at| at == 0 || starts_statement(&tokens, at)).collect();
+    if let Some(surplus) = starts.get(MAX_STATEMENTS) {
+        return Err(source.error(
+            tokens[*surplus].span,
+            format!("the model passes the limit of {MAX_STATEMENTS} statements here"),
+        ));
+    }
     starts.push(tokens.len());
     let parse_one = |bounds: &[usize]| {
         let mut tokens = tokens[bounds[0]..bounds[1]].to_vec();
