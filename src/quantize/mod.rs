@@ -1,9 +1,11 @@
 //! The finite model of Kara and Yüksel's equation 15: costs and transitions averaged over bins.
 
 mod exploration;
+mod factored;
 mod integrate;
 
 pub use exploration::Exploration;
+use factored::Factored;
 pub use integrate::{Integral, Patch, Patches, Task};
 
 use crate::format::count;
@@ -31,6 +33,9 @@ impl Quantized {
     pub async fn new(problem: &Problem, weights: &Weights) -> Result<Self> {
         let mut task =
             Self::task(problem, weights.grid(problem), if problem.model.is_finite() { 5 } else { 2 })?;
+        if let Some(factored) = Factored::new(problem, task) {
+            return factored.build().await;
+        }
         task.panels = if let Weights::Centre = weights { 0 } else { task.thorough_panels() };
         let patches = |pair: usize, patches: &mut Vec<Patch>| {
             let (cell, action) = problem.pair(pair);

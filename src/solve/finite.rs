@@ -92,6 +92,16 @@ impl FiniteModel {
         model.check().map(|()| model)
     }
 
+    /// Makes room for so many more pairs and single entries.
+    pub fn reserve(&mut self, pairs: usize, entries: usize) {
+        for per_pair in [&mut self.actions, &mut self.first_single, &mut self.first_run] {
+            per_pair.reserve(pairs);
+        }
+        self.costs.reserve(pairs);
+        self.states.reserve(entries);
+        self.probabilities.reserve(entries);
+    }
+
     /// Adds a pair. States come in order, none skipped.
     pub fn push(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
         self.actions.push(action as u32);

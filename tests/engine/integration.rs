@@ -139,3 +139,24 @@ fn exploration_weights_follow_an_explore_line() {
     let learned = run(Verb::Learn, model, "steps=20000 no-grade=1");
     assert_near(&learned["average"], 0.375, 5e-3);
 }
+
+#[test]
+fn rows_that_share_their_noise_are_the_same_as_if_each_were_integrated() {
+    let model = |unused: &str| {
+        format!(
+            "state a in 0..4 clamped \n state b in {{5, 1, 3}} \n state c in 0..6 \n action u in 0..3 \n action v in 0..1
+            allow u <= c \n let d = binomial(2, 0.3 + 0.2*v{unused})
+            cost = b + u \n report met = min(a, d) \n next a = a - d + 1 \n next b = [5, 1, 3, 1][u] \n next c = mod(c + b, 7)"
+        )
+    };
+    // The second makes the noise seem to depend on everything.
+    let [shared, each] = ["", " + (b + c + u < 0)"].map(|unused| finite(&model(unused), ""));
+    assert_eq!(shared.pair_count(), each.pair_count());
+    for pair in 0..each.pair_count() {
+        assert_row(&shared, pair, &each.dense_row(pair), 1e-15);
+        assert!((shared.costs()[pair] - each.costs()[pair]).abs() < 1e-14);
+    }
+    let [shared, each] = ["", " + (b + c + u < 0)"].map(|unused| solve(&model(unused), ""));
+    assert_near(&shared["reports"]["met"], number(&each["reports"]["met"]), 1e-12);
+    assert_near(&shared["clamped"], number(&each["clamped"]), 1e-12);
+}
