@@ -4,7 +4,7 @@ use super::Experiment;
 use super::report::{Body, Outcome};
 use super::run::Feed;
 use crate::Result;
-use crate::grade::{Basis, Effort, Optimum, Performance, SamplePath, Subject};
+use crate::grade::{Basis, Conditions, Constants, Effort, Optimum, Performance, SamplePath, Subject};
 use crate::grid::Problem;
 
 impl Experiment {
@@ -29,7 +29,7 @@ impl Experiment {
         Ok(())
     }
 
-    /// Adds a sample path, what the policy earns, and the optimum, over the part of the run from `from` on.
+    /// Adds a sample path, what the policy earns, the optimum and the assumptions, over the part of the run from `from` on.
     pub(super) async fn grade(
         &self,
         problem: &Problem,
@@ -51,6 +51,13 @@ impl Experiment {
             feed.stage("Finding the optimum", (1.0 + 3.0 * from) / 4.0, (1.0 + from) / 2.0);
             let preview = |so_far| feed.amend(|body| amend(body, |outcome| outcome.optimum = Some(so_far)));
             outcome.optimum = Optimum::of(problem, Subject::Optimum, self.effort(), &preview).await?;
+        }
+        feed.amend(|body| amend(body, |shown| shown.optimum.clone_from(&outcome.optimum)));
+
+        feed.stage("Checking the assumptions", (1.0 + from) / 2.0, (1.0 + from) / 2.0);
+        outcome.constants = Some(Constants::of(problem).await);
+        if Conditions::are_affordable(problem) {
+            outcome.conditions = Some(Conditions::of(problem, &self.weights(problem).await?).await?);
         }
         Ok(())
     }

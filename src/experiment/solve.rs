@@ -1,5 +1,7 @@
 //! The verb `solve`.
 
+pub(super) mod theory;
+
 use super::Experiment;
 use super::report::{Body, Iteration, Outcome, Solved};
 use super::run::Feed;
@@ -21,6 +23,10 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> 
         let optimum = Optimum::of(&problem, Subject::ContinuousOptimum, experiment.effort(), &|_| ()).await?;
         solved.continuous_average = optimum.map(|optimum| optimum.average);
     }
+    if solved.outcome.constants.is_none() {
+        solved.outcome.constants = theory::assumed_constants(&problem).await;
+    }
+    theory::add_bounds(experiment, &problem, &mut solved).await?;
     Ok(solved)
 }
 
@@ -86,6 +92,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
         model_reports,
         model_clamped,
         continuous_average: None,
+        bounds: None,
         iterations: solution.trace.iter().map(iteration).collect(),
     })
 }

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::report::{Body, Found, Row, Swept};
 use super::run::Feed;
 use super::settings::{Counts, MAX_ROWS};
+use super::solve::theory;
 use super::{Experiment, Verb, learn, setup, solve};
 use crate::format::number;
-use crate::grade::{Basis, Optimum, Subject};
+use crate::grade::{Basis, Constants, Optimum, Subject};
 use crate::grid::{Grid, Problem};
 use crate::{Error, Result, work};
 
@@ -44,19 +45,19 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
     let over = grid.over.as_ref().map(|over| over.param.clone());
     feed.show(|| Body::Swept(Swept { over: over.clone(), planned: count, rows: Vec::new() }));
     feed.stage("Finding the optimum", 0.0, 0.0);
-    let optima = work::all(
+    let shared = work::all(
         series
             .iter()
-            .map(|(one, value)| async { optimum(one).await.map_err(|error| in_row(one, *value, error)) }),
+            .map(|(one, value)| async { Shared::of(one).await.map_err(|error| in_row(one, *value, error)) }),
     );
-    let optima = optima.await.into_iter().collect::<Result<Vec<_>>>()?;
+    let shared = shared.await.into_iter().collect::<Result<Vec<_>>>()?;
 
     let done = AtomicUsize::new(0);
-    let (series, optima, bins, done) = (&series, &optima, &bins, &done);
+    let (series, shared, bins, done) = (&series, &shared, &bins, &done);
     let rows = work::all((0..count as usize).map(|position| async move {
         let (mut one, value) = series[position / bins.len()].clone();
         one.settings.grid.bins = bins[position % bins.len()].clone();
-        let row = row(&one, position, value, &optima[position / bins.len()])
+        let row = row(&one, position, value, &shared[position / bins.len()])
             .await
             .map_err(|error| in_row(&one, value, error))?;
         let share = (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / count as f64;
@@ -71,25 +72,33 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
     Ok(Swept { over, planned: count, rows: rows.await.into_iter().collect::<Result<_>>()? })
 }
 
-/// The optimum of a series, without its fine solution. A model that is exactly finite finds its own in each row.
-async fn optimum(one: &Experiment) -> Result<Option<Optimum>> {
-    let is_its_own = one.model()?.is_enumerable() && one.settings.learning.learner.is_none();
-    if one.settings.grid.no_grade || is_its_own {
-        return Ok(None);
+/// What does not depend on the bins, and so is found once for a series.
+#[derive(Default)]
+struct Shared {
+    /// Without its fine solution. A model that is exactly finite finds its own in each row.
+    optimum: Option<Optimum>,
+    constants: Option<Constants>,
+}
+
+impl Shared {
+    async fn of(one: &Experiment) -> Result<Self> {
+        let (problem, is_solved) = (one.problem().await?, one.settings.learning.learner.is_none());
+        let mut shared = Self::default();
+        if !(one.settings.grid.no_grade || (is_solved && problem.model.is_enumerable())) {
+            shared.optimum = Optimum::of(&problem, Subject::Optimum, one.effort(), &|_| ()).await?.map(bare);
+        }
+        if is_solved {
+            shared.constants = theory::assumed_constants(&problem).await;
+        }
+        Ok(shared)
     }
-    Ok(Optimum::of(&one.problem().await?, Subject::Optimum, one.effort(), &|_| ()).await?.map(bare))
 }
 
 fn bare(optimum: Optimum) -> Optimum {
     Optimum { grid: Grid { axes: Vec::new() }, policy: Vec::new(), relative_values: Vec::new(), ..optimum }
 }
 
-async fn row(
-    one: &Experiment,
-    position: usize,
-    value: Option<f64>,
-    optimum: &Option<Optimum>,
-) -> Result<Row> {
+async fn row(one: &Experiment, position: usize, value: Option<f64>, shared: &Shared) -> Result<Row> {
     let (problem, unread): (Problem, _) = (one.problem().await?, Feed::default());
     let mut found = match one.settings.learning.learner {
         Some(_) => Found::Learned(learn::ungraded(one, &problem, &unread).await?),
@@ -98,8 +107,12 @@ async fn row(
     let outcome = found.outcome_mut();
     one.grade_policy(&problem, outcome, &unread).await?;
     let has_grids = outcome.performance.as_ref().is_some_and(|graded| graded.basis != Basis::Simulation);
-    outcome.optimum = outcome.optimum.take().map(bare).or_else(|| optimum.clone().filter(|_| has_grids));
-    outcome.q_values = Vec::new();
+    outcome.optimum =
+        outcome.optimum.take().map(bare).or_else(|| shared.optimum.clone().filter(|_| has_grids));
+    (outcome.q_values, outcome.constants) = (Vec::new(), shared.constants.clone());
+    if let Found::Solved(solved) = &mut found {
+        theory::add_bounds(one, &problem, solved).await?;
+    }
     let levels = setup::levels(&problem.model.actions, &problem.actions);
     let wide = |counts: Vec<usize>| counts.into_iter().map(|count| count as u32).collect();
     Ok(Row {

@@ -6,6 +6,7 @@ mod ladder;
 mod optimum;
 mod performance;
 mod simulation;
+mod theory;
 
 pub use effort::Effort;
 pub use estimate::Estimate;
@@ -13,3 +14,4 @@ pub use ladder::{Ladder, Reach, Rung, Subject};
 pub use optimum::Optimum;
 pub use performance::{Basis, Performance};
 pub use simulation::SamplePath;
+pub use theory::*;

@@ -13,6 +13,7 @@ use std::hash::Hasher;
 pub use evaluated::{Evaluated, Evaluation, Guarantee};
 pub use learned::Learned;
 pub use outcome::Outcome;
+pub use outcome::assumptions::{Check, Standing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 pub use solved::{Iteration, Solved};

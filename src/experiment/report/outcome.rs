@@ -1,11 +1,13 @@
 //! What `solve` and `learn` have in common: a policy on a grid, and its grade.
 
+pub(super) mod assumptions;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Cell, Headline, Object, Report, Table, put};
 use crate::format::{estimate, number, significant};
-use crate::grade::{Basis, Estimate, Optimum, Performance, SamplePath};
+use crate::grade::{Basis, Conditions, Constant, Constants, Estimate, Optimum, Performance, SamplePath};
 use crate::grid::{Axis, Grid, Problem};
 use crate::model::{Objective, Variable, show_values};
 
@@ -24,6 +26,9 @@ pub struct Outcome {
     pub performance: Option<Performance>,
     pub optimum: Option<Optimum>,
     pub path: Option<SamplePath>,
+    /// What the theorems ask of the model, and of the finite model and its exploration.
+    pub constants: Option<Constants>,
+    pub conditions: Option<Conditions>,
 }
 
 impl Outcome {
@@ -48,6 +53,8 @@ impl Outcome {
             performance: None,
             optimum: None,
             path: None,
+            constants: None,
+            conditions: None,
         }
     }
 
@@ -111,6 +118,7 @@ impl Outcome {
             "actions": report.actions.iter().zip(&self.actions.axes).map(axis).collect::<Value>(),
             "policy": self.policy.iter().map(|chosen| action(*chosen as usize)).collect::<Value>(),
             "relative_values": &self.relative_values[..],
+            "assumptions": self.assumptions_json(report),
         );
         if let Some(graded) = graded {
             let (values, errors) =
@@ -172,6 +180,7 @@ impl Outcome {
         if self.ignores_observations {
             notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
         }
+        notes.extend(self.constants.iter().flat_map(Constants::all).filter_map(Constant::contradiction));
         let Some(graded) = &self.performance else { return notes };
         if graded.basis == Basis::Simulation {
             notes.push("Fine grids could not grade this policy, so it was simulated: ± is a 95% interval, and the optimum is unknown. A higher `effort` reaches finer grids.".into());

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::outcome::assumptions::bounds_json;
 use super::outcome::{named, range};
 use super::{Findings, Headline, Object, Outcome, Report, Table, put};
 use crate::format::{estimate, significant};
-use crate::grade::{Basis, Estimate};
+use crate::grade::{Basis, Bounds, Estimate, Gap};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solved {
@@ -22,6 +23,8 @@ pub struct Solved {
     pub model_clamped: f64,
     /// The optimum if real actions could take any value.
     pub continuous_average: Option<Estimate>,
+    /// The paper's bounds. An ungraded run has them only if the model has `assume` lines.
+    pub bounds: Option<Bounds>,
     /// Recorded when the setting `method` names a solver.
     pub iterations: Vec<Iteration>,
 }
@@ -32,6 +35,13 @@ pub struct Iteration {
     pub bracket: [f64; 2],
     pub policy: Vec<u32>,
     pub relative_values: Vec<f64>,
+}
+
+impl Solved {
+    /// The least bound on a gap that the model's `assume` lines give.
+    pub fn bound(&self, gap: Gap) -> Option<f64> {
+        self.bounds.as_ref()?.on(gap)
+    }
 }
 
 impl Findings for Solved {
@@ -49,7 +59,13 @@ impl Findings for Solved {
     fn json(&self, report: &Report, object: &mut Object) {
         put!(object, "model_average": self.model_average);
         self.outcome.json(report, object);
+        let losses = self.bounds.as_ref().and_then(|bounds| bounds.losses);
         put!(object,
+            "value_bound": self.bound(Gap::Value),
+            "regret_bound": self.bound(Gap::Regret),
+            "bounds": self.bounds.as_ref().map(bounds_json),
+            "l_c": losses.map(|losses| losses.cost),
+            "l_t": losses.map(|losses| losses.kernel),
             "continuous_average": self.continuous_average.map(|average| average.value),
             "continuous_error": self.continuous_average.map(|average| average.error),
             "bracket": &self.bracket[..],
@@ -81,6 +97,20 @@ impl Findings for Solved {
             Headline::new("With any action", estimate(average.value, average.error), help)
         };
         headlines.extend(self.continuous_average.map(any_action));
+        for (gap, label, help) in [
+            (
+                Gap::Value,
+                "Value bound",
+                "Theorem 16: if the `assume` lines are true, the finite model is this close to the optimum.",
+            ),
+            (
+                Gap::Regret,
+                "Regret bound",
+                "Theorem 16: if the `assume` lines are true, the regret is at most this.",
+            ),
+        ] {
+            headlines.extend(self.bound(gap).map(|bound| Headline::new(label, significant(bound, 3), help)));
+        }
         headlines
     }
 
@@ -88,7 +118,10 @@ impl Findings for Solved {
         let varies = self.averages.iter().map(|averages| {
             format!("The finite model’s average depends on the start: it ranges {}. These figures are from the chosen start.", range(averages))
         });
-        varies.chain(self.outcome.notes(report)).collect()
+        let refuted = self.bounds.iter().filter(|bounds| bounds.is_refuted).map(|_| {
+            "The measured averages break the paper’s bounds, so an `assume` line is false and no bound is drawn.".into()
+        });
+        varies.chain(refuted).chain(self.outcome.notes(report)).collect()
     }
 
     fn table(&self, report: &Report) -> Table {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::outcome::one_or_many;
 use super::{Cell, Findings, Headline, Learned, Object, Outcome, Report, Solved, Table, put};
 use crate::format::{estimate, significant};
+use crate::grade::Gap;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Swept {
@@ -51,6 +52,11 @@ impl Found {
             Self::Solved(solved) => solved.model_average,
             Self::Learned(learned) => learned.latest().average.mean,
         }
+    }
+
+    /// The paper's bound on a gap. It says nothing of a learned policy.
+    pub fn bound(&self, gap: Gap) -> Option<f64> {
+        if let Self::Solved(solved) = self { solved.bound(gap) } else { None }
     }
 
     fn findings(&self) -> &dyn Findings {
@@ -154,6 +160,8 @@ impl Findings for Swept {
             row.found.outcome().regret(report.objective).map(|regret| regret.value).into()
         });
         column("error", &|row| row.found.outcome().error().into());
+        column("value_bound", &|row| row.found.bound(Gap::Value).into());
+        column("regret_bound", &|row| row.found.bound(Gap::Regret).into());
         for (at, name) in report.reports.iter().enumerate() {
             column(name, &|row| {
                 row.found.outcome().performance.as_ref().map(|graded| graded.reports[at].value).into()

@@ -1,0 +1,195 @@
+//! The paper's bounds on what quantizing costs. They hold for the exact policy of the finite model.
+
+use libm::pow;
+use serde::{Deserialize, Serialize};
+
+use super::Obstacle::{self, Broken, Missing};
+use super::{Constant, Constants, Losses};
+
+/// What a bound is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// Between the optima of the finite model and of the continuous one with the same actions.
+    Value,
+    /// Between the policy's average and that continuous optimum.
+    Regret,
+    /// Between the optima with the levels and with any action.
+    Actions,
+    /// Between the policy's average and the optimum with any action.
+    Total,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Theorem {
+    ActionsByContraction,
+    ActionsByMinorization,
+    MeasuredByMinorization,
+    MeasuredByContraction,
+    MeasuredRegret,
+    Regret,
+    Total,
+    ValueByContraction,
+    ValueByMinorization,
+}
+
+use Theorem::*;
+
+impl Theorem {
+    /// In the paper's order.
+    pub const ALL: [Self; 9] = [
+        ActionsByContraction,
+        ActionsByMinorization,
+        MeasuredByMinorization,
+        MeasuredByContraction,
+        MeasuredRegret,
+        Regret,
+        Total,
+        ValueByContraction,
+        ValueByMinorization,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ActionsByContraction => "Theorem 5(ii)",
+            ActionsByMinorization => "Theorem 5(iii)",
+            MeasuredByMinorization => "Proposition 6",
+            MeasuredByContraction => "Proposition 8",
+            MeasuredRegret => "Theorem 11",
+            Regret => "Corollary 13",
+            Total => "Remark 14",
+            ValueByContraction => "Theorem 16(i)",
+            ValueByMinorization => "Theorem 16(ii)",
+        }
+    }
+
+    pub fn gap(self) -> Gap {
+        match self {
+            ActionsByContraction | ActionsByMinorization => Gap::Actions,
+            MeasuredRegret | Regret => Gap::Regret,
+            Total => Gap::Total,
+            _ => Gap::Value,
+        }
+    }
+
+    /// Whether it rests on the estimated [`Losses`] too, and not on `assume` lines alone.
+    pub fn is_estimated(self) -> bool {
+        matches!(self, MeasuredByMinorization | MeasuredByContraction | MeasuredRegret)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bound {
+    pub value: f64,
+    /// The Hölder exponent δ that makes it least.
+    pub exponent: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bounds {
+    /// What each theorem gives, or why it does not apply.
+    pub each: Vec<(Theorem, Result<Bound, Obstacle>)>,
+    pub losses: Option<Losses>,
+    /// Whether the measured gaps broke a bound, so that some `assume` is false.
+    pub is_refuted: bool,
+}
+
+impl Bounds {
+    pub fn new(constants: &Constants, l_x: f64, mut losses: Option<Losses>) -> Self {
+        if let (Some(Losses { cost, kernel }), Ok([k_c, k_t])) = (&mut losses, trusted(&constants.in_states))
+        {
+            // Lemma 12.
+            (*cost, *kernel) = (cost.min(k_c * l_x), kernel.min(k_t * l_x));
+        }
+        let each = Theorem::ALL.map(|theorem| (theorem, bound(theorem, constants, l_x, losses)));
+        Self { each: each.into(), losses, is_refuted: false }
+    }
+
+    /// The least bound on a gap that follows from the `assume` lines alone.
+    pub fn on(&self, gap: Gap) -> Option<f64> {
+        let vouched = self.each.iter().filter(|(theorem, _)| theorem.gap() == gap && !theorem.is_estimated());
+        vouched.filter_map(|(_, bound)| Some(bound.as_ref().ok()?.value)).reduce(f64::min)
+    }
+
+    /// Withdraws every bound if a gap is known to be at least `measured`, and one of them says less.
+    pub fn confront(&mut self, gap: Gap, measured: f64) {
+        if self.on(gap).is_some_and(|bound| measured > bound) {
+            self.is_refuted = true;
+            for (_, bound) in self.each.iter_mut().filter(|(_, bound)| bound.is_ok()) {
+                *bound = Err(Broken("the measured averages contradict an `assume`".into()));
+            }
+        }
+    }
+}
+
+fn trusted([cost, kernel]: &[Constant; 2]) -> Result<[f64; 2], Obstacle> {
+    Ok([cost.trusted()?, kernel.trusted()?])
+}
+
+fn bound(
+    theorem: Theorem,
+    constants: &Constants,
+    l_x: f64,
+    losses: Option<Losses>,
+) -> Result<Bound, Obstacle> {
+    let broken = |why: &str| Broken(why.into());
+    if constants.has_allow {
+        return Err(broken("`allow` limits the actions"));
+    }
+    let action_error = || constants.action_error.ok_or(broken("no action is an interval"));
+    let in_actions = matches!(theorem.gap(), Gap::Actions | Gap::Total).then(action_error).transpose()?;
+    let [mut k_c, mut k_t] = trusted(&constants.in_states)?;
+    if in_actions.is_some() {
+        // Assumption 3 has one constant for states and actions together.
+        let [cost, kernel] = trusted(&constants.in_actions)?;
+        (k_c, k_t) = (k_c.max(cost), k_t.max(kernel));
+    }
+    let (action_error, losses) =
+        (in_actions.unwrap_or(0.0), losses.ok_or(Missing("L_c and L_T are not computed here".into())));
+
+    if matches!(theorem, ActionsByContraction | MeasuredByContraction | ValueByContraction) {
+        let lipschitz = if k_t < 1.0 { k_c / (1.0 - k_t) } else { return Err(broken("K_T is not below 1")) };
+        let value = match theorem {
+            ActionsByContraction => lipschitz * action_error,
+            ValueByContraction => lipschitz * l_x,
+            _ => losses.map(|losses| losses.cost + lipschitz * losses.kernel)?,
+        };
+        return Ok(Bound { value, exponent: 1.0 });
+    }
+
+    let mass = Some(constants.minorization.trusted()?)
+        .filter(|mass| *mass > 0.0)
+        .ok_or(broken("the minorization is 0"))?;
+    let kappa = 1.0 - mass;
+    let losses = if theorem.is_estimated() { losses? } else { Losses { cost: 0.0, kernel: 0.0 } };
+    least_over_exponents(&|delta| {
+        let room = 1.0 - pow(k_t, delta) * pow(kappa, 1.0 - delta);
+        if room <= 0.0 {
+            return f64::INFINITY;
+        }
+        // Lemma 4: the Hölder constant of the relative values.
+        let holder = k_c * pow(constants.diameter, 1.0 - delta) / room;
+        let over = |distance: f64| holder * pow(distance, delta);
+        let measured = losses.cost + pow(kappa, 1.0 - delta) * over(losses.kernel);
+        match theorem {
+            ActionsByMinorization => over(action_error),
+            MeasuredByMinorization => measured,
+            MeasuredRegret => 2.0 / mass * measured,
+            Regret => 2.0 / mass * over(l_x),
+            Total => 2.0 / mass * over(l_x) + over(action_error),
+            _ => over(l_x),
+        }
+    })
+    .ok_or(broken("no Hölder exponent is admissible"))
+}
+
+/// Each bound is log-convex in δ, and infinite above the admissible exponents, so a ternary search finds the least.
+fn least_over_exponents(bound: &dyn Fn(f64) -> f64) -> Option<Bound> {
+    let (mut low, mut high) = (0.0, 1.0);
+    for _ in 0..50 {
+        let (left, right) = (low + (high - low) / 3.0, high - (high - low) / 3.0);
+        if bound(left) <= bound(right) { high = right } else { low = left }
+    }
+    let [inner, whole] = [low.midpoint(high), 1.0].map(|exponent| Bound { value: bound(exponent), exponent });
+    let least = if whole.value <= inner.value * (1.0 + 1e-12) { whole } else { inner };
+    least.value.is_finite().then_some(least)
+}

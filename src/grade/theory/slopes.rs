@@ -1,0 +1,86 @@
+//! How fast the cost and the kernel change between neighbouring points of a lattice.
+//!
+//! Distances add up over the variables. Then W₁ is at least the sum of the distances between the marginals, so
+//! every slope found here is at most the Lipschitz constant, but for the error of integrating and binning.
+
+use super::probe::{Origins, Probe, common_part};
+use crate::grid::{Grid, Problem};
+use crate::quantize::Patch;
+use crate::{Result, work};
+
+/// The error of an integrated cost, as a share of its size.
+const COST_ERROR: f64 = 1e-6;
+/// Bins that are pooled before the minorization is doubted, which evens out the lumps of quadrature.
+const POOLED: usize = 32;
+
+#[derive(Clone, Copy, Default)]
+pub struct Slope {
+    pub value: f64,
+    /// What is left of the steepest slope once numerical error is allowed for.
+    pub at_least: f64,
+    /// The point of the lattice that it starts from, and the axis that it runs along.
+    pub place: (usize, usize),
+}
+
+impl Slope {
+    fn meet(&mut self, rise: f64, error: f64, run: f64, place: (usize, usize)) {
+        self.at_least = self.at_least.max((rise - error) / run);
+        if rise > error && rise / run > self.value {
+            (self.value, self.place) = (rise / run, place);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Slopes {
+    /// Those of the cost and of the kernel.
+    pub in_states: [Slope; 2],
+    pub in_actions: [Slope; 2],
+    /// The probability that all the laws share, in fine bins and in pooled ones.
+    pub overlap: [f64; 2],
+}
+
+impl Slopes {
+    /// Over a lattice of states and all the problem's actions, with each real next state cut into `bins`.
+    pub async fn over(problem: &Problem, lattice: &Grid, bins: usize) -> Result<Option<Self>> {
+        let (states, actions) = (lattice.axes.len(), problem.actions.count());
+        let patches = |row: usize, patches: &mut Vec<Patch>| {
+            patches.push(Patch { cell: row / actions, action: row % actions, weight: 1.0 })
+        };
+        let from = Origins { grid: lattice, rows: lattice.count() * actions, patches: &patches };
+        let (mut probes, mut slopes) = (Vec::new(), Self { overlap: [1.0; 2], ..Self::default() });
+        for (state, axis) in problem.states.axes.iter().enumerate() {
+            let Some(probe) = Probe::new(problem, &from, state, bins).await? else { return Ok(None) };
+            let pool = if axis.edges().is_some() { POOLED } else { 1 };
+            let pooled = |law: &Vec<f64>| law.chunks(pool).map(|part| part.iter().sum()).collect();
+            let pooled: Vec<_> = probe.laws.iter().map(pooled).collect();
+            for (overlap, laws) in slopes.overlap.iter_mut().zip([&probe.laws, &pooled]) {
+                *overlap = overlap.min(common_part(laws).iter().sum());
+            }
+            probes.push(probe);
+        }
+
+        let pairs = Grid { axes: [&lattice.axes[..], &problem.actions.axes].concat() };
+        let (costs, blur) = (&probes[0].costs, probes.iter().map(|probe| probe.blur).sum::<f64>());
+        for row in 0..from.rows {
+            for (along, (axis, at)) in pairs.position(row).enumerate() {
+                let [cost, kernel] = match along.checked_sub(states) {
+                    _ if at + 1 == axis.count() => continue,
+                    None => &mut slopes.in_states,
+                    Some(action) if problem.model.actions[action].domain.is_interval() => {
+                        &mut slopes.in_actions
+                    }
+                    Some(_) => continue,
+                };
+                let (next, run) = (row + pairs.stride(along), (axis.centre(at + 1) - axis.centre(at)).abs());
+                let (place, error) =
+                    ((row / actions, along), COST_ERROR * (costs[row].abs() + costs[next].abs()));
+                cost.meet((costs[next] - costs[row]).abs(), error, run, place);
+                let distance = probes.iter().map(|probe| probe.distance(row, next)).sum();
+                kernel.meet(distance, blur + 1e-9 * run, run, place);
+            }
+            work::spend(2 * bins * states * pairs.axes.len()).await;
+        }
+        Ok(Some(slopes))
+    }
+}
