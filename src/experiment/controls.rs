@@ -9,7 +9,8 @@ use crate::format::number;
 use crate::model::{Domain, Param, Variable};
 
 /// The settings that most people change. A page shows the others on request.
-const COMMON: [&str; 8] = ["bins", "levels", "over", "learner", "policy", "steps", "replicas", "seed"];
+const COMMON: &[&str] =
+    &["bins", "levels", "over", "learner", "policy", "steps", "replicas", "seed", "certify"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Control {

@@ -4,7 +4,9 @@ use super::Experiment;
 use super::report::{Body, Outcome};
 use super::run::Feed;
 use crate::Result;
-use crate::grade::{Basis, Conditions, Constants, Effort, Optimum, Performance, SamplePath, Subject};
+use crate::grade::{
+    Basis, Certificate, Conditions, Constants, Effort, Optimum, Performance, SamplePath, Subject,
+};
 use crate::grid::Problem;
 
 impl Experiment {
@@ -29,7 +31,7 @@ impl Experiment {
         Ok(())
     }
 
-    /// Adds a sample path, what the policy earns, the optimum and the assumptions, over the part of the run from `from` on.
+    /// Grades and certifies an outcome as the settings ask, over the part of the run from `from` on.
     pub(super) async fn grade(
         &self,
         problem: &Problem,
@@ -37,9 +39,19 @@ impl Experiment {
         feed: &Feed,
         from: f64,
     ) -> Result<()> {
-        if self.settings.grid.no_grade {
-            return Ok(());
+        if !self.settings.grid.no_grade {
+            self.measure(problem, outcome, feed, from).await?;
         }
+        if self.settings.grid.certify {
+            feed.stage("Proving the certificate", (1.0 + from) / 2.0, (1.0 + from) / 2.0);
+            outcome.certificate = Some(Certificate::of(problem, &outcome.policy, self.effort()).await);
+        }
+        feed.amend(|body| amend(body, |shown| shown.clone_from(outcome)));
+        Ok(())
+    }
+
+    /// Adds a sample path, what the policy earns, the optimum and the assumptions.
+    async fn measure(&self, problem: &Problem, outcome: &mut Outcome, feed: &Feed, from: f64) -> Result<()> {
         outcome.path = Some(SamplePath::new(problem, &outcome.policy, self.settings.learning.seed.0)?);
         feed.amend(|body| amend(body, |shown| shown.path.clone_from(&outcome.path)));
         feed.stage("Grading the policy", from, from);

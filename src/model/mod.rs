@@ -20,7 +20,7 @@ pub use law::{Continuous, Discrete, Family, Law, Outcome, normal_quantile};
 pub(crate) use law::{NORMAL_CENTRE, NORMAL_TAIL_MASS};
 use serde::{Deserialize, Serialize};
 pub use syntax::{MAX_LENGTH, Source};
-pub use tape::{Instruction, Op, Tape};
+pub use tape::{Instruction, Interval, Op, Tape, enclose, near};
 pub(crate) use tape::{Vector, carry_states, load, store};
 pub use variable::{Domain, Variable, nearest_index, show_values};
 pub use vocabulary::{Role, VOCABULARY, Word};

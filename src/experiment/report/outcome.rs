@@ -1,13 +1,16 @@
 //! What `solve` and `learn` have in common: a policy on a grid, and its grade.
 
 pub(super) mod assumptions;
+mod certified;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Cell, Headline, Object, Report, Table, put};
 use crate::format::{estimate, number, significant};
-use crate::grade::{Basis, Conditions, Constant, Constants, Estimate, Optimum, Performance, SamplePath};
+use crate::grade::{
+    Basis, Certificate, Conditions, Constant, Constants, Estimate, Optimum, Performance, SamplePath,
+};
 use crate::grid::{Axis, Grid, Problem};
 use crate::model::{Objective, Variable, show_values};
 
@@ -29,6 +32,7 @@ pub struct Outcome {
     /// What the theorems ask of the model, and of the finite model and its exploration.
     pub constants: Option<Constants>,
     pub conditions: Option<Conditions>,
+    pub certificate: Option<Certificate>,
 }
 
 impl Outcome {
@@ -55,6 +59,7 @@ impl Outcome {
             path: None,
             constants: None,
             conditions: None,
+            certificate: None,
         }
     }
 
@@ -84,6 +89,7 @@ impl Outcome {
         for estimate in graded.chain(self.optimum.iter().map(|optimum| &optimum.average)) {
             numbers.extend([estimate.value, estimate.error]);
         }
+        numbers.extend(self.certificate.iter().filter_map(Certificate::interval).flatten());
     }
 
     pub(super) fn json(&self, report: &Report, object: &mut Object) {
@@ -110,6 +116,7 @@ impl Outcome {
             "optimal_average": self.optimum.as_ref().map(|optimum| optimum.average.value),
             "regret": self.regret(report.objective).map(|regret| regret.value),
             "error": self.error(),
+            "certificate": self.certificate.as_ref().and_then(Certificate::interval).map(Vec::from),
             "graded_by": graded.map(|graded| format!("{:?}", graded.basis).to_lowercase()),
             "interval": simulated.map(|average| vec![average.value - average.error, average.value + average.error]),
             "l_x": self.l_x,
@@ -130,7 +137,8 @@ impl Outcome {
 
     pub(super) fn headlines(&self, report: &Report) -> Vec<Headline> {
         let mut headlines = Vec::new();
-        let Some(graded) = &self.performance else { return headlines };
+        let certified = self.certificate.as_ref().map_or(Vec::new(), certified::headlines);
+        let Some(graded) = &self.performance else { return certified };
         let show = |of: Estimate| {
             if graded.basis == Basis::Exact { significant(of.value, 8) } else { estimate(of.value, of.error) }
         };
@@ -157,6 +165,7 @@ impl Outcome {
                 "What the policy loses against the optimum, on each step.",
             ));
         }
+        headlines.extend(certified);
         if self.l_x > 0.0 {
             headlines.push(Headline::new(
                 "L_X",
@@ -181,6 +190,7 @@ impl Outcome {
             notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
         }
         notes.extend(self.constants.iter().flat_map(Constants::all).filter_map(Constant::contradiction));
+        notes.extend(self.certificate.iter().filter_map(certified::note));
         let Some(graded) = &self.performance else { return notes };
         if graded.basis == Basis::Simulation {
             notes.push("Fine grids could not grade this policy, so it was simulated: ± is a 95% interval, and the optimum is unknown. A higher `effort` reaches finer grids.".into());

@@ -34,6 +34,8 @@ settings! {
         effort: Whole<1, 5> = "2", "effort", "Effort", &[Solve, Learn, Sweep, Evaluate];
         /// Stop before grading the policy on the continuous model.
         no_grade: bool = "0", "no-grade", "Skip grading", &[Solve, Learn, Sweep];
+        /// Prove an interval that holds both the optimum and the policy's average. A higher effort narrows it.
+        certify: bool = "0", "certify", "Certify", &[Solve, Learn];
     }
 }
 

@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::slopes::{Slope, Slopes};
 use crate::Result;
 use crate::format::{number, significant};
+use crate::grade::recut;
 use crate::grid::{Axis, Grid, Problem, spaced};
 
 /// How far past an `assume` an estimate must be, as a share of it, to contradict it.
 const MARGIN: f64 = 2e-3;
-/// The steepest step of the lattice is looked at again in so many parts. A slope that grows by nearly as much
-/// is a jump; a square root's grows by 2.8.
+/// The step of the lattice that bends most is looked at again in so many parts. At a jump the bend grows by as
+/// much, and at a square root by 2.8.
 const ZOOM: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,16 +147,16 @@ impl Constants {
         for (which, constant) in self.in_states.iter_mut().enumerate() {
             let mut slope = slopes.in_states[which];
             constant.compare(slope);
-            if slope.value > 0.0
+            if slope.bend > 0.0
                 && problem.states.axes[slope.place.1].edges().is_some()
                 && let Some(closer) = Slopes::over(problem, &zoomed(&lattice, slope.place), bins).await?
             {
-                let closer = closer.in_states[which].at_least;
-                constant.roughness = match closer / slope.value {
-                    ..1.8 => Roughness::Lipschitz,
-                    ..5.5 => Roughness::Steep,
-                    _ => Roughness::Jump,
-                };
+                let Slope { at_least: closer, bend, .. } = closer.in_states[which];
+                if bend > 5.5 * slope.bend && bend > 0.5 * slope.value {
+                    constant.roughness = Roughness::Jump;
+                } else if closer > 1.8 * slope.value {
+                    constant.roughness = Roughness::Steep;
+                }
                 (slope.value, slope.at_least) = (slope.value.max(closer), slope.at_least.max(closer));
                 constant.compare(slope);
             }
@@ -181,8 +182,7 @@ async fn with_few_actions(problem: &Problem) -> Result<Problem> {
         Axis::Values((0..kept).map(|at| axis.centre(at * (axis.count() - 1) / (kept - 1).max(1))).collect())
     };
     let actions = Grid { axes: problem.actions.axes.iter().map(thin).collect() };
-    let one_bin: &[usize] = if problem.model.is_finite() { &[] } else { &[1] };
-    Problem::new(problem.model.clone(), Grid::of_states(&problem.model.states, one_bin)?, actions).await
+    Problem::new(problem.model.clone(), recut(&problem.states, 1), actions).await
 }
 
 /// Equation 10.

@@ -18,15 +18,22 @@ pub struct Slope {
     pub value: f64,
     /// What is left of the steepest slope once numerical error is allowed for.
     pub at_least: f64,
-    /// The point of the lattice that it starts from, and the axis that it runs along.
+    /// The most that a step's slope differs from those on both sides of it, which shows jumps and cusps.
+    pub bend: f64,
+    /// The point of the lattice that this step starts from, and the axis that it runs along.
     pub place: (usize, usize),
 }
 
 impl Slope {
-    fn meet(&mut self, rise: f64, error: f64, run: f64, place: (usize, usize)) {
-        self.at_least = self.at_least.max((rise - error) / run);
-        if rise > error && rise / run > self.value {
-            (self.value, self.place) = (rise / run, place);
+    /// Takes in a step's slope and those of its neighbours, each of which may be off by `error`.
+    fn meet(&mut self, [before, slope, after]: [f64; 3], error: f64, place: (usize, usize)) {
+        if slope.abs() > error {
+            (self.value, self.at_least) =
+                (self.value.max(slope.abs()), self.at_least.max(slope.abs() - error));
+        }
+        let bend = (slope - before).abs() + (slope - after).abs() - 4.0 * error;
+        if bend > self.bend {
+            (self.bend, self.place) = (bend, place);
         }
     }
 }
@@ -62,24 +69,34 @@ impl Slopes {
 
         let pairs = Grid { axes: [&lattice.axes[..], &problem.actions.axes].concat() };
         let (costs, blur) = (&probes[0].costs, probes.iter().map(|probe| probe.blur).sum::<f64>());
-        for row in 0..from.rows {
-            for (along, (axis, at)) in pairs.position(row).enumerate() {
-                let [cost, kernel] = match along.checked_sub(states) {
-                    _ if at + 1 == axis.count() => continue,
-                    None => &mut slopes.in_states,
-                    Some(action) if problem.model.actions[action].domain.is_interval() => {
-                        &mut slopes.in_actions
-                    }
-                    Some(_) => continue,
-                };
-                let (next, run) = (row + pairs.stride(along), (axis.centre(at + 1) - axis.centre(at)).abs());
-                let (place, error) =
-                    ((row / actions, along), COST_ERROR * (costs[row].abs() + costs[next].abs()));
-                cost.meet((costs[next] - costs[row]).abs(), error, run, place);
-                let distance = probes.iter().map(|probe| probe.distance(row, next)).sum();
-                kernel.meet(distance, blur + 1e-9 * run, run, place);
+        for (along, axis) in pairs.axes.iter().enumerate() {
+            let found = match along.checked_sub(states) {
+                None => &mut slopes.in_states,
+                Some(action) if problem.model.actions[action].domain.is_interval() => &mut slopes.in_actions,
+                Some(_) => continue,
+            };
+            let stride = pairs.stride(along);
+            // For the step from each row: the slopes of the cost and the kernel, each with its error.
+            let mut steps = Vec::new();
+            for row in 0..from.rows {
+                let (at, next) = (row / stride % axis.count(), row + stride);
+                steps.push((at + 1 < axis.count()).then(|| {
+                    let run = (axis.centre(at + 1) - axis.centre(at)).abs();
+                    let distance: f64 = probes.iter().map(|probe| probe.distance(row, next)).sum();
+                    let error = COST_ERROR * (costs[row].abs() + costs[next].abs());
+                    [((costs[next] - costs[row]) / run, error / run), (distance / run, blur / run + 1e-9)]
+                }));
+                work::spend(2 * bins * states).await;
             }
-            work::spend(2 * bins * states * pairs.axes.len()).await;
+            for (row, step) in steps.iter().enumerate() {
+                let Some(step) = step else { continue };
+                let (before, after) =
+                    (row.checked_sub(stride).and_then(|row| steps[row]), steps[row + stride]);
+                let around = [before.or(after), Some(*step), after.or(before)].map(|of| of.unwrap_or(*step));
+                for (which, slope) in found.iter_mut().enumerate() {
+                    slope.meet(around.map(|step| step[which].0), step[which].1, (row / actions, along));
+                }
+            }
         }
         Ok(Some(slopes))
     }

@@ -3,6 +3,7 @@
 mod analysis;
 mod blame;
 mod graph;
+mod interval;
 mod op;
 mod vector;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub(super) use blame::blame;
 pub(super) use graph::{Graph, Id, Node};
+pub use interval::{Interval, enclose, near};
 pub use op::Op;
 pub(crate) use vector::{Vector, carry_states, load, store};
 

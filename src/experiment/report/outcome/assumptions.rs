@@ -158,7 +158,7 @@ impl Outcome {
             Some((cell, least)) => {
                 (Holds, format!("{}, for δ < {}", self.show_cell(report, cell), significant(least, 3)))
             }
-            None => (Fails, "no bin can follow every bin and action".into()),
+            None => (Fails, "no bin has a chance above 1e-9 after every pair".into()),
         }
     }
 
@@ -215,7 +215,7 @@ fn one_step(mixing: &Mixing) -> (Standing, String) {
     match (mixing.holds(), mixing.is_upper_bound) {
         (true, is_upper_bound) => (Holds, format!("β {} {beta}", if is_upper_bound { '≤' } else { '=' })),
         (false, true) => (Unknown, "too many rows to compare".into()),
-        (false, false) => (Fails, "two rows share no next bin".into()),
+        (false, false) => (Fails, "two rows share less than 1e-9".into()),
     }
 }
 

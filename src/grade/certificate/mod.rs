@@ -1,0 +1,60 @@
+//! A proof that a policy is nearly optimal on the continuous model.
+//!
+//! With Th(x) = min over u of c(x, u) + E h(X′), and T_π the same under the policy, any bounded h₁ and h₂ give
+//!
+//! ```text
+//! inf (Th₁ − h₁)  ≤  the optimum  ≤  the policy's average  ≤  sup (T_π h₂ − h₂)
+//! ```
+//!
+//! from every start. Here each h is constant on boxes that cover the states, and the infimum and supremum are
+//! bounded on each box by interval arithmetic on the model's tape. No point is sampled and no `assume` is read.
+//!
+//! The proof takes a next state outside its domain to the nearest member and a cost beyond ±1e100 to that limit,
+//! and passes over points at which a formula is undefined. Unless the state is `clamped`, those are all errors
+//! that stop a run.
+
+mod cover;
+mod masses;
+mod outcomes;
+mod relaxation;
+mod side;
+mod witness;
+
+use serde::{Deserialize, Serialize};
+use side::Side;
+
+use super::Effort;
+use crate::grid::Problem;
+use crate::work;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Certificate {
+    /// Holds both the optimum with the problem's actions and the policy's average, in the model's own sign.
+    Proven([f64; 2]),
+    /// Why the model cannot be certified.
+    Refused(String),
+}
+
+impl Certificate {
+    pub async fn of(problem: &Problem, policy: &[u32], effort: Effort) -> Self {
+        let Some((tape, allow)) = problem.model.tapes() else {
+            return Self::Refused("its dynamics are not written as formulas".into());
+        };
+        let sides = [None, Some(policy)].map(|policy| Side { problem, tape, allow, policy });
+        match &work::all(sides.iter().map(|side| side.prove(effort.reach().work))).await[..] {
+            &[Ok(least), Ok(negated_most)] => {
+                let [a, b] = [least, -negated_most].map(|cost| problem.model.objective.signed(cost));
+                Self::Proven(if problem.model.objective == crate::model::Objective::Cost {
+                    [a, b]
+                } else {
+                    [b, a]
+                })
+            }
+            sides => Self::Refused(sides.iter().find_map(|side| side.clone().err()).unwrap_or_default()),
+        }
+    }
+
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        if let Self::Proven(interval) = self { Some(*interval) } else { None }
+    }
+}

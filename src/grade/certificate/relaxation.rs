@@ -1,0 +1,152 @@
+//! A finite model that is at least as cheap as the real one: each step costs the least that it can in its cell,
+//! and leads to the best cell that each of its outcomes can reach.
+
+use std::ops::Range;
+
+use super::cover::{Block, Cover, Minima};
+use super::outcomes::Outcomes;
+use super::side::Side;
+use crate::model::Interval;
+use crate::solve::{FiniteModel, Row};
+use crate::work;
+
+/// A model stops with an error at a cost beyond this.
+pub const MAX_COST: f64 = 1e100;
+const MAX_ENTRIES: usize = 8_000_000;
+
+/// An action that may be taken somewhere in a cell.
+pub struct Pair {
+    pub action: usize,
+    /// How finely its draws are cut.
+    pub level: u32,
+    /// Holds its mean cost, in the side's sign, from every state of the cell.
+    pub cost: Interval,
+    /// Holds every next state.
+    reach: Block,
+    entries: Range<usize>,
+}
+
+pub struct Relaxation {
+    pub cover: Cover,
+    pub pairs: Vec<Pair>,
+    first_pair: Vec<usize>,
+    /// Disjoint events, each with a lower bound on its probability and the cells that it leads into.
+    entries: Vec<(f64, Block)>,
+    /// The work that building it took.
+    pub work: u64,
+}
+
+impl Relaxation {
+    /// `level` gives the level of a cell and action. Gives up once the work passes `budget`.
+    pub async fn new(
+        side: &Side<'_>,
+        cover: Cover,
+        level: &(dyn Fn(usize, usize) -> u32 + Sync),
+        budget: u64,
+    ) -> Result<Self, &'static str> {
+        let states = side.problem.model.states.len();
+        let mut moves = Outcomes::new(side.tape, (1 << states) - 1);
+        let mut costs = Outcomes::new(side.tape, 1 << states);
+        let mut allow = side.allow.map(|tape| Outcomes::new(tape, 1));
+        let (mut pairs, mut first_pair, mut entries, mut total) = (Vec::new(), vec![0], Vec::new(), 0);
+        for cell in 0..cover.count() {
+            let mut inputs: Vec<Interval> = cover.states(cell).collect();
+            let mut reached = inputs.clone();
+            for action in side.actions(&cover, cell, allow.as_mut())? {
+                inputs.truncate(states);
+                inputs.extend(side.problem.actions.centre(action).into_iter().map(Interval::from));
+                let (level, first) = (level(cell, action), entries.len());
+                reached.fill(Interval { low: f64::INFINITY, high: f64::NEG_INFINITY });
+                let mut spent = moves.each(&inputs, level, &mut |next, mass| {
+                    reached.iter_mut().zip(next).for_each(|(reached, next)| *reached = reached.hull(*next));
+                    let block = cover.block(next);
+                    match entries[first..].last_mut() {
+                        Some((weight, last)) if *last == block => {
+                            *weight = (Interval::from(*weight) + mass).low
+                        }
+                        _ if mass.low > 0.0 => entries.push((mass.low, block)),
+                        _ => {}
+                    }
+                })?;
+                if reached[0].low > reached[0].high {
+                    return Err("a draw has invalid probabilities");
+                }
+                // Measured from a typical cost, so that doubt about a probability is multiplied only by a difference.
+                let (mut origin, mut excess, mut range) = (None, Interval::ZERO, None::<Interval>);
+                spent += costs.each(&inputs, level, &mut |outputs, mass| {
+                    let cost = outputs[states].within(Interval::new(-MAX_COST, MAX_COST));
+                    let is_typical = !mass.is_point() && mass.low > 1e-9;
+                    let origin =
+                        *origin.get_or_insert(if is_typical { cost.low.midpoint(cost.high) } else { 0.0 });
+                    excess = excess + mass * (cost - origin.into());
+                    range = Some(range.map_or(cost, |range| range.hull(cost)));
+                })?;
+                let cost = (excess + origin.unwrap_or(0.0).into())
+                    .within(range.ok_or("a draw has invalid probabilities")?);
+                let cost = if side.policy.is_some() { -cost } else { cost };
+                pairs.push(Pair {
+                    action,
+                    level,
+                    cost,
+                    reach: cover.block(&reached),
+                    entries: first..entries.len(),
+                });
+                total += spent as u64 + 200;
+                if total > budget || entries.len() > MAX_ENTRIES {
+                    return Err("it has too many states, actions and outcomes for this `effort`");
+                }
+                work::spend(spent + 200).await;
+            }
+            first_pair.push(pairs.len());
+        }
+        Ok(Self { cover, pairs, first_pair, entries, work: total })
+    }
+
+    pub fn pairs(&self, cell: usize) -> Range<usize> {
+        self.first_pair[cell]..self.first_pair[cell + 1]
+    }
+
+    /// The work of looking at one pair's outcomes.
+    pub fn effort(&self, pair: usize) -> usize {
+        20 + 4 * self.pairs[pair].entries.len()
+    }
+
+    /// A proven lower bound on the mean value of the next state, from anywhere in the pair's cell.
+    pub fn least_next(&self, pair: usize, minima: &Minima<'_>) -> Interval {
+        let Pair { reach, entries, .. } = &self.pairs[pair];
+        // Whatever probability the entries leave over goes to the best cell in reach.
+        let floor = minima.value(*reach);
+        let above = self.entries[entries.clone()]
+            .iter()
+            .map(|(weight, block)| weight * (minima.value(*block) - floor));
+        // No term is negative, so each rounding adds at most one relative error, or an underflow.
+        let kept = 1.0 - (entries.len() + 4) as f64 * f64::EPSILON;
+        Interval::from(floor) + (above.sum::<f64>() * kept - 1e-290).into()
+    }
+
+    /// The chain in which each cell takes the given pair, and each outcome goes to its best cell.
+    pub async fn chain(&self, chosen: &[usize], minima: &Minima<'_>) -> FiniteModel {
+        let mut chain = FiniteModel::new(vec![1.0; chosen.len()]);
+        let (mut states, mut probabilities) = (Vec::new(), Vec::new());
+        for (cell, &pair) in chosen.iter().enumerate() {
+            let Pair { cost, reach, entries, .. } = &self.pairs[pair];
+            let entries = &self.entries[entries.clone()];
+            let rest = 1.0 - entries.iter().map(|(weight, _)| weight).sum::<f64>();
+            states.clear();
+            probabilities.clear();
+            for &(weight, block) in entries.iter().chain((rest > 1e-9).then_some(&(rest, *reach))) {
+                let next = minima.cell(block) as u32;
+                match probabilities.last_mut() {
+                    Some(last) if states.last() == Some(&next) => *last += weight,
+                    _ => {
+                        states.push(next);
+                        probabilities.push(weight);
+                    }
+                }
+            }
+            chain.push(cell, 0, cost.low, Row { states: &states, probabilities: &probabilities, runs: &[] });
+            work::spend(2 * self.effort(pair)).await;
+        }
+        chain
+    }
+}

@@ -1,0 +1,130 @@
+//! One end of the certificate, refined where it is loosest.
+
+use super::cover::Cover;
+use super::outcomes::Outcomes;
+use super::relaxation::{MAX_COST, Relaxation};
+use super::witness::Witness;
+use crate::grade::recut;
+use crate::grid::Problem;
+use crate::model::{Dynamics, Interval, Tape, show_values};
+
+const MAX_ROUNDS: u32 = 14;
+const MAX_CELLS: usize = 100_000;
+/// Refining ends once the cells and pieces lose less than this share of the bound.
+const TOLERANCE: f64 = 2e-5;
+
+/// Without a policy, a lower bound on the cost of every policy. With one, a lower bound on minus its cost.
+pub struct Side<'a> {
+    pub problem: &'a Problem,
+    pub tape: &'a Tape,
+    pub allow: Option<&'a Tape>,
+    pub policy: Option<&'a [u32]>,
+}
+
+impl Side<'_> {
+    /// The best bound that rounds of ever finer cells prove, each with no more work than `budget`, or why there
+    /// is none.
+    pub async fn prove(&self, budget: u64) -> Result<f64, String> {
+        let reals = self.problem.states.bins().len();
+        let draws = self.tape.draws().iter().filter(|draw| !draw.is_discrete()).count();
+        let mut top = [0, 3, 3, 2, 1].get(draws).copied().unwrap_or(0);
+        let cover = match self.policy {
+            Some(_) => Cover::of(&self.problem.states),
+            None => Cover::of(&recut(&self.problem.states, 1)),
+        };
+        let cover = cover.at_least([1, 32, 8, 4, 2][reals.min(4)]);
+        let mut guess = vec![0.0; cover.count()];
+        // An answer at all is worth more than a finer one.
+        let mut relaxation = Relaxation::new(self, cover, &|_, _| top, 4 * budget).await?;
+        let mut proven = Err(String::new());
+        let mut growth = f64::from(1 << (reals + draws.min(2)).min(8));
+        for round in 1.. {
+            let cells = relaxation.cover.count();
+            let (mut scores, mut contenders) = (vec![1.0; cells], vec![true; relaxation.pairs.len()]);
+            if let Some(why) = self.unbounded_cost(&relaxation) {
+                proven = proven.or(Err(why));
+            } else {
+                let (witness, shares) = Witness::search(&relaxation, guess).await;
+                proven = Ok(proven.map_or(witness.bound, |known: f64| known.max(witness.bound)));
+                let loss = witness.mean_looseness(&shares);
+                if loss <= TOLERANCE * witness.bound.abs() {
+                    break;
+                }
+                for cell in 0..cells {
+                    // A cell that is never visited counts a little, or its looseness would soon attract visits.
+                    scores[cell] = witness.looseness[cell] * (shares[cell] + 0.05 / cells as f64);
+                    let cutoff = witness.gains[witness.chosen[cell]] + witness.looseness[cell];
+                    relaxation.pairs(cell).for_each(|pair| contenders[pair] = witness.gains[pair] <= cutoff);
+                }
+                guess = witness.values;
+            }
+            if round == MAX_ROUNDS || reals + draws == 0 || relaxation.work as f64 * growth > budget as f64 {
+                break;
+            }
+
+            let cover = relaxation.cover.refined(&scores, 2.0);
+            if cover.count() > MAX_CELLS.max(cells) {
+                break;
+            }
+            let parents = relaxation.cover.parents(&cover);
+            top += 1;
+            // An action that is far from the best even at its most favourable needs no finer pieces.
+            let level = |cell: usize, action: usize| {
+                let known =
+                    relaxation.pairs(parents[cell]).find(|pair| relaxation.pairs[*pair].action == action);
+                known.filter(|pair| !contenders[*pair]).map_or(top, |pair| relaxation.pairs[pair].level)
+            };
+            let Ok(finer) = Relaxation::new(self, cover, &level, 2 * budget).await else { break };
+            growth = finer.work as f64 / relaxation.work as f64;
+            (guess, relaxation) = (parents.iter().map(|parent| guess[*parent]).collect(), finer);
+        }
+        proven
+    }
+
+    fn unbounded_cost(&self, relaxation: &Relaxation) -> Option<String> {
+        let is_unbounded = |pair: usize| relaxation.pairs[pair].cost.low < -1e-40 * MAX_COST;
+        let cell = (0..relaxation.cover.count()).find(|cell| relaxation.pairs(*cell).any(is_unbounded))?;
+        let model = &self.problem.model;
+        let place = show_values(&model.states, &relaxation.cover.member(cell));
+        Some(format!("intervals find no bound on the {} near {place}", model.objective.name()))
+    }
+
+    /// The actions that may be taken somewhere in a cell.
+    pub fn actions(
+        &self,
+        cover: &Cover,
+        cell: usize,
+        allow: Option<&mut Outcomes<'_>>,
+    ) -> Result<Vec<usize>, &'static str> {
+        let (problem, all) = (self.problem, 0..self.problem.actions.count());
+        let wanted = self.policy.map(|policy| policy[problem.states.locate(&cover.member(cell))] as usize);
+        let Some(allow) = allow else {
+            return Ok(wanted.map_or_else(|| all.collect(), |action| vec![action]));
+        };
+        let mut truths = Vec::new();
+        for action in all.clone() {
+            let values = problem.actions.centre(action).into_iter().map(Interval::from);
+            allow.each(&cover.states(cell).chain(values).collect::<Vec<_>>(), 0, &mut |outputs, _| {
+                truths.push(outputs[0])
+            })?;
+        }
+        let mut possible: Vec<usize> = all.filter(|action| truths[*action] != Interval::ZERO).collect();
+        if let Some(wanted) = wanted {
+            // Where the policy's action is not allowed the nearest one is taken, which is no further than any
+            // that is allowed all over the cell.
+            let distance = |action: &usize| distance(problem, wanted, *action);
+            let sure = possible.iter().filter(|action| !truths[**action].contains(0.0));
+            let reach = sure.map(distance).fold(f64::INFINITY, f64::min);
+            possible.retain(|action| distance(action) <= reach + 1e-9);
+        }
+        if possible.is_empty() { Err("some state allows no action") } else { Ok(possible) }
+    }
+}
+
+/// What decides which available action is the nearest: each variable is measured against its range.
+fn distance(problem: &Problem, from: usize, to: usize) -> f64 {
+    let gaps =
+        problem.actions.centre(from).into_iter().zip(problem.actions.centre(to)).map(|(a, b)| (a - b).abs());
+    let ranges = problem.model.actions.iter().map(|action| action.domain.ends());
+    gaps.zip(ranges).filter(|(gap, _)| *gap > 0.0).map(|(gap, (low, high))| gap / (high - low)).sum()
+}

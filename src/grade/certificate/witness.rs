@@ -1,0 +1,109 @@
+//! The search for relative values h that prove a good bound. Any h proves some bound, so nothing here has to be
+//! exact but [`Witness::new`].
+
+use super::cover::Minima;
+use super::relaxation::Relaxation;
+use crate::model::Interval;
+use crate::solve::{FiniteModel, Options, occupancy, optimise};
+use crate::work;
+
+const POLICY_STEPS: usize = 8;
+const VALUE_STEPS: usize = 40;
+/// The search ends when it could gain no more than this share of what the cells and pieces lose.
+const PATIENCE: f64 = 0.03;
+
+pub struct Witness {
+    pub values: Vec<f64>,
+    /// Proven to be at most Th − h, at every state.
+    pub bound: f64,
+    /// For each pair, a lower bound on c + P·h − h; for each cell, the pair at which that is least.
+    pub gains: Vec<f64>,
+    pub chosen: Vec<usize>,
+    /// For each cell, how far apart the bounds on c + P·h are for its chosen pair.
+    pub looseness: Vec<f64>,
+}
+
+impl Witness {
+    async fn new(relaxation: &Relaxation, values: Vec<f64>) -> Self {
+        let negated: Vec<f64> = values.iter().map(|value| -value).collect();
+        let (minima, maxima) =
+            (Minima::new(&relaxation.cover, &values), Minima::new(&relaxation.cover, &negated));
+        let (mut gains, mut chosen, mut looseness) = (Vec::new(), Vec::new(), Vec::new());
+        let mut bound = f64::INFINITY;
+        for (cell, value) in values.iter().enumerate() {
+            let mut best = gains.len();
+            for pair in relaxation.pairs(cell) {
+                let gain = relaxation.pairs[pair].cost + relaxation.least_next(pair, &minima)
+                    - Interval::from(*value);
+                gains.push(gain.low);
+                best = if gain.low < gains[best] { pair } else { best };
+                work::spend(relaxation.effort(pair)).await;
+            }
+            let most = relaxation.pairs[best].cost.high - relaxation.least_next(best, &maxima).low - value;
+            looseness.push((most - gains[best]).max(0.0));
+            chosen.push(best);
+            bound = if gains[best] < bound { gains[best] } else { bound };
+        }
+        Self { values, bound, gains, chosen, looseness }
+    }
+
+    /// The best witness that policy iteration and then value iteration find from a guess, and the long-run share
+    /// of each cell in the relaxed model.
+    pub async fn search(relaxation: &Relaxation, guess: Vec<f64>) -> (Self, Vec<f64>) {
+        let cells = guess.len();
+        let mut shares = vec![1.0 / cells as f64; cells];
+        let (mut best, mut latest) = (Self::new(relaxation, guess).await, None::<Self>);
+        // No witness proves more than the least average of any chain.
+        let mut ceiling = f64::INFINITY;
+        let is_enough = |best: &Self, ceiling: f64, shares: &[f64]| {
+            ceiling - best.bound <= PATIENCE * best.mean_looseness(shares) + 1e-11 * best.bound.abs()
+        };
+        for _ in 0..POLICY_STEPS {
+            let last = latest.as_ref().unwrap_or(&best);
+            let chain = relaxation.chain(&last.chosen, &Minima::new(&relaxation.cover, &last.values)).await;
+            let Some((values, average, visits)) = evaluate(&chain, &last.values).await else { break };
+            (ceiling, shares) = (ceiling.min(average), visits);
+            let next = Self::new(relaxation, values).await;
+            if next.bound > best.bound {
+                (best, latest) = (next, None)
+            } else {
+                latest = Some(next)
+            }
+            if is_enough(&best, ceiling, &shares) {
+                return (best, shares);
+            }
+        }
+        for _ in 0..VALUE_STEPS {
+            // Short steps, so that a periodic chain settles too.
+            let step = |(value, pair): (&f64, &usize)| value + 0.8 * (best.gains[*pair] - best.bound);
+            let next = Self::new(relaxation, best.values.iter().zip(&best.chosen).map(step).collect()).await;
+            if next.bound < best.bound || is_enough(&best, ceiling, &shares) {
+                break;
+            }
+            best = next;
+        }
+        (best, shares)
+    }
+
+    pub fn mean_looseness(&self, shares: &[f64]) -> f64 {
+        self.looseness.iter().zip(shares).map(|(looseness, share)| looseness * share).sum()
+    }
+}
+
+/// A chain's relative values, its least average, and its long-run shares from where that is attained.
+async fn evaluate(chain: &FiniteModel, guess: &[f64]) -> Option<(Vec<f64>, f64, Vec<f64>)> {
+    let solution = optimise(chain, Options { guess: Some(guess), ..Options::default() }).await.ok()?;
+    let averages = &solution.averages;
+    let cheapest =
+        (0..averages.len()).fold(0, |best, cell| if averages[cell] < averages[best] { cell } else { best });
+    let start: Vec<f64> = (0..averages.len()).map(|cell| f64::from(cell == cheapest)).collect();
+    let shares = occupancy(chain, &solution.policy, &start).await.ok()?;
+    // Cells with a dearer average are made to look dear, so that the next chain leaves them if it can.
+    let lifted = solution
+        .relative_values
+        .iter()
+        .zip(averages)
+        .map(|(value, own)| value + 1e3 * (own - averages[cheapest]));
+    let values: Vec<f64> = lifted.collect();
+    values.iter().all(|value| value.abs() < 1e150).then(|| (values, averages[cheapest], shares))
+}
