@@ -44,7 +44,12 @@ impl Experiment {
                 }
                 _ if !self.is_affected_by(declared) => continue,
                 ("set", _) => continue,
-                ("bins" | "weights", _) if model.is_finite() => continue,
+                ("bins" | "weights" | "spacing" | "edges" | "density", _) if model.is_finite() => continue,
+                ("bins" | "spacing", _) if self.gives_all_edges(&model) => continue,
+                ("spacing", widget) if value.is_empty() => {
+                    value = "uniform".into();
+                    widget
+                }
                 ("levels", _) if reals(&model.actions) == 0 => continue,
                 ("actions", _) if model.actions.len() != 1 => continue,
                 ("bins", _) if is_single => slider(64.0),

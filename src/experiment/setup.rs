@@ -1,5 +1,7 @@
 //! From an experiment's settings to its model, grids and weights.
 
+mod uneven;
+
 use super::settings::{Counts, GridSettings, Weighting};
 use super::{Experiment, Origin, Verb};
 use crate::grid::{Axis, Grid, Problem, Weights};
@@ -22,9 +24,13 @@ impl Experiment {
         })
     }
 
-    /// The grid of states. In a sweep, the first.
+    /// The grid of states before any `spacing`. In a sweep, the first.
     pub fn state_grid(&self, model: &Model) -> Result<Grid> {
-        Grid::of_states(&model.states, self.first(&self.settings.grid.bins, "bins")?)
+        let mut grid = Grid::of_states(&model.states, self.first(&self.settings.grid.bins, "bins")?)?;
+        let given = grid.axes.iter_mut().zip(self.given_axes(model)?);
+        given.filter_map(|(axis, given)| Some((axis, given?))).for_each(|(axis, given)| *axis = given);
+        // Refuses edges that make too many cells.
+        Grid::of_states(&model.states, &grid.bins()).map(|_| grid)
     }
 
     /// The actions. In a sweep, the first set of them.
@@ -57,12 +63,22 @@ impl Experiment {
     }
 
     pub async fn problem(&self) -> Result<Problem> {
+        let even = self.even_problem().await?;
+        let survey = self.survey(&even).await?;
+        self.respaced(even, survey.as_ref()).await
+    }
+
+    pub(super) async fn even_problem(&self) -> Result<Problem> {
         let model = self.model()?;
         let (states, actions) = (self.state_grid(&model)?, self.action_grid(&model)?);
         Problem::new(model, states, actions).await
     }
 
     pub async fn weights(&self, problem: &Problem) -> Result<Weights> {
+        if !self.settings.grid.density.is_empty() && !problem.model.is_finite() {
+            // The formula is not a line of the model, so an error in it has no place there.
+            return self.density(problem).await.map_err(|error| about("density", error.at(None)));
+        }
         Ok(match self.settings.grid.weights {
             Weighting::Uniform => Weights::Uniform,
             Weighting::Centre => Weights::Centre,
@@ -76,7 +92,8 @@ impl Experiment {
         let Ok(model) = self.model() else { return explicit };
         let grid = &mut explicit.settings.grid;
         let is_bare_sweep = self.verb == Verb::Sweep && grid.over.is_none() && grid.levels.0.len() < 2;
-        if let (true, Ok(states)) = (grid.bins.0.is_empty(), self.state_grid(&model)) {
+        let follows_edges = self.verb != Verb::Sweep && !grid.edges.is_empty();
+        if let (true, Ok(states)) = (grid.bins.0.is_empty() || follows_edges, self.state_grid(&model)) {
             grid.bins.0 = match states.bins().len() {
                 0 => Vec::new(),
                 1 if is_bare_sweep => (1..=32).map(|bins| vec![bins]).collect(),
@@ -106,6 +123,7 @@ impl Experiment {
                 .for_each(|counts| counts.0.clear());
         } else if was != Verb::Sweep {
             grid.bins.0.clear();
+            grid.edges.clear();
             self.settings.learning.learner = None;
         }
     }
@@ -138,6 +156,9 @@ impl Experiment {
         }
         if read_start(&grid.start, &new.start.targets).is_err() {
             grid.start.clear();
+        }
+        if edited.given_axes(&new).is_err() {
+            edited.settings.grid.edges.clear();
         }
         if cuts(&old.actions) != cuts(&new.actions) || edited.action_grid(&new).is_err() {
             edited.settings.grid.levels.0.clear();

@@ -8,8 +8,8 @@ use super::settings::{Counts, MAX_ROWS};
 use super::solve::theory;
 use super::{Experiment, Verb, learn, setup, solve};
 use crate::format::number;
-use crate::grade::{Basis, Constants, Optimum, Subject};
-use crate::grid::{Grid, Problem};
+use crate::grade::{Basis, Constants, Optimum, Subject, Survey};
+use crate::grid::Grid;
 use crate::{Error, Result, work};
 
 pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
@@ -28,6 +28,9 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
     } else if grid.bins.0.is_empty() && grid.over.is_none() && levels.len() == 1 {
         return Err(Error::new("the model has no real state, so there are no bins to sweep")
             .hint("sweep a param, as in `over` K=0,10,20"));
+    } else if bins.len() > 1 && experiment.model().is_ok_and(|model| experiment.gives_all_edges(&model)) {
+        return Err(Error::new("`edges` fixes the bins, so there are none to sweep")
+            .hint("leave out `edges`, or sweep a param with `over`"));
     }
 
     // The rows of a series differ only in their bins, so they share one optimum.
@@ -78,12 +81,13 @@ struct Shared {
     /// Without its fine solution. A model that is exactly finite finds its own in each row.
     optimum: Option<Optimum>,
     constants: Option<Constants>,
+    survey: Option<Survey>,
 }
 
 impl Shared {
     async fn of(one: &Experiment) -> Result<Self> {
-        let (problem, is_solved) = (one.problem().await?, one.settings.learning.learner.is_none());
-        let mut shared = Self::default();
+        let (problem, is_solved) = (one.even_problem().await?, one.settings.learning.learner.is_none());
+        let mut shared = Self { survey: one.survey(&problem).await?, ..Self::default() };
         if !(one.settings.grid.no_grade || (is_solved && problem.model.is_enumerable())) {
             shared.optimum = Optimum::of(&problem, Subject::Optimum, one.effort(), &|_| ()).await?.map(bare);
         }
@@ -99,7 +103,8 @@ fn bare(optimum: Optimum) -> Optimum {
 }
 
 async fn row(one: &Experiment, position: usize, value: Option<f64>, shared: &Shared) -> Result<Row> {
-    let (problem, unread): (Problem, _) = (one.problem().await?, Feed::default());
+    let problem = one.respaced(one.even_problem().await?, shared.survey.as_ref()).await?;
+    let unread = Feed::default();
     let mut found = match one.settings.learning.learner {
         Some(_) => Found::Learned(learn::ungraded(one, &problem, &unread).await?),
         None => Found::Solved(solve::ungraded(one, &problem, &unread).await?),

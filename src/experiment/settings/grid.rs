@@ -17,6 +17,11 @@ settings! {
         /// Bins of each real state: `20`, or `20x10` for two. A sweep takes several: `1..40` or `4,8,16`.
         /// The model's own by default.
         bins: Counts = "", "bins", "Bins", Verb::ALL;
+        /// Where the bins' edges go: evenly, at even levels of the cost, or where a split gains the most.
+        /// Evenly by default.
+        spacing: Option<Spacing> = "", "spacing", "Bin spacing", Verb::ALL;
+        /// Your own edges, in place of bins and spacing: `0.2,0.5,0.9`, or by name, `x=0.2,0.5;y=1`.
+        edges: String = "", "edges", "Bin edges", Verb::ALL;
         /// Evenly spaced values of each real action, written like bins. The model's own by default.
         levels: Counts = "", "levels", "Action levels", Verb::ALL;
         /// The values of a model's one action, in place of levels: `-1,0,1`.
@@ -26,6 +31,8 @@ settings! {
         /// How the points of a bin count: equally, only its centre, or as often as exploration visits them.
         /// Learners that follow one trajectory always have the last.
         weights: Weighting = "uniform", "weights", "Weights", &[Solve, Learn, Sweep, Export];
+        /// A formula of the states that weights the points of a bin, in place of weights: `1 + x^2`.
+        density: String = "", "density", "Weight density", &[Solve, Learn, Sweep, Export];
         /// A param to sweep, with a list or a range of values: `K=0,10,20` or `p=0.3:0.7:0.05`.
         over: Option<Over> = "", "over", "Sweep over", &[Sweep];
         /// The solver. Naming one also records its iterations.
@@ -46,6 +53,14 @@ pub enum Weighting {
     Exploration,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spacing {
+    Uniform,
+    Cost,
+    Adaptive,
+}
+
+choices!(Spacing: "uniform" => Uniform, "cost" => Cost, "adaptive" => Adaptive);
 choices!(Weighting: "uniform" => Uniform, "centre" => Centre, "exploration" => Exploration);
 choices!(Method: "automatic" => Automatic, "policy-iteration" => PolicyIteration, "value-iteration" => ValueIteration);
 

@@ -8,7 +8,7 @@ pub(crate) mod value;
 mod view;
 
 pub use evaluation::{Accuracy, Confidence, EvaluationSettings};
-pub use grid::{Counts, GridSettings, MAX_ROWS, Over, Params, Weighting};
+pub use grid::{Counts, GridSettings, MAX_ROWS, Over, Params, Spacing, Weighting};
 pub use learning::{Delta, LearnerName, LearningSettings};
 pub use value::{Value, Whole, Widget};
 pub use view::{Axes, ThemeName, View};

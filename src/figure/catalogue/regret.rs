@@ -1,9 +1,12 @@
 //! Regret against the quantization error L_X: the second half of Figure 3 of Kara and Yüksel.
 
-use super::{Figure, Sources, Subject, companions, estimated, grids, legend};
+use super::grids::Along;
+use super::{Figure, Sources, Subject, companions, estimated, grids, legend, theory};
 use crate::Experiment;
-use crate::experiment::settings::LearnerName;
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape};
+use crate::experiment::report::{Outcome, Row};
+use crate::experiment::settings::{LearnerName, Spacing};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
+use crate::grade::Gap;
 use crate::grid::Grid;
 
 pub const FIGURE: Figure = Figure { id: "regret", plan, chart };
@@ -11,23 +14,64 @@ pub const FIGURE: Figure = Figure { id: "regret", plan, chart };
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let caption = "Regret is what a policy loses on each step against the optimum. It falls as bins narrow, though \
                    unevenly: it matters where their edges happen to lie.";
-    Some(Planned { needs: companions::sweeps(subject)?, ..subject.plan("Regret", caption) })
+    let mut needs = companions::sweeps(subject)?;
+    if is_uneven(subject) {
+        needs.push(needs[0].with("spacing", "").ok()?);
+    }
+    Some(Planned { needs, ..subject.plan("Regret", caption) })
+}
+
+/// Uneven bins are compared with as many equal ones, whose sweep is the last of the needs.
+fn is_uneven(subject: &Subject<'_>) -> bool {
+    subject.experiment.settings.grid.spacing.is_some_and(|spacing| spacing != Spacing::Uniform)
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let model = &sources.subject.model;
-    let mut marks =
-        grids::marks(sources, &|outcome| Some(estimated(outcome.l_x, outcome.regret(model.objective)?)))?;
+    let (model, is_uneven) = (&sources.subject.model, is_uneven(sources.subject));
+    let (runs, even) = sources.runs.split_at(sources.runs.len() - usize::from(is_uneven));
+    let sources = &Sources { runs: runs.to_vec(), ..*sources };
+    // L_X follows the widest bin, which uneven bins make wide on purpose.
+    let x_of = |outcome: &Outcome| if is_uneven { grids::bin_count(outcome) } else { outcome.l_x };
+    let regret = |outcome: &Outcome| Some(estimated(x_of(outcome), outcome.regret(model.objective)?));
+    let mut marks = grids::marks(sources, &regret)?;
+    if let Some((need, swept)) =
+        even.first().and_then(|(need, report)| Some((need, grids::swept((*report)?)?)))
+    {
+        for (index, series) in grids::series(need, swept, Along::Bins).into_iter().enumerate() {
+            let data = grids::ordered(series.rows.iter().filter_map(|row| regret(row.found.outcome())));
+            let name = format!("equal bins, {}", series.name);
+            let curve =
+                Mark::line(name.trim_end_matches([',', ' ']), data).series(index).stroke(Stroke::Thin);
+            marks.insert(0, curve.quiet());
+        }
+        marks.push(legend(Shape::Line, "equal bins").stroke(Stroke::Thin));
+    }
     let mut ceilings: Vec<Mark> = marks.iter_mut().filter_map(split_off_unresolved).collect();
     let is_any_bounded = marks.iter().chain(&ceilings).any(|mark| mark.shape == Shape::Ceilings);
     ceilings.extend(is_any_bounded.then(|| legend(Shape::Ceilings, "within numerical error: at most this")));
     let axis = |label: &str| {
         if sources.options.log_axes { Axis::log(label) } else { Axis::linear(label).including([0.0]) }
     };
-    let x = axis("quantization error Lₓ")
-        .including(grids::of_states(sources.runs[0].0, model).iter().map(Grid::l_x));
-    let mut chart = Chart::new([Panel::new(x, axis("regret")).with(marks).with(ceilings).height(1.1)]);
+    let planned = grids::of_states(sources.runs[0].0, model);
+    let x = match is_uneven {
+        true => {
+            axis("bins").including(planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64))
+        }
+        false => axis("quantization error Lₓ").including(planned.iter().map(Grid::l_x)),
+    };
     let swept = grids::swept(sources.runs[0].1?)?;
+    let mut bounds = Vec::new();
+    for series in grids::series(sources.runs[0].0, swept, Along::Bins) {
+        bounds
+            .extend(theory::bound_curves(&series.rows, Gap::Regret, &|row: &Row| x_of(row.found.outcome())));
+    }
+    bounds.dedup();
+    let is_off_scale = !sources.options.log_axes && !std::mem::take(&mut bounds).is_empty();
+    let mut chart =
+        Chart::new([Panel::new(x, axis("regret")).with(bounds).with(marks).with(ceilings).height(1.1)]);
+    chart.notes.extend(
+        is_off_scale.then(|| "Log axes also show the paper’s bound, which is far above these.".into()),
+    );
     chart.notes.extend(grids::learning_note(swept));
     let learns_on_a_path =
         |need: &Experiment| need.settings.learning.learner.is_some_and(|name| name != LearnerName::Sync);

@@ -41,7 +41,7 @@ impl Certificate {
             return Self::Refused("its dynamics are not written as formulas".into());
         };
         let sides = [None, Some(policy)].map(|policy| Side { problem, tape, allow, policy });
-        match &work::all(sides.iter().map(|side| side.prove(effort.reach().work))).await[..] {
+        match &work::all(sides.iter().map(|side| side.prove(effort.reach().work / 2))).await[..] {
             &[Ok(least), Ok(negated_most)] => {
                 let [a, b] = [least, -negated_most].map(|cost| problem.model.objective.signed(cost));
                 Self::Proven(if problem.model.objective == crate::model::Objective::Cost {

@@ -92,7 +92,9 @@ impl Relaxation {
                     entries: first..entries.len(),
                 });
                 total += spent as u64 + 200;
-                if total > budget || entries.len() > MAX_ENTRIES {
+                if entries.len() > MAX_ENTRIES {
+                    return Err("its states and actions have more than 8,000,000 outcomes in all");
+                } else if total > budget {
                     return Err("it has too many states, actions and outcomes for this `effort`");
                 }
                 work::spend(spent + 200).await;

@@ -25,15 +25,19 @@ impl Side<'_> {
     /// The best bound that rounds of ever finer cells prove, each with no more work than `budget`, or why there
     /// is none.
     pub async fn prove(&self, budget: u64) -> Result<f64, String> {
+        if self.problem.states.count() > MAX_CELLS {
+            return Err("it has more than 100,000 bins and states".into());
+        }
         let reals = self.problem.states.bins().len();
         let draws = self.tape.draws().iter().filter(|draw| !draw.is_discrete()).count();
-        let mut top = [0, 3, 3, 2, 1].get(draws).copied().unwrap_or(0);
+        // About four cells to a piece balances their errors.
+        let mut top = if reals > 1 { 1 } else { 3 }.min(6 / draws.max(1) as u32);
         let cover = match self.policy {
             Some(_) => Cover::of(&self.problem.states),
             None => Cover::of(&recut(&self.problem.states, 1)),
         };
         let cover = cover.at_least([1, 32, 8, 4, 2][reals.min(4)]);
-        let mut guess = vec![0.0; cover.count()];
+        let (mut guess, mut visits) = (vec![0.0; cover.count()], None);
         // An answer at all is worth more than a finer one.
         let mut relaxation = Relaxation::new(self, cover, &|_, _| top, 4 * budget).await?;
         let mut proven = Err(String::new());
@@ -44,7 +48,7 @@ impl Side<'_> {
             if let Some(why) = self.unbounded_cost(&relaxation) {
                 proven = proven.or(Err(why));
             } else {
-                let (witness, shares) = Witness::search(&relaxation, guess).await;
+                let (witness, shares) = Witness::search(&relaxation, guess, visits).await;
                 proven = Ok(proven.map_or(witness.bound, |known: f64| known.max(witness.bound)));
                 let loss = witness.mean_looseness(&shares);
                 if loss <= TOLERANCE * witness.bound.abs() {
@@ -56,18 +60,21 @@ impl Side<'_> {
                     let cutoff = witness.gains[witness.chosen[cell]] + witness.looseness[cell];
                     relaxation.pairs(cell).for_each(|pair| contenders[pair] = witness.gains[pair] <= cutoff);
                 }
-                guess = witness.values;
+                (guess, visits) = (witness.values, Some(shares));
             }
-            if round == MAX_ROUNDS || reals + draws == 0 || relaxation.work as f64 * growth > budget as f64 {
+            // Where finer pieces are out of reach, finer cells alone may not be.
+            let fits = |growth: f64| relaxation.work as f64 * growth <= budget as f64;
+            let is_full = draws > 0 && fits(growth);
+            if round == MAX_ROUNDS || !(is_full || (reals > 0 && fits(f64::from(1 << reals.min(8))))) {
                 break;
             }
 
             let cover = relaxation.cover.refined(&scores, 2.0);
-            if cover.count() > MAX_CELLS.max(cells) {
+            if cover.count() > MAX_CELLS {
                 break;
             }
             let parents = relaxation.cover.parents(&cover);
-            top += 1;
+            top += u32::from(is_full);
             // An action that is far from the best even at its most favourable needs no finer pieces.
             let level = |cell: usize, action: usize| {
                 let known =
@@ -75,7 +82,13 @@ impl Side<'_> {
                 known.filter(|pair| !contenders[*pair]).map_or(top, |pair| relaxation.pairs[pair].level)
             };
             let Ok(finer) = Relaxation::new(self, cover, &level, 2 * budget).await else { break };
-            growth = finer.work as f64 / relaxation.work as f64;
+            if is_full {
+                growth = finer.work as f64 / relaxation.work as f64;
+            }
+            let mut children = vec![0.0; cells];
+            parents.iter().for_each(|parent| children[*parent] += 1.0);
+            visits = visits
+                .map(|shares| parents.iter().map(|parent| shares[*parent] / children[*parent]).collect());
             (guess, relaxation) = (parents.iter().map(|parent| guess[*parent]).collect(), finer);
         }
         proven

@@ -8,7 +8,11 @@ use crate::solve::{FiniteModel, Options, occupancy, optimise};
 use crate::work;
 
 const POLICY_STEPS: usize = 8;
-const VALUE_STEPS: usize = 40;
+const VALUE_STEPS: usize = 20;
+/// The share of a full step that an iteration takes, so that a periodic chain settles too.
+const STEP: f64 = 0.9;
+/// A chain with more entries than this is only smoothed: coarser rounds have found what is slow to settle.
+const SMALL: usize = 8_000;
 /// The search ends when it could gain no more than this share of what the cells and pieces lose.
 const PATIENCE: f64 = 0.03;
 
@@ -48,10 +52,14 @@ impl Witness {
     }
 
     /// The best witness that policy iteration and then value iteration find from a guess, and the long-run share
-    /// of each cell in the relaxed model.
-    pub async fn search(relaxation: &Relaxation, guess: Vec<f64>) -> (Self, Vec<f64>) {
-        let cells = guess.len();
-        let mut shares = vec![1.0 / cells as f64; cells];
+    /// of each cell in the relaxed model. `known` has the shares of a coarser round.
+    pub async fn search(
+        relaxation: &Relaxation,
+        guess: Vec<f64>,
+        known: Option<Vec<f64>>,
+    ) -> (Self, Vec<f64>) {
+        let (cells, is_first) = (guess.len(), known.is_none());
+        let mut shares = known.unwrap_or_else(|| vec![1.0 / cells as f64; cells]);
         let (mut best, mut latest) = (Self::new(relaxation, guess).await, None::<Self>);
         // No witness proves more than the least average of any chain.
         let mut ceiling = f64::INFINITY;
@@ -61,7 +69,13 @@ impl Witness {
         for _ in 0..POLICY_STEPS {
             let last = latest.as_ref().unwrap_or(&best);
             let chain = relaxation.chain(&last.chosen, &Minima::new(&relaxation.cover, &last.values)).await;
-            let Some((values, average, visits)) = evaluate(&chain, &last.values).await else { break };
+            let evaluation = if is_first || chain.entry_count() <= SMALL {
+                solve(&chain, &last.values).await
+            } else {
+                let tolerance = PATIENCE / 4.0 * best.mean_looseness(&shares);
+                Some(smooth(&chain, &last.values, &shares, tolerance, relaxation.work / 3).await)
+            };
+            let Some(Evaluation { values, average, shares: visits }) = evaluation else { break };
             (ceiling, shares) = (ceiling.min(average), visits);
             let next = Self::new(relaxation, values).await;
             if next.bound > best.bound {
@@ -74,8 +88,7 @@ impl Witness {
             }
         }
         for _ in 0..VALUE_STEPS {
-            // Short steps, so that a periodic chain settles too.
-            let step = |(value, pair): (&f64, &usize)| value + 0.8 * (best.gains[*pair] - best.bound);
+            let step = |(value, pair): (&f64, &usize)| value + STEP * (best.gains[*pair] - best.bound);
             let next = Self::new(relaxation, best.values.iter().zip(&best.chosen).map(step).collect()).await;
             if next.bound < best.bound || is_enough(&best, ceiling, &shares) {
                 break;
@@ -90,8 +103,16 @@ impl Witness {
     }
 }
 
-/// A chain's relative values, its least average, and its long-run shares from where that is attained.
-async fn evaluate(chain: &FiniteModel, guess: &[f64]) -> Option<(Vec<f64>, f64, Vec<f64>)> {
+/// What a chain suggests.
+struct Evaluation {
+    values: Vec<f64>,
+    /// Its least average, or more.
+    average: f64,
+    shares: Vec<f64>,
+}
+
+/// Solves a chain. The shares are those from where its average is least.
+async fn solve(chain: &FiniteModel, guess: &[f64]) -> Option<Evaluation> {
     let solution = optimise(chain, Options { guess: Some(guess), ..Options::default() }).await.ok()?;
     let averages = &solution.averages;
     let cheapest =
@@ -105,5 +126,41 @@ async fn evaluate(chain: &FiniteModel, guess: &[f64]) -> Option<(Vec<f64>, f64, 
         .zip(averages)
         .map(|(value, own)| value + 1e3 * (own - averages[cheapest]));
     let values: Vec<f64> = lifted.collect();
-    values.iter().all(|value| value.abs() < 1e150).then(|| (values, averages[cheapest], shares))
+    values.iter().all(|value| value.abs() < 1e150).then(|| Evaluation {
+        values,
+        average: averages[cheapest],
+        shares,
+    })
+}
+
+/// Moves values and shares towards a chain's own, until c + P·h − h is level to `tolerance` or the work is spent.
+async fn smooth(
+    chain: &FiniteModel,
+    values: &[f64],
+    shares: &[f64],
+    tolerance: f64,
+    work: u64,
+) -> Evaluation {
+    let (mut values, mut shares, mut average) = (values.to_vec(), shares.to_vec(), f64::INFINITY);
+    for _ in 0..(work / (4 * chain.entry_count() as u64)).clamp(10, 300) {
+        let mut moved: Vec<f64> = shares.iter().map(|share| (1.0 - STEP) * share).collect();
+        let mut gains = Vec::with_capacity(values.len());
+        for (cell, share) in shares.iter().enumerate() {
+            let (row, mut gain) = (chain.row(cell), chain.costs()[cell]);
+            for (next, probability) in row.states.iter().zip(row.probabilities) {
+                gain += probability * (values[*next as usize] - values[cell]);
+                moved[*next as usize] += STEP * share * probability;
+            }
+            gains.push(gain);
+        }
+        let least = gains.iter().copied().fold(f64::INFINITY, f64::min);
+        average = gains.iter().copied().fold(least, f64::max);
+        values.iter_mut().zip(&gains).for_each(|(value, gain)| *value += STEP * (gain - least));
+        shares = moved;
+        work::spend(4 * chain.entry_count()).await;
+        if average - least <= tolerance {
+            break;
+        }
+    }
+    Evaluation { values, average, shares }
 }

@@ -1,0 +1,32 @@
+//! Which of the paper's assumptions hold, and which theorems follow.
+
+use super::super::{Figure, Sources, Subject};
+use crate::experiment::report::{Cell, Check, Table};
+use crate::figure::{Chart, Planned};
+
+pub const FIGURE: Figure = Figure { id: "assumptions", plan, chart };
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let caption = "What the theorems of Kara and Yüksel ask of this model, and which of them apply.";
+    (subject.has_outcome() && subject.is_graded() && subject.model.transition().is_ok())
+        .then(|| Planned { wide: true, ..subject.plan("Assumptions", caption) })
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    // Neighbours that say the same share a row.
+    let checks = sources.own?.checks();
+    let groups: Vec<_> = checks.chunk_by(|a, b| a.standing == b.standing && a.detail == b.detail).collect();
+    let mut table = Table::default();
+    let mut column = |name: &str, text: &dyn Fn(&[Check]) -> String| {
+        let plain = |group: &&[Check]| text(group).replace('`', "");
+        table.add(name, &mut groups.iter().map(plain).map(Cell::Text));
+    };
+    column("Condition or result", &|group| {
+        group.iter().map(|check| check.name).collect::<Vec<_>>().join(", ")
+    });
+    column("Status", &|group| group[0].standing.name().into());
+    column("Why", &|group| group[0].detail.clone());
+    let note = "“Holds” and “fails” are computed on the finite model, or follow from the text. “Assumed” rests on \
+                the model’s assume lines. “Likely” and “unlikely” rest on sampled points, which prove nothing.";
+    (!checks.is_empty()).then(|| Chart::default().block(table).note(note))
+}

@@ -1,0 +1,41 @@
+//! How far the finite model's optimum is from the true one, under the paper's bounds.
+
+use super::super::grids::{self, Along};
+use super::super::{Figure, Sources, Subject, companions};
+use super::{bound_curves, solved};
+use crate::experiment::report::Row;
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape};
+use crate::grade::Gap;
+
+pub const FIGURE: Figure = Figure { id: "value-gap", plan, chart };
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    subject.model.assumption("cost_lipschitz").and(subject.model.assumption("kernel_lipschitz"))?;
+    let mut needs = companions::sweeps(subject)?;
+    needs.truncate(1);
+    let caption = "The finite model’s optimum is not the true one. Given the model’s assume lines, Kara and Yüksel \
+                   bound the gap.";
+    let is_solved = needs[0].settings.learning.learner.is_none();
+    is_solved.then(|| Planned { needs, ..subject.plan("Error of the finite model", caption) })
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let (need, swept) = (sources.runs[0].0, grids::swept(sources.runs[0].1?)?);
+    let l_x = |row: &Row| row.found.outcome().l_x;
+    let gap = |row: &&Row| {
+        let optimum = row.found.outcome().optimum.as_ref()?.average;
+        let gap = (solved(row)?.model_average - optimum.value).abs();
+        (gap > optimum.error.max(1e-12)).then(|| Datum::at(l_x(row), gap))
+    };
+    let all = grids::series(need, swept, Along::Bins);
+    let mut panel =
+        Panel::new(Axis::log("quantization error Lₓ"), Axis::log("gap between optima")).height(1.1);
+    for (index, series) in all.iter().enumerate() {
+        let name = if series.name.is_empty() { "measured" } else { &series.name };
+        let gaps = Mark::new(Shape::Joined, name, grids::ordered(series.rows.iter().filter_map(gap)));
+        panel = panel.with(bound_curves(&series.rows, Gap::Value, &l_x)).with(gaps.series(index).keyed());
+    }
+    let is_any_left_out = swept.rows.iter().any(|row| gap(&row).is_none());
+    let notes = is_any_left_out.then(|| "Gaps within the numerical error are left out.".into());
+    Some(Chart { notes: notes.into_iter().collect(), ..Chart::new([panel]) })
+}
