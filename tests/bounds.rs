@@ -136,6 +136,12 @@ fn a_contradicted_assume_is_reported_and_gives_no_bound() {
 }
 
 #[test]
+fn a_pole_at_the_end_of_the_range_contradicts_any_lipschitz_constant() {
+    let text = "state x in [0, 1]\ncost = -log(x)\nnext x = uniform(0, 1)\nassume cost_lipschitz = 100\nassume kernel_lipschitz = 0";
+    assert_eq!(solve(text, "no-grade=1")["assumptions"]["cost_lipschitz"]["contradicted"], true);
+}
+
+#[test]
 fn an_assume_that_the_lattice_cannot_fault_falls_to_the_measured_gap() {
     // The cost is 0 at every multiple of 1/32, and 1/2 on average.
     let text = "state x in [0, 1] bins 4\ncost = sin(32*pi*x)^2\nnext x = uniform(0, 1)\nassume cost_lipschitz = 0.1\nassume kernel_lipschitz = 0";

@@ -121,6 +121,15 @@ fn a_state_just_past_an_edge_takes_the_action_that_a_run_would() {
 }
 
 #[test]
+fn estimates_are_brought_inside_the_proof() {
+    // The proof is tighter than grading on this model.
+    let json = run("#verb=solve&model=hidden-wear&certify=1");
+    let [low, high] = ends(&json);
+    let is_inside = |key: &&str| (low..=high).contains(&json[key].as_f64().unwrap());
+    assert!(["optimal_average", "policy_average"].iter().all(is_inside));
+}
+
+#[test]
 fn a_refusal_names_its_cause() {
     let fresh = "state x in [0, 1]\nnext x = uniform(0, 1)\n";
     for (cost, cause) in [
@@ -175,7 +184,7 @@ fn generated_model(random: &mut Random) -> String {
         "abs(x - #) + #*u^2",
         "#*(x > #) - u*x",
         "exp(-x/#) + log(1 + u)",
-        "floor(3*x)*# + tanh(u - x)",
+        "floor(2.9*x)*# + tanh(u - x)",
         "min(x, #) - cos(4*u*x)",
     ]);
     let (objective, allow) =

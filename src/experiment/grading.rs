@@ -44,7 +44,12 @@ impl Experiment {
         }
         if self.settings.grid.certify {
             feed.stage("Proving the certificate", (1.0 + from) / 2.0, (1.0 + from) / 2.0);
-            outcome.certificate = Some(Certificate::of(problem, &outcome.policy, self.effort()).await);
+            let certificate = Certificate::of(problem, &outcome.policy, self.effort()).await;
+            let earned = outcome.performance.iter_mut().map(|graded| &mut graded.average);
+            for average in earned.chain(outcome.optimum.iter_mut().map(|optimum| &mut optimum.average)) {
+                *average = certificate.correct(*average);
+            }
+            outcome.certificate = Some(certificate);
         }
         feed.amend(|body| amend(body, |shown| shown.clone_from(outcome)));
         Ok(())

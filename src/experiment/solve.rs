@@ -26,7 +26,7 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> 
     if solved.outcome.constants.is_none() {
         solved.outcome.constants = theory::assumed_constants(&problem).await;
     }
-    theory::add_bounds(experiment, &problem, &mut solved).await?;
+    theory::add_bounds(experiment, &problem, &mut solved, 128).await?;
     Ok(solved)
 }
 

@@ -116,7 +116,7 @@ async fn row(one: &Experiment, position: usize, value: Option<f64>, shared: &Sha
         outcome.optimum.take().map(bare).or_else(|| shared.optimum.clone().filter(|_| has_grids));
     (outcome.q_values, outcome.constants) = (Vec::new(), shared.constants.clone());
     if let Found::Solved(solved) = &mut found {
-        theory::add_bounds(one, &problem, solved).await?;
+        theory::add_bounds(one, &problem, solved, 32).await?;
     }
     let levels = setup::levels(&problem.model.actions, &problem.actions);
     let wide = |counts: Vec<usize>| counts.into_iter().map(|count| count as u32).collect();

@@ -12,8 +12,14 @@ pub async fn assumed_constants(problem: &Problem) -> Option<Constants> {
     if problem.model.assumptions.is_empty() { None } else { Some(Constants::of(problem).await) }
 }
 
-/// Adds the bounds that the outcome's constants give, unless what has been measured contradicts them.
-pub async fn add_bounds(experiment: &Experiment, problem: &Problem, solved: &mut Solved) -> Result<()> {
+/// Adds the bounds that the outcome's constants give, unless what has been measured contradicts them. L_c and L_T
+/// are measured on grids of up to `most_bins`, with work that grows as its square.
+pub async fn add_bounds(
+    experiment: &Experiment,
+    problem: &Problem,
+    solved: &mut Solved,
+    most_bins: usize,
+) -> Result<()> {
     let outcome = &mut solved.outcome;
     let Some(constants) = &mut outcome.constants else { return Ok(()) };
     if solved.averages.is_some() {
@@ -22,7 +28,10 @@ pub async fn add_bounds(experiment: &Experiment, problem: &Problem, solved: &mut
         mass.is_contradicted |= mass.assumed.is_some_and(|mass| mass > 0.0);
     }
     let mut bounds = Bounds::new(constants, outcome.l_x, None);
-    if bounds.on(Gap::Value).is_some() && !experiment.settings.grid.no_grade {
+    if bounds.on(Gap::Value).is_some()
+        && !experiment.settings.grid.no_grade
+        && problem.states.count() <= most_bins
+    {
         // The ends of bins are among the points looked at, and a formula may fail just there.
         let losses = Losses::of(problem, &experiment.weights(problem).await?).await.unwrap_or(None);
         bounds = Bounds::new(constants, outcome.l_x, losses);

@@ -12,10 +12,12 @@ use crate::grid::Grid;
 pub const FIGURE: Figure = Figure { id: "regret", plan, chart };
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let caption = "Regret is what a policy loses on each step against the optimum. It falls as bins narrow, though \
+    let mut caption = "Regret is what a policy loses on each step against the optimum. It falls as bins narrow, though \
                    unevenly: it matters where their edges happen to lie.";
     let mut needs = companions::sweeps(subject)?;
     if is_uneven(subject) {
+        caption = "Regret is what a policy loses on each step against the optimum. Here bins of unequal widths are \
+                   set against as many equal ones.";
         needs.push(needs[0].with("spacing", "").ok()?);
     }
     Some(Planned { needs, ..subject.plan("Regret", caption) })

@@ -23,8 +23,9 @@ mod witness;
 use serde::{Deserialize, Serialize};
 use side::Side;
 
-use super::Effort;
+use super::{Effort, Estimate};
 use crate::grid::Problem;
+use crate::model::Objective;
 use crate::work;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,14 +45,20 @@ impl Certificate {
         match &work::all(sides.iter().map(|side| side.prove(effort.reach().work / 2))).await[..] {
             &[Ok(least), Ok(negated_most)] => {
                 let [a, b] = [least, -negated_most].map(|cost| problem.model.objective.signed(cost));
-                Self::Proven(if problem.model.objective == crate::model::Objective::Cost {
-                    [a, b]
-                } else {
-                    [b, a]
-                })
+                Self::Proven(if problem.model.objective == Objective::Cost { [a, b] } else { [b, a] })
             }
             sides => Self::Refused(sides.iter().find_map(|side| side.clone().err()).unwrap_or_default()),
         }
+    }
+
+    /// An estimate of either average, moved into what is proven. If it was further off than its error said, only
+    /// the proof is left.
+    pub fn correct(&self, estimate: Estimate) -> Estimate {
+        let Some([low, high]) = self.interval() else { return estimate };
+        let value = estimate.value.max(low).min(high);
+        let at_most = (value - low).max(high - value);
+        let is_honest = (value - estimate.value).abs() <= estimate.error;
+        Estimate { value, error: if is_honest { estimate.error.min(at_most) } else { at_most } }
     }
 
     pub fn interval(&self) -> Option<[f64; 2]> {

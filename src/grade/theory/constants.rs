@@ -51,7 +51,7 @@ impl Constant {
                 Err(Obstacle::Broken(format!("`assume {}` is contradicted", self.key)))
             }
             Some(value) => Ok(value),
-            None => Err(Obstacle::Missing(format!("no `assume {}`", self.key))),
+            None => Err(Obstacle::Missing(format!("needs `assume {}`", self.key))),
         }
     }
 
@@ -111,8 +111,11 @@ impl Constants {
             has_allow: model.allow().is_some(),
         };
         if !constants.has_allow && !(model.is_finite() && model.assumptions.is_empty()) {
-            // A formula may fail at a single point, such as the end of a range, and still have an average.
-            _ = constants.estimate(problem).await;
+            // A formula may fail at a single point, such as the end of a range, and still have an average. The
+            // second lattice passes close by, and so sees a pole.
+            if constants.estimate(problem, 0.0).await.is_err() {
+                _ = constants.estimate(problem, 1e-7).await;
+            }
         }
         constants
     }
@@ -121,11 +124,15 @@ impl Constants {
         self.in_states.iter().chain([&self.minorization]).chain(&self.in_actions)
     }
 
-    async fn estimate(&mut self, problem: &Problem) -> Result<()> {
+    /// On a lattice that keeps a share `inset` of each range away from its ends.
+    async fn estimate(&mut self, problem: &Problem, inset: f64) -> Result<()> {
         let steps = [32, 8, 4][problem.states.bins().len().clamp(1, 3) - 1];
         let points = |axis: &Axis| match axis.edges() {
-            Some(edges) => Axis::Values(spaced(edges[0], edges[axis.count()], steps)),
-            None => axis.clone(),
+            Some(&[low, .., high]) => {
+                let margin = inset * (high - low);
+                Axis::Values(spaced(low + margin, high - 2.0 * margin, steps))
+            }
+            _ => axis.clone(),
         };
         let lattice = Grid { axes: problem.states.axes.iter().map(points).collect() };
         let (problem, bins) = (&with_few_actions(problem).await?, 64 * steps);

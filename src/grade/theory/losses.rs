@@ -19,11 +19,11 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// Only for one real state, where W₁ is an area, and only on grids where it is quick.
+    /// Only for one real state, where W₁ is an area, and only if that is not too much work.
     pub async fn of(problem: &Problem, weights: &Weights) -> Result<Option<Self>> {
         let [Axis::Bins { edges, .. }] = &problem.states.axes[..] else { return Ok(None) };
         let (bins, actions) = (problem.states.count(), problem.actions.count());
-        if !problem.offers_all() || bins > 4096 {
+        if !problem.offers_all() {
             return Ok(None);
         }
         // One list of points: the steps of each bin, then those over which the bins are averaged.

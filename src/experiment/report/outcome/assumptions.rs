@@ -85,6 +85,9 @@ impl Outcome {
         checks.extend([one_step, many_steps, anchor, covered]);
 
         for (theorem, bound) in bounds.iter().flat_map(|bounds| &bounds.each) {
+            if constants.action_error.is_none() && matches!(theorem.gap(), Gap::Actions | Gap::Total) {
+                continue;
+            }
             let on = ["value gap", "regret", "loss to levels", "total loss"][theorem.gap() as usize];
             let told = match bound {
                 Ok(bound) => {

@@ -18,7 +18,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let groups: Vec<_> = checks.chunk_by(|a, b| a.standing == b.standing && a.detail == b.detail).collect();
     let mut table = Table::default();
     let mut column = |name: &str, text: &dyn Fn(&[Check]) -> String| {
-        let plain = |group: &&[Check]| text(group).replace('`', "");
+        let plain = |group: &&[Check]| quoted(&text(group));
         table.add(name, &mut groups.iter().map(plain).map(Cell::Text));
     };
     column("Condition or result", &|group| {
@@ -29,4 +29,10 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let note = "“Holds” and “fails” are computed on the finite model, or follow from the text. “Assumed” rests on \
                 the model’s assume lines. “Likely” and “unlikely” rest on sampled points, which prove nothing.";
     (!checks.is_empty()).then(|| Chart::default().block(table).note(note))
+}
+
+/// A figure has no typeface for code, so what is between backticks is put in quotes.
+fn quoted(text: &str) -> String {
+    let part = |(at, part): (usize, &str)| if at % 2 == 1 { format!("“{part}”") } else { part.into() };
+    text.split('`').enumerate().map(part).collect()
 }
