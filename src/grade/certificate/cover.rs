@@ -9,12 +9,16 @@ struct Line {
     /// Each cell with both of its ends.
     cells: Vec<Interval>,
     cuts: Vec<f64>,
+    is_real: bool,
 }
 
 impl Line {
+    /// Each end of the range is a cell of its own, since clamping leaves probability on just that point.
     fn between(edges: &[f64]) -> Self {
-        let cells = edges.windows(2).map(|ends| Interval::new(ends[0], ends[1])).collect();
-        Self { cells, cuts: edges[1..edges.len() - 1].to_vec() }
+        let (inner, high) = (&edges[..edges.len() - 1], edges[edges.len() - 1]);
+        let bins = edges.windows(2).map(|ends| Interval::new(ends[0], ends[1]));
+        let cells = [edges[0].into()].into_iter().chain(bins).chain([high.into()]).collect();
+        Self { cells, cuts: [inner, &[high.next_down()]].concat(), is_real: true }
     }
 
     fn of(axis: &Axis) -> Self {
@@ -28,11 +32,25 @@ impl Line {
         let mut values: Vec<f64> = (0..axis.count()).map(|at| axis.centre(at)).collect();
         values.sort_by(f64::total_cmp);
         let cuts = values.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
-        Self { cells: values.into_iter().map(Interval::from).collect(), cuts }
+        Self { cells: values.into_iter().map(Interval::from).collect(), cuts, is_real: false }
     }
 
-    fn is_real(&self) -> bool {
-        !self.cells[0].is_point()
+    /// Cuts a real line into about `growth` times as many cells, in proportion to the square root of their scores.
+    fn refined(&self, scores: &[f64], growth: f64) -> Self {
+        if !self.is_real {
+            return self.clone();
+        }
+        let (cells, scores) = (&self.cells[1..self.cuts.len()], &scores[1..self.cuts.len()]);
+        let mean = scores.iter().map(|score| score.sqrt()).sum::<f64>() / scores.len() as f64;
+        let mut edges = vec![cells[0].low];
+        for (cell, score) in cells.iter().zip(scores) {
+            let parts = (growth * if mean > 0.0 { score.sqrt() / mean } else { 1.0 })
+                .round()
+                .clamp(1.0, 4.0 * growth);
+            let is_divisible = cell.high - cell.low > 1e-12 * (cell.low.abs() + cell.high.abs());
+            edges.extend(&spaced(cell.low, cell.high, if is_divisible { parts as usize } else { 1 })[1..]);
+        }
+        Self::between(&edges)
     }
 
     /// A value past an end belongs to the cell at that end, as it does after clamping.
@@ -86,9 +104,12 @@ impl Cover {
         self.position(cell).map(|(line, at)| line.cells[at])
     }
 
-    /// A state of the cell. The lower ends of its box belong to its neighbours.
+    /// A state of the cell. The ends of its box may belong to its neighbours.
     pub fn member(&self, cell: usize) -> Vec<f64> {
-        self.states(cell).map(|values| values.high).collect()
+        let member = |(line, at): (&Line, usize)| {
+            line.cells[at].high.min(*line.cuts.get(at).unwrap_or(&f64::INFINITY))
+        };
+        self.position(cell).map(member).collect()
     }
 
     /// The cells in which a box of next states can end up.
@@ -102,47 +123,35 @@ impl Cover {
         Block { first: first as u32, last: last as u32 }
     }
 
-    /// Cuts each real line into about `growth` times as many cells, in proportion to the square root of their scores.
+    /// Cuts each real line into about twice as many cells, most finely where the scores are high.
     #[must_use]
-    pub fn refined(&self, scores: &[f64], growth: f64) -> Self {
+    pub fn refined(&self, scores: &[f64]) -> Self {
         let mut by_line: Vec<Vec<f64>> = self.lines.iter().map(|line| vec![0.0; line.cells.len()]).collect();
         for (cell, score) in scores.iter().enumerate() {
             self.position(cell).zip(&mut by_line).for_each(|((_, at), sums)| sums[at] += score);
         }
-        let refine = |(line, scores): (&Line, Vec<f64>)| {
-            if !line.is_real() {
-                return line.clone();
-            }
-            let mean = scores.iter().map(|score| score.sqrt()).sum::<f64>() / scores.len() as f64;
-            let mut edges = vec![line.cells[0].low];
-            for (cell, score) in line.cells.iter().zip(scores) {
-                let parts = (growth * if mean > 0.0 { score.sqrt() / mean } else { 1.0 })
-                    .round()
-                    .clamp(1.0, 4.0 * growth);
-                let is_divisible = cell.high - cell.low > 1e-12 * (cell.low.abs() + cell.high.abs());
-                edges
-                    .extend(&spaced(cell.low, cell.high, if is_divisible { parts as usize } else { 1 })[1..]);
-            }
-            Line::between(&edges)
-        };
-        Self { lines: self.lines.iter().zip(by_line).map(refine).collect() }
+        Self {
+            lines: self.lines.iter().zip(by_line).map(|(line, scores)| line.refined(&scores, 2.0)).collect(),
+        }
     }
 
-    /// The same cover with each real line in at least so many cells.
+    /// The same cover with each real line in at least so many cells between its ends.
     #[must_use]
     pub fn at_least(&self, cells: usize) -> Self {
-        let widen = |line: &Line| {
-            let alone = Self { lines: vec![line.clone()] };
-            let growth = cells.div_ceil(line.cells.len()) as f64;
-            alone.refined(&vec![1.0; line.cells.len()], growth).lines.remove(0)
-        };
-        Self { lines: self.lines.iter().map(widen).collect() }
+        let growth = |line: &Line| cells.div_ceil(line.cells.len().max(3) - 2) as f64;
+        Self {
+            lines: self
+                .lines
+                .iter()
+                .map(|line| line.refined(&vec![1.0; line.cells.len()], growth(line)))
+                .collect(),
+        }
     }
 
     /// For each cell of a finer cover, the cell of this one that it is part of.
     pub fn parents(&self, finer: &Self) -> Vec<usize> {
         let parent = |cell| {
-            let point: Vec<Interval> = finer.states(cell).map(|values| values.high.into()).collect();
+            let point: Vec<Interval> = finer.member(cell).into_iter().map(Interval::from).collect();
             self.block(&point).first as usize
         };
         (0..finer.count()).map(parent).collect()

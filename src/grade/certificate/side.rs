@@ -69,7 +69,7 @@ impl Side<'_> {
                 break;
             }
 
-            let cover = relaxation.cover.refined(&scores, 2.0);
+            let cover = relaxation.cover.refined(&scores);
             if cover.count() > MAX_CELLS {
                 break;
             }
