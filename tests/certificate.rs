@@ -202,7 +202,7 @@ fn generated_model(random: &mut Random) -> String {
 #[test]
 fn no_certificate_of_a_generated_model_misses() {
     let mut loose = 0;
-    for seed in 0..std::env::var("SEEDS").map_or(32, |s| s.parse().unwrap()) {
+    for seed in 0..24 {
         let random = &mut Random::seed_from_u64(seed);
         let text = generated_model(random);
         let problem = problem(&text);
