@@ -110,7 +110,8 @@ impl Constants {
             action_error: action_error(problem),
             has_allow: model.allow().is_some(),
         };
-        if !constants.has_allow && !(model.is_finite() && model.assumptions.is_empty()) {
+        let is_of_use = !model.is_finite() || !model.assumptions.is_empty();
+        if is_of_use && !constants.has_allow {
             // A formula may fail at a single point, such as the end of a range, and still have an average. The
             // second lattice passes close by, and so sees a pole.
             if constants.estimate(problem, 0.0).await.is_err() {
