@@ -13,7 +13,7 @@ pub struct Limit {
     pub finite: FiniteModel,
     /// The optimal average where the learner spends its time.
     pub average: f64,
-    /// The optimal pair of each cell.
+    /// The optimal pair of each cell, as numbered in `finite`.
     pub policy: Vec<u32>,
     pub q_values: Vec<f64>,
     pub relative_values: Vec<f64>,
@@ -23,6 +23,8 @@ pub struct Limit {
 }
 
 impl Limit {
+    pub const ENOUGH_SAMPLES: f64 = 20.0;
+
     pub async fn new(problem: &Problem, weights: &Weights, visits: Vec<f64>) -> Result<Self> {
         let finite = Quantized::new(problem, weights).await?.finite;
         let solution = optimise(&finite, Options::default()).await?;
@@ -40,20 +42,35 @@ impl Limit {
         })
     }
 
-    /// The span of `q_values` less the limit, over the pairs that keep being visited.
+    /// The span of `q_values` less the limit, over the pairs that keep being visited. NaN if none has a limit.
     pub fn span_error(&self, q_values: &[f64]) -> f64 {
         let errors = q_values.iter().zip(&self.q_values).zip(&self.visits).filter(|(_, share)| **share > 0.0);
         let ends = (f64::INFINITY, f64::NEG_INFINITY);
         let (low, high) =
             errors.fold(ends, |(low, high), ((q, limit), _)| (low.min(q - limit), high.max(q - limit)));
-        high - low
+        if high < low { f64::NAN } else { high - low }
+    }
+
+    /// The long-run share of the learner's samples that each cell gets.
+    pub fn cell_visits(&self, problem: &Problem) -> Vec<f64> {
+        (0..problem.states.count()).map(|cell| self.visits[problem.pairs(cell)].iter().sum()).collect()
+    }
+
+    /// The share of its time that the optimal policy spends on pairs which, out of so many samples, get fewer
+    /// than [`Self::ENOUGH_SAMPLES`].
+    pub async fn thin_share(&self, problem: &Problem, samples: u64) -> Result<f64> {
+        let shares = occupancy(&self.finite, &self.policy, &self.cell_visits(problem)).await?;
+        let is_thin = |cell: &usize| {
+            let pair = problem.find_pair(*cell, self.finite.action(self.policy[*cell] as usize));
+            pair.is_none_or(|pair| (self.visits[pair] * samples as f64).round() < Self::ENOUGH_SAMPLES)
+        };
+        Ok((0..shares.len()).filter(is_thin).fold(0.0, |sum, cell| sum + shares[cell]))
     }
 
     /// The best reference for a shift: the cell that is most visited both by the samples and by the optimal
     /// policy. The value of any other is still moving against the rest, and that biases the estimated average.
     pub async fn busiest_cell(&self, problem: &Problem) -> Result<usize> {
-        let sampled: Vec<f64> =
-            (0..self.policy.len()).map(|cell| self.visits[problem.pairs(cell)].iter().sum()).collect();
+        let sampled = self.cell_visits(problem);
         let optimal = occupancy(&self.finite, &self.policy, &sampled).await?;
         let score = |cell: usize| sampled[cell] * optimal[cell];
         Ok((0..sampled.len())
@@ -79,4 +96,10 @@ impl Limit {
             .fold(0, |best, cell| if least[cell] > least[best] * (1.0 + 1e-6) { cell } else { best });
         Ok(Shift { delta: DELTA_MARGIN * least[reference], reference })
     }
+}
+
+/// The long-run average cost of a policy, from a distribution of starts.
+pub async fn policy_average(finite: &FiniteModel, policy: &[u32], start: &[f64]) -> Result<f64> {
+    let shares = occupancy(finite, policy, start).await?;
+    Ok(policy.iter().zip(shares).map(|(pair, share)| share * finite.costs()[*pair as usize]).sum())
 }

@@ -113,4 +113,8 @@ impl Learner for Synchronous {
     fn average(&self, replica: usize) -> f64 {
         self.average[replica]
     }
+
+    fn counts(&self, _: usize) -> Vec<f64> {
+        vec![self.sweep - 1.0; self.q.len()]
+    }
 }

@@ -28,9 +28,9 @@ impl Tables {
         Self { replicas, cells, stride, q: q.repeat(replicas), values: vec![0.0; cells * replicas] }
     }
 
-    /// One replica's Q-value of each pair.
-    pub fn of_pairs(&self, problem: &Problem, replica: usize) -> Vec<f64> {
-        let table = &self.q[replica * self.cells * self.stride..];
+    /// One replica's entry for each pair, from numbers that are laid out like the Q-values.
+    pub fn of_pairs(&self, entries: &[f64], problem: &Problem, replica: usize) -> Vec<f64> {
+        let table = &entries[replica * self.cells * self.stride..];
         (0..problem.pair_count())
             .map(|pair| problem.pair(pair))
             .map(|(cell, action)| table[cell * self.stride + action])

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Limit};
+use super::{Learner, Limit, divergence};
 use crate::grid::Problem;
 use crate::model::LANES;
 use crate::simulate::{BLOCK, Source, Step};
-use crate::{Error, Result, work};
+use crate::{Result, work};
 
 /// The work of one sample in one replica.
 const SAMPLE_WORK: usize = 12;
@@ -40,6 +40,8 @@ impl Band {
 pub struct Checkpoint {
     pub samples: u64,
     pub average: Band,
+    /// The mean distance of a replica's average from the limit.
+    pub average_error: f64,
     pub span_error: Band,
     /// The relative values of the traced cells.
     pub relative_values: Vec<Band>,
@@ -83,16 +85,29 @@ pub struct Training<'a> {
     /// The sample counts at which to measure, the next one last.
     schedule: Vec<u64>,
     samples: u64,
+    /// The share of an error in the average that the learner's first update takes off.
+    feedback: f64,
+    /// Whether each cell keeps being visited.
+    is_recurrent: Vec<bool>,
     pub traced: Vec<usize>,
     pub history: Vec<Checkpoint>,
-    /// At the latest checkpoint: the mean Q-value of each pair, as a cost, and each replica's average.
+    /// At the latest checkpoint: each pair's samples in all replicas, its mean Q-value as a cost in those that
+    /// have tried it (NaN if none has), and each replica's average.
+    pub counts: Vec<f64>,
     pub mean_q: Vec<f64>,
     pub averages: Vec<f64>,
 }
 
 impl<'a> Training<'a> {
     /// Prepares to take `steps` samples in each replica, measuring only at multiples of `unit`.
-    pub fn new(problem: &'a Problem, limit: &'a Limit, packs: Vec<Pack>, steps: u64, unit: u64) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        limit: &'a Limit,
+        packs: Vec<Pack>,
+        steps: u64,
+        unit: u64,
+        feedback: f64,
+    ) -> Self {
         // Evenly spaced on a logarithmic axis, but never so close that measuring outweighs learning.
         let least_gap = (problem.pair_count() as u64 / 2).max(10);
         let mut schedule = vec![steps / unit * unit];
@@ -104,13 +119,25 @@ impl<'a> Training<'a> {
             }
             schedule.push(earlier);
         }
-        let visited: Vec<usize> = (0..problem.states.count())
-            .filter(|cell| problem.pairs(*cell).any(|pair| limit.visits[pair] > 0.0))
-            .collect();
+        let is_recurrent: Vec<bool> = limit.cell_visits(problem).iter().map(|share| *share > 0.0).collect();
+        let visited: Vec<usize> = (0..is_recurrent.len()).filter(|cell| is_recurrent[*cell]).collect();
         let count = visited.len().min(TRACED_CELLS);
         let traced = (0..count).map(|at| visited[at * (visited.len() - 1) / (count - 1).max(1)]).collect();
-        let (history, mean_q, averages) = Default::default();
-        Self { problem, limit, packs, schedule, samples: 0, traced, history, mean_q, averages }
+        let (history, counts, mean_q, averages) = Default::default();
+        Self {
+            problem,
+            limit,
+            packs,
+            schedule,
+            samples: 0,
+            feedback,
+            is_recurrent,
+            traced,
+            history,
+            counts,
+            mean_q,
+            averages,
+        }
     }
 
     /// Learns up to the next checkpoint and measures there. Returns false once there is none.
@@ -128,43 +155,61 @@ impl<'a> Training<'a> {
             }
             self.samples += samples as u64;
         }
+        let settling: Vec<_> = self.packs.iter_mut().map(|pack| pack.learner.settle()).collect();
+        work::all(settling).await.into_iter().collect::<Result<()>>()?;
         self.measure().await?;
         Ok(true)
     }
 
+    /// Relative values in the model's own sign, of the cells that keep being visited. The others are NaN.
+    pub fn relative(&self, mut values: Vec<f64>) -> Vec<f64> {
+        values
+            .iter_mut()
+            .zip(&self.is_recurrent)
+            .filter(|(_, is)| !**is)
+            .for_each(|(value, _)| *value = f64::NAN);
+        self.problem.model.objective.relative(values)
+    }
+
     async fn measure(&mut self) -> Result<()> {
         let (problem, objective) = (self.problem, self.problem.model.objective);
-        let replicas: usize = self.packs.iter().map(|pack| pack.replicas).sum();
         let (mut span_errors, mut traced_values) = (Vec::new(), vec![Vec::new(); self.traced.len()]);
-        self.mean_q = vec![0.0; problem.pair_count()];
+        let [mut sums, mut triers, mut all_counts] = [0; 3].map(|_| vec![0.0; problem.pair_count()]);
         self.averages.clear();
-        for pack in &mut self.packs {
-            for lane in 0..pack.replicas {
-                let (q, average) = (pack.learner.q_values(lane), pack.learner.average(lane));
-                if !(average.abs() < 1e150 && q.iter().all(|q| q.abs() < 1e150)) {
-                    let error = Error::new(format!(
-                        "the learner diverged within {} samples: its values overflowed",
-                        self.samples
-                    ));
-                    return Err(error.hint("lower `delta` or `step-size`; their product should stay below 1"));
-                }
-                self.mean_q.iter_mut().zip(&q).for_each(|(mean, q)| *mean += q / replicas as f64);
-                self.averages.push(objective.signed(average));
-                span_errors.push(self.limit.span_error(&q));
-                let values = objective.relative(problem.greedy(&q).1);
-                traced_values
-                    .iter_mut()
-                    .zip(&self.traced)
-                    .for_each(|(traced, cell)| traced.push(values[*cell]));
-                work::spend(8 * q.len()).await;
+        for (pack, lane) in (0..self.packs.len()).flat_map(|pack| (0..LANES).map(move |lane| (pack, lane))) {
+            let Pack { replicas, learner, .. } = &self.packs[pack];
+            if lane >= *replicas {
+                continue;
             }
+            let (q, counts, average) = (learner.q_values(lane), learner.counts(lane), learner.average(lane));
+            if !q.iter().chain([&average]).all(|value| divergence::is_usable(*value)) {
+                return Err(divergence::explain(self.samples, self.limit, self.feedback));
+            }
+            for pair in (0..q.len()).filter(|pair| counts[*pair] > 0.0) {
+                sums[pair] += q[pair];
+                triers[pair] += 1.0;
+                all_counts[pair] += counts[pair];
+            }
+            self.averages.push(objective.signed(average));
+            span_errors.push(self.limit.span_error(&q));
+            let values = self.relative(problem.greedy(&q).1);
+            traced_values.iter_mut().zip(&self.traced).for_each(|(traced, cell)| traced.push(values[*cell]));
+            work::spend(12 * q.len()).await;
         }
+        self.mean_q = sums.iter().zip(triers).map(|(sum, triers)| sum / triers).collect();
+        self.counts = all_counts;
+        let target = objective.signed(self.limit.average);
+        let distances = self.averages.iter().map(|average| (average - target).abs());
         self.history.push(Checkpoint {
+            average_error: distances.sum::<f64>() / self.averages.len() as f64,
             samples: self.samples,
             average: Band::of(self.averages.iter().copied()),
             span_error: Band::of(span_errors.into_iter()),
             relative_values: traced_values.into_iter().map(|values| Band::of(values.into_iter())).collect(),
         });
+        if divergence::is_running_away(&self.history, self.limit) {
+            return Err(divergence::explain(self.samples, self.limit, self.feedback));
+        }
         Ok(())
     }
 }

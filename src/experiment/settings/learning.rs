@@ -1,7 +1,7 @@
 //! The settings of learners, and of sampling in general.
 
 use super::settings;
-use super::value::{Textual, Whole, choices, finite};
+use super::value::{Textual, Whole, finite};
 use crate::experiment::Verb::*;
 use crate::learn::StepSize;
 
@@ -11,21 +11,30 @@ const MAX_SEED: u64 = (1 << 53) - 1;
 settings! {
     /// Who learns, and from how much.
     pub struct LearningSettings {
-        /// `sync` is Algorithm 1 of Kara and Yüksel and `async`, the default, their Algorithm 2. A sweep solves
-        /// exactly unless it is given a learner.
+        /// `sync` is Algorithm 1 of Kara and Yüksel and `async`, the default, their Algorithm 2. `recommended` is
+        /// `smoothed`, which needs the fewest samples. A sweep solves exactly unless it is given a learner.
         learner: Option<LearnerName> = "", "learner", "Learner", &[Learn, Sweep];
-        /// Samples for each replica.
-        steps: Whole<1, 1_000_000_000_000> = "1e6", "steps", "Steps", &[Learn, Sweep, Evaluate];
+        /// Samples for each replica, or rows of a simulated log.
+        steps: Whole<1, 1_000_000_000_000> = "1e6", "steps", "Steps", &[Learn, Sweep, Evaluate, Export];
         /// Independent runs.
         replicas: Whole<1, 4096> = "16", "replicas", "Replicas", &[Learn, Sweep, Evaluate];
         /// Fixes all random numbers. `random` picks a fresh one.
-        seed: Seed = "1", "seed", "Seed", &[Solve, Learn, Sweep, Evaluate];
-        /// The shift δ of Algorithm 2. `paper` takes one that Theorem 19 covers, with which the estimate of
-        /// the average crawls.
+        seed: Seed = "1", "seed", "Seed", &[Solve, Learn, Sweep, Evaluate, Export];
+        /// The shift δ of the Q-learners. `paper` takes one that Theorem 19 covers for `async`, and none for
+        /// `discounted`; the estimate of the average then crawls.
         delta: Delta = "1", "delta", "Shift δ", &[Learn, Sweep];
         /// The step size at a pair's n-th update: `1/n`, `10/(10+n)`, `n^-0.7` or a constant. The learner's own by
         /// default.
         step_size: Option<StepSize> = "", "step-size", "Step size", &[Learn, Sweep];
+        /// Report the mean of a Q-learner's iterates, which cancels the noise of large steps.
+        averaging: bool = "0", "averaging", "Average the iterates", &[Learn, Sweep];
+        /// The discount β of the learner `discounted`.
+        discount: Factor = "0.99", "discount", "Discount β", &[Learn, Sweep];
+        /// A CSV file of steps to learn from, in place of simulated ones. It has a column for each state and
+        /// action, `cost` or `reward`, and perhaps `episode`.
+        log: String = "", "log", "Log file", &[Learn];
+        /// Write a simulated log of exploration, in place of the finite model.
+        simulate: bool = "0", "simulate", "Simulate a log", &[Export];
     }
 }
 
@@ -34,9 +43,70 @@ pub enum LearnerName {
     Sync,
     #[default]
     Async,
+    Rvi,
+    Differential,
+    Discounted,
+    Empirical,
+    Smoothed,
+    SyncEmpirical,
+    Online,
 }
 
-choices!(LearnerName: "sync" => Sync, "async" => Async);
+impl LearnerName {
+    /// Whether it samples every pair in turn, and so follows no trajectory.
+    pub fn is_synchronous(self) -> bool {
+        matches!(self, Self::Sync | Self::SyncEmpirical)
+    }
+
+    /// Whether it moves Q-values by steps, as opposed to solving a model.
+    pub fn has_step_size(self) -> bool {
+        !matches!(self, Self::Empirical | Self::Smoothed | Self::SyncEmpirical | Self::Online)
+    }
+
+    /// A learner is written under its first name, so a link keeps its learner if the recommendation changes.
+    const NAMES: [(&str, Self); 10] = [
+        ("sync", Self::Sync),
+        ("async", Self::Async),
+        ("rvi", Self::Rvi),
+        ("differential", Self::Differential),
+        ("discounted", Self::Discounted),
+        ("empirical", Self::Empirical),
+        ("smoothed", Self::Smoothed),
+        ("sync-empirical", Self::SyncEmpirical),
+        ("online", Self::Online),
+        ("recommended", Self::Smoothed),
+    ];
+}
+
+impl Textual for LearnerName {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let found = Self::NAMES.iter().find(|(name, _)| *name == text).map(|(_, learner)| *learner);
+        found.ok_or_else(|| format!("one of {}", Self::NAMES.map(|(name, _)| name).join(", ")))
+    }
+
+    fn to_text(&self) -> String {
+        Self::NAMES.iter().find(|(_, learner)| learner == self).map_or("", |(name, _)| name).into()
+    }
+
+    fn widget() -> super::Widget {
+        super::Widget::Choice { choices: Self::NAMES.map(|(name, _)| name.into()).into() }
+    }
+}
+
+/// A discount factor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Factor(pub f64);
+
+impl Textual for Factor {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let factor = finite(text).filter(|factor| (0.0..=0.999_999).contains(factor));
+        factor.map(Self).ok_or_else(|| "a number from 0 to 0.999999".into())
+    }
+
+    fn to_text(&self) -> String {
+        self.0.to_string()
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seed(pub u64);

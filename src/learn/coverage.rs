@@ -1,0 +1,54 @@
+//! What the samples have reached, and a policy that rests on nothing else.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::grid::Problem;
+
+/// Counted over all replicas together.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// For each cell, its samples, and how many of its actions have none.
+    pub samples: Vec<f64>,
+    pub untried: Vec<u32>,
+    pub pairs: u64,
+    pub untried_pairs: u64,
+}
+
+impl Coverage {
+    /// From the samples of each pair.
+    pub fn new(problem: &Problem, counts: &[f64]) -> Self {
+        let cells = || (0..problem.states.count()).map(|cell| &counts[problem.pairs(cell)]);
+        let untried = |counts: &[f64]| counts.iter().filter(|count| **count == 0.0).count();
+        Self {
+            samples: cells().map(|counts| counts.iter().sum()).collect(),
+            untried: cells().map(|counts| untried(counts) as u32).collect(),
+            pairs: counts.len() as u64,
+            untried_pairs: untried(counts) as u64,
+        }
+    }
+
+    pub fn unvisited(&self) -> impl Iterator<Item = usize> {
+        (0..self.samples.len()).filter(|cell| self.samples[*cell] == 0.0)
+    }
+
+    /// A policy must act everywhere, so each unvisited cell takes the action of a nearest visited one.
+    pub fn extend_policy(&self, problem: &Problem, policy: &mut [u32]) {
+        let mut is_set: Vec<bool> = self.samples.iter().map(|samples| *samples > 0.0).collect();
+        let mut queue: VecDeque<usize> = (0..policy.len()).filter(|cell| is_set[*cell]).collect();
+        while let Some(cell) = queue.pop_front() {
+            for (number, (axis, at)) in problem.states.position(cell).enumerate() {
+                let stride = problem.states.stride(number);
+                let sides =
+                    [(at > 0).then(|| cell - stride), (at + 1 < axis.count()).then_some(cell + stride)];
+                for next in sides.into_iter().flatten() {
+                    if !std::mem::replace(&mut is_set[next], true) {
+                        policy[next] = problem.nearest_offered(next, policy[cell] as usize) as u32;
+                        queue.push_back(next);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Section 5.1 of Kara and Yüksel: discounted Q-learning, with a discount β near 1.
+//!
+//! ```text
+//! Q(y, u) ← (1 − α)·Q(y, u) + α·(c + β·V(y′) − δ·V(reference))
+//! ```
+//!
+//! With δ = 0 this is the classical algorithm, whose values must all climb to about ρ/(1 − β). A shift lowers the
+//! limit by a constant, which changes no policy and spares that climb. Either way (1 − β + δ)·V(reference) tends to
+//! 1 − β times the discounted cost from the reference bin, and that tends to the optimal average as β → 1.
+
+use serde::{Deserialize, Serialize};
+
+use super::limit::policy_average;
+use super::{Limit, Rule, Shift};
+use crate::Result;
+use crate::grid::Problem;
+use crate::solve::{FiniteModel, discounted};
+
+/// The horizons 1/(1 − β) of a sweep.
+const HORIZONS: [f64; 10] = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 1000.0, 10000.0];
+
+#[derive(Clone, Copy)]
+pub struct Discounted {
+    pub discount: f64,
+    pub shift: Shift,
+}
+
+impl Rule for Discounted {
+    #[inline(always)]
+    fn target(&self, lane: usize, cost: f64, next: f64, value: impl Fn(usize) -> f64) -> f64 {
+        self.shift.target(lane, cost, self.discount * next, value)
+    }
+
+    fn average(&self, _: usize, value: impl Fn(usize) -> f64) -> f64 {
+        (1.0 - self.discount + self.shift.delta) * value(self.shift.reference)
+    }
+}
+
+/// The exact solution of a finite model at one discount, in the model's own sign.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Discount {
+    pub discount: f64,
+    /// 1 − β times the discounted cost from the reference bin.
+    pub value: f64,
+    /// The long-run average of the policy that is optimal at this discount.
+    pub policy_average: f64,
+}
+
+impl Discounted {
+    /// Turns the limit of the average-cost learners into this one's.
+    pub async fn limit(self, problem: &Problem, mut limit: Limit) -> Result<Limit> {
+        let q = discounted(&limit.finite, self.discount).await?;
+        limit.policy = greedy(&limit.finite, &q);
+        for (cell, best) in limit.policy.iter().enumerate() {
+            for at in limit.finite.pairs(cell) {
+                let pair = problem.find_pair(cell, limit.finite.action(at));
+                pair.into_iter().for_each(|pair| limit.q_values[pair] = q[at]);
+            }
+            if limit.relative_values[cell].is_finite() {
+                limit.relative_values[cell] = q[*best as usize];
+            }
+        }
+        limit.average = (1.0 - self.discount) * q[limit.policy[self.shift.reference] as usize];
+        Ok(limit)
+    }
+
+    /// Solves a limit's model at discounts that rise towards 1, this one among them.
+    pub async fn sweep(self, problem: &Problem, limit: &Limit) -> Result<Vec<Discount>> {
+        let mut discounts = HORIZONS.map(|horizon| 1.0 - 1.0 / horizon).to_vec();
+        discounts.retain(|discount| (discount - self.discount).abs() > 1e-12);
+        discounts.insert(discounts.partition_point(|discount| *discount < self.discount), self.discount);
+        let (finite, start, mut rows) = (&limit.finite, limit.cell_visits(problem), Vec::new());
+        for discount in discounts {
+            let q = discounted(finite, discount).await?;
+            let policy = greedy(finite, &q);
+            let paid = policy_average(finite, &policy, &start).await?;
+            let value = (1.0 - discount) * q[policy[self.shift.reference] as usize];
+            let [value, policy_average] = [value, paid].map(|cost| problem.model.objective.signed(cost));
+            rows.push(Discount { discount, value, policy_average });
+        }
+        Ok(rows)
+    }
+}
+
+/// The first pair with the least Q-value in each state.
+fn greedy(finite: &FiniteModel, q: &[f64]) -> Vec<u32> {
+    let best = |state| finite.pairs(state).min_by(|a, b| q[*a].total_cmp(&q[*b])).unwrap_or(0) as u32;
+    (0..finite.state_count()).map(best).collect()
+}

@@ -1,0 +1,122 @@
+//! Learning from a log of steps: its empirical model, and an interval for that model's optimum.
+//!
+//! Transitions are dealt into sixteen folds, in stretches that grow with the log, so that neighbouring steps, which
+//! depend on each other, mostly share a fold. The model is solved with all folds, and with thirty balanced halves
+//! of them. A half differs from the whole log about as much as the whole differs from the truth, so the halves show
+//! both the noise of the optimum and its optimism: the best of several noisy actions looks better than it is.
+
+mod reader;
+
+use std::f64::consts::SQRT_2;
+
+pub use reader::{Reader, Reading};
+use serde::{Deserialize, Serialize};
+
+use super::Limit;
+use super::limit::policy_average;
+use super::tally::{Fit, Tally};
+use crate::format::count;
+use crate::grid::Problem;
+use crate::{Error, Result, work};
+
+const FOLDS: usize = 16;
+/// The 97.5% point of Student's t for that many folds.
+const STUDENT: f64 = 2.131;
+/// A stretch is this many times shorter than all that came before it.
+const STRETCHES: u64 = 100;
+/// The most entries of all folds together, which is what bounds the memory.
+const MAX_ENTRIES: usize = 16_000_000;
+/// The work of reading one row.
+const ROW_WORK: usize = 400;
+/// The greatest [thin share](Limit::thin_share) at which there is an interval.
+const THIN_SHARE: f64 = 0.1;
+
+/// What is known of a log once it has been read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub reading: Reading,
+    /// A 95% interval for the optimum that an endless log would give, in the log's own sign, if there are
+    /// samples enough for one.
+    pub interval: Option<[f64; 2]>,
+    /// The share of its time that the optimal policy spends on pairs without [enough samples](Limit::ENOUGH_SAMPLES).
+    pub thin_share: f64,
+}
+
+/// Reads a log to its end. The limit is the solution of its empirical model.
+pub async fn study(problem: &Problem, mut reader: Reader) -> Result<(Limit, Summary)> {
+    let folds = deal(problem, &mut reader).await?;
+    let mut whole = Tally::new(problem);
+    for fold in &folds {
+        whole.add(fold).await;
+    }
+    let fit = whole.fit(problem, None).await?.ok_or_else(|| reader.too_short())?;
+
+    let total: f64 = fit.counts.iter().sum();
+    let Fit { finite, policy, average, depends_on_start, mut relative_values, q_values, counts } = fit;
+    for (cell, value) in relative_values.iter_mut().enumerate() {
+        if counts[problem.pairs(cell)].iter().all(|count| *count == 0.0) {
+            *value = f64::NAN;
+        }
+    }
+    let visits = counts.iter().map(|count| count / total).collect();
+    let limit = Limit { finite, average, policy, q_values, relative_values, visits, depends_on_start };
+
+    let thin_share = limit.thin_share(problem, total as u64).await?;
+    let is_regular = thin_share <= THIN_SHARE && !depends_on_start;
+    let interval = if is_regular { interval(problem, &limit, &folds).await? } else { None };
+    Ok((limit, Summary { reading: reader.reading, interval, thin_share }))
+}
+
+async fn deal(problem: &Problem, reader: &mut Reader) -> Result<Vec<Tally>> {
+    let check_size = |entries: usize| match entries {
+        ..=MAX_ENTRIES => Ok(()),
+        _ => Err(Error::new(format!(
+            "the log’s empirical model needs more entries than the limit of {}",
+            count(MAX_ENTRIES as u64)
+        ))
+        .hint("lower `bins` or `levels`")),
+    };
+    check_size(FOLDS.saturating_mul(Tally::PAIR_SIZE * problem.pair_count()))?;
+    let (mut folds, mut stretch, mut stretch_end) = (vec![Tally::new(problem); FOLDS], 0, 1);
+    while let Some(step) = reader.next_transition().await? {
+        folds[stretch % FOLDS].record(step.pair, step.to, step.cost);
+        let dealt = reader.reading.transitions;
+        if dealt == stretch_end {
+            (stretch, stretch_end) = (stretch + 1, dealt + 1 + dealt / STRETCHES);
+        }
+        if dealt.is_multiple_of(1024) {
+            check_size(folds.iter().map(Tally::size).sum())?;
+            // The length is not known yet, so progress only nears the end.
+            work::announce(dealt as f64 / (dealt as f64 + 3e6));
+        }
+    }
+    Ok(folds)
+}
+
+/// `None` if some half of the log has no model.
+async fn interval(problem: &Problem, whole: &Limit, folds: &[Tally]) -> Result<Option<[f64; 2]>> {
+    let (start, halves) = (whole.cell_visits(problem), 2.0 * (FOLDS - 1) as f64);
+    let (mut variance, mut optimism) = (0.0, 0.0);
+    // The rows of a Hadamard matrix: any two splits are orthogonal.
+    for (split, side) in (1..FOLDS).flat_map(|split| [(split, 0), (split, 1)]) {
+        let mut half = Tally::new(problem);
+        for fold in (0..FOLDS).filter(|fold| (fold & split).count_ones() % 2 == side) {
+            half.add(&folds[fold]).await;
+        }
+        let Some(fit) = half.fit(problem, None).await? else { return Ok(None) };
+        let same_action = |(cell, chosen): (usize, &u32)| {
+            let action = fit.finite.action(*chosen as usize);
+            let pair = whole.finite.pairs(cell).find(|pair| whole.finite.action(*pair) == action);
+            let is_known = fit.counts[problem.pairs(cell)].iter().any(|count| *count > 0.0);
+            pair.filter(|_| is_known).map_or(whole.policy[cell], |pair| pair as u32)
+        };
+        let policy: Vec<u32> = fit.policy.iter().enumerate().map(same_action).collect();
+        optimism += (policy_average(&whole.finite, &policy, &start).await? - fit.average) / halves;
+        variance += (fit.average - whole.average) * (fit.average - whole.average) / halves;
+    }
+    let reach = STUDENT * variance.sqrt() + 1e-9 * whole.average.abs();
+    // Actions that tie in truth are apart in the log, which hides all but 1/√2 of the optimism from its halves.
+    let ends = [whole.average - reach, whole.average + SQRT_2 * optimism.max(0.0) + reach];
+    let [a, b] = ends.map(|end| problem.model.objective.signed(end));
+    Ok(Some([a.min(b), a.max(b)]))
+}

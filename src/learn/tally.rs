@@ -1,0 +1,176 @@
+//! Counts of transitions, and the finite model that they describe: Kara and Yüksel's equations 30 and 32.
+
+use crate::grid::Problem;
+use crate::solve::{FiniteModel, Options, Row, optimise};
+use crate::{Result, work};
+
+/// What has been seen of one pair.
+#[derive(Clone, Default)]
+struct Seen {
+    count: f64,
+    cost: f64,
+    /// Next cells in order, each with its count.
+    next: Vec<(u32, f64)>,
+}
+
+#[derive(Clone)]
+pub struct Tally {
+    pairs: Vec<Seen>,
+    entries: usize,
+}
+
+/// The solution of a tally's model.
+pub struct Fit {
+    /// It has the pairs that can be used. A cell with none has a stand-in, and nothing leads to it.
+    pub finite: FiniteModel,
+    /// The optimal pair of each cell, as numbered in `finite`.
+    pub policy: Vec<u32>,
+    /// The optimal average, from where the samples are.
+    pub average: f64,
+    pub depends_on_start: bool,
+    /// Their mean over the samples is zero.
+    pub relative_values: Vec<f64>,
+    /// For each of the problem's pairs. One that cannot be used is as bad as the worst in its cell.
+    pub q_values: Vec<f64>,
+    /// The samples of each of the problem's pairs, or zero if it cannot be used.
+    pub counts: Vec<f64>,
+}
+
+impl Tally {
+    /// The memory of a pair with no transitions, counted in entries.
+    pub const PAIR_SIZE: usize = 3;
+
+    pub fn new(problem: &Problem) -> Self {
+        Self { pairs: vec![Seen::default(); problem.pair_count()], entries: 0 }
+    }
+
+    #[inline]
+    pub fn record(&mut self, pair: usize, to: u32, cost: f64) {
+        self.pairs[pair].cost += cost;
+        self.count(pair, to, 1.0);
+    }
+
+    #[inline]
+    fn count(&mut self, pair: usize, to: u32, times: f64) {
+        let seen = &mut self.pairs[pair];
+        seen.count += times;
+        match seen.next.binary_search_by_key(&to, |(cell, _)| *cell) {
+            Ok(at) => seen.next[at].1 += times,
+            Err(at) => {
+                seen.next.insert(at, (to, times));
+                self.entries += 1;
+            }
+        }
+    }
+
+    pub async fn add(&mut self, other: &Self) {
+        for (pair, seen) in other.pairs.iter().enumerate().filter(|(_, seen)| seen.count > 0.0) {
+            work::spend(10 + 20 * self.borrow(pair, other, pair, seen.count)).await;
+        }
+    }
+
+    /// Gives a pair so many samples more, spread like those of a pair of another tally. Returns the entries read.
+    pub fn borrow(&mut self, pair: usize, other: &Self, lender: usize, samples: f64) -> usize {
+        let seen = &other.pairs[lender];
+        let factor = samples / seen.count;
+        self.pairs[pair].cost += factor * seen.cost;
+        seen.next.iter().for_each(|(to, times)| self.count(pair, *to, factor * times));
+        seen.next.len()
+    }
+
+    /// Over a pair's samples, the summed squares by which the next cell's value differs from its mean.
+    pub fn scatter(&self, pair: usize, values: &[f64]) -> f64 {
+        let Seen { count, next, .. } = &self.pairs[pair];
+        let samples = || next.iter().map(|(to, times)| (values[*to as usize], times));
+        let mean = samples().map(|(value, times)| value * times).sum::<f64>() / count;
+        samples().map(|(value, times)| (value - mean) * (value - mean) * times).sum()
+    }
+
+    /// The memory in use, in entries of 16 bytes.
+    pub fn size(&self) -> usize {
+        self.entries + Self::PAIR_SIZE * self.pairs.len()
+    }
+
+    /// Solves the model, starting from an earlier fit's relative values. `None` if every sample leads to a dead end.
+    pub async fn fit(&self, problem: &Problem, guess: Option<&[f64]>) -> Result<Option<Fit>> {
+        let (cells, onward) = (problem.states.count(), self.onward_counts(problem).await);
+        let in_cell: Vec<f64> = (0..cells).map(|cell| onward[problem.pairs(cell)].iter().sum()).collect();
+        let Some(some_cell) = in_cell.iter().position(|count| *count > 0.0) else { return Ok(None) };
+
+        let (mut finite, mut sources) = (FiniteModel::new(vec![1.0; cells]), Vec::new());
+        let (mut states, mut probabilities) = (Vec::new(), Vec::new());
+        for cell in 0..cells {
+            for pair in problem.pairs(cell).filter(|pair| onward[*pair] > 0.0) {
+                let seen = &self.pairs[pair];
+                states.clear();
+                probabilities.clear();
+                for (to, times) in seen.next.iter().filter(|(to, _)| in_cell[*to as usize] > 0.0) {
+                    states.push(*to);
+                    probabilities.push(times / onward[pair]);
+                }
+                let row = Row { states: &states, probabilities: &probabilities, runs: &[] };
+                finite.push(cell, problem.pair(pair).1, seen.cost / seen.count, row);
+                sources.push(Some(pair));
+                work::spend(30 + 10 * seen.next.len()).await;
+            }
+            if in_cell[cell] == 0.0 {
+                let row = Row { states: &[some_cell as u32], probabilities: &[1.0], runs: &[] };
+                finite.push(cell, problem.pair(problem.pairs(cell).start).1, 0.0, row);
+                sources.push(None);
+            }
+        }
+
+        let solution = optimise(&finite, Options { guess, ..Options::default() }).await?;
+        let total: f64 = in_cell.iter().sum();
+        let mean =
+            |values: &[f64]| values.iter().zip(&in_cell).map(|(value, n)| value * (n / total)).sum::<f64>();
+        let (level, depends_on_start) = (mean(&solution.relative_values), solution.depends_on_start());
+        let (solved, reached) = (solution.q_values(&finite), finite.expect(&solution.averages));
+        let mut q_values = vec![0.0; problem.pair_count()];
+        for cell in (0..cells).filter(|cell| in_cell[*cell] > 0.0) {
+            let best = solved[solution.policy[cell] as usize];
+            // An action that leads to a worse average must not look better than the optimal one.
+            let ranked = |at: usize| match reached[at] - solution.averages[cell] {
+                loss if depends_on_start => solved[at].max(best) + loss.max(0.0) - level,
+                _ => solved[at] - level,
+            };
+            q_values[problem.pairs(cell)].fill(finite.pairs(cell).map(ranked).fold(f64::MIN, f64::max));
+            finite
+                .pairs(cell)
+                .for_each(|at| sources[at].iter().for_each(|pair| q_values[*pair] = ranked(at)));
+        }
+        let count = |(seen, onward): (&Seen, &f64)| if *onward > 0.0 { seen.count } else { 0.0 };
+        Ok(Some(Fit {
+            average: if depends_on_start { mean(&solution.averages) } else { solution.averages[some_cell] },
+            relative_values: solution.relative_values.iter().map(|value| value - level).collect(),
+            counts: self.pairs.iter().zip(&onward).map(count).collect(),
+            policy: solution.policy,
+            depends_on_start,
+            q_values,
+            finite,
+        }))
+    }
+
+    /// For each pair, the samples after which the path can go on for ever. The others reach a cell that was
+    /// never left, such as the last of a run, whose value nothing is known of.
+    async fn onward_counts(&self, problem: &Problem) -> Vec<f64> {
+        let mut onward: Vec<f64> = self.pairs.iter().map(|seen| seen.count).collect();
+        let mut is_open = vec![true; problem.states.count()];
+        loop {
+            let mut has_closed = false;
+            for cell in (0..is_open.len()).rev() {
+                let mut leads_on = false;
+                for pair in problem.pairs(cell).filter(|_| is_open[cell]) {
+                    let next = &self.pairs[pair].next;
+                    onward[pair] = next.iter().filter(|(to, _)| is_open[*to as usize]).map(|(_, n)| n).sum();
+                    leads_on |= onward[pair] > 0.0;
+                }
+                has_closed |= std::mem::replace(&mut is_open[cell], leads_on) != leads_on;
+            }
+            work::spend(2 * self.size()).await;
+            if !has_closed {
+                return onward;
+            }
+        }
+    }
+}
