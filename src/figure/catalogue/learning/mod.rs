@@ -1,6 +1,10 @@
 //! Figures that compare learners and show their data.
 
+mod coverage;
+mod discount;
+mod rates;
+
 use super::Figure;
 
 /// In the order shown.
-pub const FIGURES: &[Figure] = &[];
+pub const FIGURES: &[Figure] = &[rates::FIGURE, discount::FIGURE, coverage::FIGURE];

@@ -1,0 +1,38 @@
+//! How many samples each state has had, and where actions were never tried.
+
+use crate::Verb;
+use crate::figure::catalogue::view::View;
+use crate::figure::catalogue::{Figure, Sources, Subject, learned};
+use crate::figure::{Axis, Chart, Mark, Planned, Shape, Spacing};
+use crate::format::count;
+
+pub const FIGURE: Figure = Figure { id: "coverage", plan, chart };
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let caption =
+        "Nothing can be learned of a state that is never visited, or of an action that is never tried there.";
+    (subject.experiment.verb == Verb::Learn).then(|| subject.plan("What the samples cover", caption))
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let (report, learned) = (sources.own?, learned(sources.own?)?);
+    let (grid, coverage) = (&learned.outcome.grid, &learned.coverage);
+    let view = View::new(&report.states, grid, sources.options.slice);
+    let show = |axis: Axis, series: usize, value: &dyn Fn(usize) -> f64| match view.is_map() {
+        true => view.show(axis, grid, value),
+        false => {
+            view.panel(axis).with(Mark { shape: Shape::Bars, ..view.curve("", grid, value) }.series(series))
+        }
+    };
+    let mut panels = vec![show(Axis::linear("samples").including([0.0]), 0, &|cell| coverage.samples[cell])];
+    let note = if coverage.untried_pairs == 0 {
+        "Every action was tried in every state.".into()
+    } else {
+        let axis = Axis::new("actions never tried", Spacing::Integer).including([0.0]);
+        panels.push(show(axis, 1, &|cell| coverage.untried[cell].into()));
+        let (untried, pairs) = (count(coverage.untried_pairs), count(coverage.pairs));
+        format!("{untried} of the {pairs} pairs of a state and an action have no sample.")
+    };
+    let pooled = if learned.averages.len() > 1 { " All replicas are counted together." } else { "" };
+    Some(view.chart(panels).note(note + pooled))
+}

@@ -1,0 +1,78 @@
+//! The error of each learner against its samples, on logarithmic axes, with the fitted rate.
+
+use crate::experiment::report::Learned;
+use crate::experiment::settings::{LearnerName, Value};
+use crate::figure::catalogue::{Figure, Sources, Subject, learned, samples_axis};
+use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Stroke};
+use crate::learn::Checkpoint;
+use crate::{Experiment, Verb};
+
+pub const FIGURE: Figure = Figure { id: "rates", plan, chart };
+
+/// The learners that can share one trajectory, each with a colour of its own. Those that differ only in the
+/// shift have nearly the same error of Q, so the later ones are drawn lighter.
+const COMPARED: [(&str, Stroke); 6] = [
+    ("smoothed", Stroke::Solid),
+    ("async", Stroke::Solid),
+    ("empirical", Stroke::Solid),
+    ("rvi", Stroke::Solid),
+    ("differential", Stroke::Dashed),
+    ("discounted", Stroke::Thin),
+];
+/// The most states × actions for which a comparison that nobody asked for is affordable.
+const MOST_PAIRS: u64 = 20_000;
+
+fn learner(experiment: &Experiment) -> LearnerName {
+    experiment.settings.learning.learner.unwrap_or_default()
+}
+
+fn plan(subject: &Subject<'_>) -> Option<Planned> {
+    let own = learner(subject.experiment);
+    let is_simulated = subject.experiment.verb == Verb::Learn && subject.experiment.named_file().is_none();
+    if !is_simulated || own == LearnerName::Online {
+        return None;
+    }
+    let mut planned = subject.plan(
+        "How fast each learner closes on its limit",
+        "Lower is better. On these axes a power of the samples is a straight line, and noise alone allows a slope \
+         of −0.5.",
+    );
+    let is_affordable = subject.pairs()? <= MOST_PAIRS;
+    let others = COMPARED.iter().filter(|(name, _)| is_affordable && *name != own.write());
+    planned.needs.extend(others.filter_map(|(name, _)| subject.ungraded(&[("learner", name)])));
+    Some(Planned { wide: true, ..planned })
+}
+
+/// A learner's error as it goes, in its own style.
+fn curve(name: String, learned: &Learned, error: &dyn Fn(&Checkpoint) -> f64) -> Mark {
+    // An error that is only rounding has no place on a logarithmic axis.
+    let datum =
+        |at: &Checkpoint| (at.samples as f64, Some(error(at)).filter(|e| *e > 1e-12).unwrap_or(f64::NAN));
+    let mark = Mark::line(name, learned.history.iter().map(datum));
+    match COMPARED.iter().position(|(name, _)| *name == learned.learner) {
+        Some(series) => mark.series(series).stroke(COMPARED[series].1),
+        None => mark.ink(Ink::Strong),
+    }
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let runs: Vec<&Learned> = sources.runs.iter().filter_map(|(_, report)| learned((*report)?)).collect();
+    let x = samples_axis(runs.first()?.steps);
+    let named = |learned: &Learned| match learned.rate() {
+        Some(rate) => format!("{}, slope {rate:.2}", learned.learner).replace(" -", " −"),
+        None => learned.learner.clone(),
+    };
+    let of_q = runs.iter().map(|run| curve(named(run), run, &|at| at.span_error.mean).keyed());
+    let of_average = runs.iter().map(|run| curve(run.learner.clone(), run, &|at| at.average_error).quiet());
+    let average = format!("Estimate of the average {}", sources.subject.payoff());
+    let panels = [
+        Panel::new(x.clone(), Axis::log("span of the error")).titled("Q-values").with(of_q),
+        Panel::new(x, Axis::log("distance from the limit")).titled(average).with(of_average),
+    ];
+    let own = learner(sources.subject.experiment);
+    let but = if own.is_synchronous() { format!(" but {}", own.write()) } else { String::new() };
+    Some(Chart::new(panels).note(format!(
+        "All learners{but} see the same steps. Errors are means over replicas, and slopes are fitted to the error of Q over the last {}-fold rise in samples.",
+        Learned::RATE_SPAN
+    )))
+}
