@@ -107,8 +107,7 @@ fn execute(matches: &ArgMatches) -> Result<()> {
         None => return list_models(text("id"), matches.get_flag("json")),
     };
     if link.experiment.verb == Verb::Export {
-        let finite = link.experiment.export()?;
-        return print(|out| finite.write_csv(out));
+        return export(&link.experiment);
     }
 
     let experiment = with_named_file(link.experiment.clone());
@@ -139,6 +138,17 @@ fn experiment(verb: Verb, matches: &ArgMatches) -> Result<Experiment> {
         }
     }
     Ok(experiment)
+}
+
+fn export(experiment: &Experiment) -> Result<()> {
+    if !experiment.settings.learning.simulate {
+        let finite = experiment.export()?;
+        return print(|out| finite.write_csv(out));
+    }
+    let (log, mut fault) = (experiment.simulated_log()?, Ok(()));
+    let mut pieces = log.map_while(|piece| piece.map_err(|error| fault = Err(error)).ok());
+    print(|out| pieces.try_for_each(|piece| out.write_all(piece.as_bytes())))?;
+    fault
 }
 
 /// Lets an experiment read the file that its `log` or `policy` names.
