@@ -71,4 +71,6 @@ fn the_figures_compare_learners_and_sweep_the_discount() {
     {
         assert!(svg.contains(text), "{text}");
     }
+    let online = experiment.with("learner", "online").unwrap();
+    assert!(figure::plot(&online, &online.run().unwrap(), &["paid"]).unwrap().contains("while learning"));
 }

@@ -63,7 +63,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
             limit_depends_on_start: limit.depends_on_start,
             visits: if steers { seen() } else { limit.cell_visits(problem) },
             coverage,
-            log: log.clone(),
+            log: log.clone().map(Box::new),
             discounts: discounts.clone(),
             traced: training.traced.iter().map(|cell| *cell as u32).collect(),
             history: training.history.clone(),

@@ -32,7 +32,7 @@ pub struct Learned {
     /// The long-run share of the learner's samples that come from each cell.
     pub visits: Vec<f64>,
     pub coverage: Coverage,
-    pub log: Option<Summary>,
+    pub log: Option<Box<Summary>>,
     /// For a discounted learner, the exact solution at discounts that rise towards 1.
     pub discounts: Vec<Discount>,
     /// The cells whose relative values the checkpoints hold.
@@ -108,7 +108,7 @@ impl Findings for Learned {
             "untried_pairs": untried_pairs,
             "samples": samples,
         }));
-        if let Some(Summary { reading, interval, .. }) = &self.log {
+        if let Some(Summary { reading, interval, .. }) = self.log.as_deref() {
             put!(object, "objective": reading.objective.name(), "interval": interval.map(Vec::from));
             put!(object, "log": json!({
                 "rows": reading.rows,
@@ -161,7 +161,8 @@ impl Findings for Learned {
                 ));
             }
         } else if self.steers {
-            headlines.push(Headline::new("Best possible", limit, "The optimum, computed without sampling."));
+            let best = Headline::new("Optimum", limit, "The best average with these actions and no bins.");
+            headlines.extend(self.outcome.optimum.is_none().then_some(best));
         } else {
             let help = "What the estimate converges to, computed without sampling.";
             headlines.push(Headline::new("Its limit", limit, help));

@@ -40,7 +40,7 @@ impl Learned {
             let names = coverage.unvisited().take(NAMED_STATES).map(|cell| self.cell_name(report, cell));
             let names: Vec<_> = names.chain((unvisited > NAMED_STATES).then(|| "…".into())).collect();
             note += &format!(
-                " In {} of the {} states ({}) it has no choice at all, and copies the nearest visited state.",
+                " In {} of the {} states ({}) there is nothing to go on, and it copies the nearest visited state.",
                 count(unvisited as u64),
                 count(coverage.samples.len() as u64),
                 names.join("; ")
@@ -59,7 +59,7 @@ impl Learned {
     }
 
     pub(super) fn log_notes(&self) -> Vec<String> {
-        let Some(Summary { reading, interval, thin_share }) = &self.log else { return Vec::new() };
+        let Some(Summary { reading, interval, thin_share }) = self.log.as_deref() else { return Vec::new() };
         let Reading { rows, episodes, transitions, rounded, skipped, .. } = *reading;
         let within = if episodes > 1 { format!(" in {} episodes", count(episodes)) } else { String::new() };
         let mut notes = vec![format!(

@@ -2,9 +2,10 @@
 
 mod coverage;
 mod discount;
+mod paid;
 mod rates;
 
 use super::Figure;
 
 /// In the order shown.
-pub const FIGURES: &[Figure] = &[rates::FIGURE, discount::FIGURE, coverage::FIGURE];
+pub const FIGURES: &[Figure] = &[paid::FIGURE, rates::FIGURE, discount::FIGURE, coverage::FIGURE];

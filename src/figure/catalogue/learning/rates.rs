@@ -19,8 +19,9 @@ const COMPARED: [(&str, Stroke); 6] = [
     ("differential", Stroke::Dashed),
     ("discounted", Stroke::Thin),
 ];
-/// The most states × actions for which a comparison that nobody asked for is affordable.
+/// The most states × actions, and steps, for which a comparison that nobody asked for is affordable.
 const MOST_PAIRS: u64 = 20_000;
+const MOST_STEPS: u64 = 1_000_000;
 
 fn learner(experiment: &Experiment) -> LearnerName {
     experiment.settings.learning.learner.unwrap_or_default()
@@ -38,8 +39,11 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
          of −0.5.",
     );
     let is_affordable = subject.pairs()? <= MOST_PAIRS;
+    let steps = subject.experiment.settings.learning.steps.0.min(MOST_STEPS).to_string();
     let others = COMPARED.iter().filter(|(name, _)| is_affordable && *name != own.write());
-    planned.needs.extend(others.filter_map(|(name, _)| subject.ungraded(&[("learner", name)])));
+    planned
+        .needs
+        .extend(others.filter_map(|(name, _)| subject.ungraded(&[("learner", name), ("steps", &steps)])));
     Some(Planned { wide: true, ..planned })
 }
 
@@ -72,7 +76,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let own = learner(sources.subject.experiment);
     let but = if own.is_synchronous() { format!(" but {}", own.write()) } else { String::new() };
     Some(Chart::new(panels).note(format!(
-        "All learners{but} see the same steps. Errors are means over replicas, and slopes are fitted to the error of Q over the last {}-fold rise in samples.",
+        "All learners{but} see the same steps, so Q-learners that share a step size nearly coincide. Errors are means over replicas, and slopes are fitted to the error of Q over the last {}-fold rise in samples.",
         Learned::RATE_SPAN
     )))
 }
