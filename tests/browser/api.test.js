@@ -6,7 +6,7 @@ import { commandLine, ENDLESS, LEARN, SOLVE } from "./harness.js";
 
 test("a link and an object both give the command line's result", async () => {
   assert.deepEqual(await run(LEARN), commandLine(LEARN));
-  assert.deepEqual(await run({ verb: "solve", model: "case-study", bins: 4 }), commandLine(SOLVE));
+  assert.deepEqual(await run({ verb: "solve", model: "case-study", bins: 4, effort: 1 }), commandLine(SOLVE));
 });
 
 test("a gallery model's text gives the same numbers as its id", async () => {
