@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
+import { lessonPages } from "./lessons.js";
 import { buildEngine } from "./rust.js";
 import { root } from "./shell.js";
 
@@ -64,9 +65,11 @@ export function build(options = {}) {
     "editor.js": bundle("editor/index.js", {}, { globalName: "LongrunEditor" }),
     "index.html": readFileSync(join(root, "www/index.html"), "utf8"),
   };
-  files["longrun.html"] = inline(files["index.html"], files);
+  Object.assign(files, lessonPages(), { "lessons/lessons.css": bundle("lessons/lessons.css") });
+  // The lessons are pages of their own, so the one file does not link to them.
+  files["longrun.html"] = inline(files["index.html"].replace(/<a id="lessons".*<\/a>/, ""), files);
 
-  mkdirSync(dist, { recursive: true });
+  mkdirSync(join(dist, "lessons"), { recursive: true });
   for (const [name, text] of Object.entries(files)) writeFileSync(join(dist, name), text);
   console.error(
     `Built dist/; longrun.js is ${Math.round(gzipSync(files["longrun.js"]).length / 1000)} KB gzipped.`,
