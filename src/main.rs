@@ -154,7 +154,12 @@ fn export(experiment: &Experiment) -> Result<()> {
 /// Lets an experiment read the file that its `log` or `policy` names.
 fn with_named_file(experiment: Experiment) -> Experiment {
     let Some(path) = experiment.named_file() else { return experiment };
-    experiment.attach(Arc::new(move || Ok(Box::new(File::open(&path)?))))
+    experiment.attach(Arc::new(move || {
+        if !std::fs::metadata(&path)?.is_file() {
+            return Err(io::Error::other("it is read more than once, so it must be an ordinary file"));
+        }
+        Ok(Box::new(File::open(&path)?))
+    }))
 }
 
 /// A file if there is one of this name or the name looks like a path, and otherwise a gallery model.

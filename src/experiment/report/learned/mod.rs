@@ -97,7 +97,7 @@ impl Findings for Learned {
             "limit_average": self.limit_average,
             "span_error": self.latest().span_error.mean,
             "rate": self.rate(),
-            "converged": self.is_converged(),
+            "converged": self.is_converged() && self.log.as_ref().is_none_or(|log| log.interval.is_some()),
         );
         self.outcome.json(report, object);
         let Coverage { samples, pairs, untried_pairs, .. } = &self.coverage;
