@@ -383,12 +383,12 @@ fn sweeps_and_other_learners_draw() {
         (
             "learn-map",
             "verb=learn&model=access-control&steps=1e5",
-            "values average policy relative-values stationary path",
+            "values average policy relative-values stationary path rates coverage",
         ),
         (
             "learn-sync",
             "verb=learn&model=inventory&learner=sync&replicas=1&steps=1e5&no-grade=1",
-            "values average policy relative-values stationary",
+            "values average policy relative-values stationary rates coverage",
         ),
     ];
     for (name, link, ids) in links {

@@ -110,13 +110,13 @@ impl Run {
 
     /// The final report, or the latest preview, which has no fingerprint.
     pub fn report(&self) -> Option<Report> {
-        Some(Report { body: self.feed.news()?.body.clone()?, ..self.heading.clone().ok()? })
+        Some(self.heading.clone().ok()?.with_body(self.feed.news()?.body.clone()?))
     }
 
     /// Runs to the end.
     pub fn finish(mut self) -> Result<Report> {
         while !self.advance()? {}
         let body = self.feed.news().and_then(|mut news| news.body.take());
-        self.heading.map(|heading| Report { body: body.unwrap_or(heading.body), ..heading })
+        self.heading.map(|heading| body.into_iter().fold(heading, Report::with_body))
     }
 }

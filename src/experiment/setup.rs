@@ -2,7 +2,7 @@
 
 mod uneven;
 
-use super::settings::{Counts, GridSettings, Weighting};
+use super::settings::{Counts, GridSettings, LearnerName, Weighting};
 use super::{Experiment, Origin, Verb};
 use crate::grid::{Axis, Grid, Problem, Weights};
 use crate::model::{Model, Variable};
@@ -108,7 +108,8 @@ impl Experiment {
             grid.levels.0.extend((!levels.is_empty()).then_some(levels));
         }
         if self.verb == Verb::Learn {
-            explicit.settings.learning.learner.get_or_insert_default();
+            let usual = if self.named_file().is_some() { LearnerName::Empirical } else { LearnerName::Async };
+            explicit.settings.learning.learner.get_or_insert(usual);
         }
         explicit
     }

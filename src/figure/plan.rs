@@ -50,10 +50,11 @@ pub fn chart(
     reports: &BTreeMap<String, Report>,
     options: &ChartOptions<'_>,
 ) -> Option<Chart> {
-    let (figure, subject) = (figures().find(|figure| figure.id == id)?, Subject::new(experiment).ok()?);
+    let (figure, mut subject) = (figures().find(|figure| figure.id == id)?, Subject::new(experiment).ok()?);
+    let own = reports.get(&experiment.link());
+    own.inspect(|own| subject.model.objective = own.objective);
     let Planned { title, needs, .. } = figure.planned(&subject)?;
     let runs: Vec<_> = needs.iter().map(|need| (need, reports.get(&need.link()))).collect();
-    let own = reports.get(&experiment.link());
     Some(Chart { title, ..(figure.chart)(&Sources { subject: &subject, own, runs, options })? })
 }
 

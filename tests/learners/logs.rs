@@ -16,7 +16,7 @@ fn simulate(model: &str, settings: &str) -> String {
 
 fn with_log(model: &str, settings: &str, log: &str) -> Experiment {
     let bytes: Arc<[u8]> = log.as_bytes().into();
-    experiment(model, &format!("log=steps.csv learner=empirical {settings}"))
+    experiment(model, &format!("log=steps.csv {settings}"))
         .attach(Arc::new(move || Ok(Box::new(Cursor::new(bytes.clone())) as Box<dyn Read + Send>)))
 }
 
@@ -53,6 +53,14 @@ fn a_bare_model_learns_as_much_and_a_full_one_is_graded_too() {
     assert_near(bare["average"].as_f64().unwrap(), 0.335881, 0.005);
     assert!(bare["policy_average"].is_null());
     assert_near(full["policy_average"].as_f64().unwrap(), 0.3518498, 1e-4);
+}
+
+#[test]
+fn a_log_of_rewards_draws_its_figures_without_dynamics() {
+    let model = "state age in {young, grown, old} \n action plan in {wait, cut}";
+    let experiment = with_log(model, "no-grade=0", &simulate("forest", "steps=2000"));
+    let svg = longrun::figure::plot(&experiment, &experiment.run().unwrap(), &[]).unwrap();
+    assert!(svg.contains("estimate of the average reward") && !svg.contains("failed"));
 }
 
 #[test]

@@ -124,6 +124,15 @@ impl Report {
         })
     }
 
+    /// A log says for itself whether it holds costs or rewards.
+    pub(super) fn with_body(self, body: Body) -> Self {
+        let objective = match &body {
+            Body::Learned(Learned { log: Some(log), .. }) => log.reading.objective,
+            _ => self.objective,
+        };
+        Self { objective, body, ..self }
+    }
+
     /// The policy that `solve` or `learn` ended with, and its grade.
     pub fn outcome(&self) -> Option<&Outcome> {
         match &self.body {

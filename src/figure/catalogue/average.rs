@@ -22,13 +22,18 @@ fn start(model: &Model) -> Option<String> {
     model.start.dynamics.draws().is_empty().then(|| model.states[0].show(sampler.batch.output(0)[0]))
 }
 
-/// The synchronous learner follows no path, so it has no start.
+/// A synchronous learner follows no path, and a log has its own start.
 fn has_start(experiment: &Experiment) -> bool {
-    experiment.settings.learning.learner != Some(LearnerName::Sync)
+    !experiment.settings.learning.learner.is_some_and(LearnerName::is_synchronous)
+        && experiment.named_file().is_none()
 }
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let experiment = Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn)?;
+    if experiment.settings.learning.learner == Some(LearnerName::Online) {
+        // It has the figure `paid` instead.
+        return None;
+    }
     let (payoff, state) = (subject.payoff(), &subject.model.states[0]);
     let title = format!("Learning the average {payoff}");
     let caption = format!("The learner’s estimate of the best long-run average {payoff}");
@@ -80,10 +85,11 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         ))
     });
     let (first, y) = (first?, Axis::linear(format!("estimate of the average {}", sources.subject.payoff())));
-    let limits = limits.into_iter().map(|limit| Mark::level("exact limit", limit).ink(Ink::Strong));
-    let panel = Panel::new(samples_axis(sources.subject.experiment.settings.learning.steps.0), y)
-        .with(pinned)
-        .with(curves)
-        .with(limits);
+    let (steps, name) = match first.log {
+        Some(_) => (first.steps, "from the whole log"),
+        None => (sources.subject.experiment.settings.learning.steps.0, "exact limit"),
+    };
+    let limits = limits.into_iter().map(|limit| Mark::level(name, limit).ink(Ink::Strong));
+    let panel = Panel::new(samples_axis(steps), y).with(pinned).with(curves).with(limits);
     Some(Chart::new([panel]).note(format!("{}. {}", first.method, replicas_note(first))))
 }

@@ -18,7 +18,7 @@ const MOST_PAIRS: u64 = 8000;
 /// do not depend on the experiment's own bins, so moving that slider does not rerun them.
 pub fn sweeps(subject: &Subject<'_>) -> Option<Vec<Experiment>> {
     let (experiment, model) = (subject.experiment, &subject.model);
-    if !subject.is_graded() || model.is_finite() {
+    if !subject.is_graded() || subject.has_log() || model.is_finite() {
         return None;
     }
     let mut own = grids::planned(experiment)?;

@@ -62,7 +62,7 @@ impl Figure {
 /// An experiment, with what is known of it before it runs.
 pub struct Subject<'a> {
     experiment: &'a Experiment,
-    model: Model,
+    pub model: Model,
     /// `None` where the model can only be simulated.
     states: Option<Grid>,
     actions: Option<Grid>,
@@ -92,8 +92,12 @@ impl<'a> Subject<'a> {
         matches!(self.experiment.verb, Verb::Solve | Verb::Learn)
     }
 
+    fn has_log(&self) -> bool {
+        self.experiment.verb == Verb::Learn && self.experiment.named_file().is_some()
+    }
+
     fn is_graded(&self) -> bool {
-        !self.experiment.settings.grid.no_grade
+        !self.experiment.settings.grid.no_grade && self.model.transition().is_ok()
     }
 
     /// States × actions, as a measure of the work that a run takes.

@@ -45,8 +45,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             let shift = gaps.sum::<f64>() / fine.len() as f64;
             behind(view.curve("on a fine grid, shifted to match", &optimum.grid, &|cell| fine[cell] + shift))
         });
-        let limit =
-            learned.map(|learned| view.curve("exact limit", grid, &|cell| learned.limit_values[cell]));
+        let limit = learned
+            .filter(|learned| learned.log.is_none())
+            .map(|learned| view.curve("exact limit", grid, &|cell| learned.limit_values[cell]));
         let panel =
             view.panel(axis)
                 .with(fine)

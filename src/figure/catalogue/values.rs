@@ -18,7 +18,8 @@ fn learner(experiment: &Experiment) -> String {
 }
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let experiment = Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn)?;
+    let experiment =
+        Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn && !subject.has_log())?;
     let mut planned = subject.plan(
         "Learning the relative values",
         "A state’s relative value says how it compares with the others in the long run. Each learner estimates \

@@ -109,7 +109,7 @@ impl Findings for Learned {
             "samples": samples,
         }));
         if let Some(Summary { reading, interval, .. }) = self.log.as_deref() {
-            put!(object, "objective": reading.objective.name(), "interval": interval.map(Vec::from));
+            put!(object, "interval": interval.map(Vec::from));
             put!(object, "log": json!({
                 "rows": reading.rows,
                 "episodes": reading.episodes,

@@ -29,7 +29,7 @@ fn learner(experiment: &Experiment) -> LearnerName {
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let own = learner(subject.experiment);
-    let is_simulated = subject.experiment.verb == Verb::Learn && subject.experiment.named_file().is_none();
+    let is_simulated = subject.experiment.verb == Verb::Learn && !subject.has_log();
     if !is_simulated || own == LearnerName::Online {
         return None;
     }
