@@ -1,8 +1,11 @@
 //! The paper's bounds against hand-computed values and measured gaps, and the checks of their assumptions.
 
-use longrun::experiment::{Origin, gallery};
-use longrun::{Experiment, Verb};
+mod support;
+
+use longrun::Verb;
+use longrun::experiment::gallery;
 use serde_json::{Value, json};
+use support::assert_near;
 
 const CASE_STUDY: &str = include_str!("../models/case-study.mdp");
 const HALVING: &str = include_str!("../models/halving.mdp");
@@ -11,25 +14,11 @@ const SQUARE_ROOT: &str = include_str!("../models/square-root.mdp");
 const SMOOTH_CONTRACTION: &str = include_str!("../models/smooth-contraction.mdp");
 
 fn run(verb: Verb, text: &str, settings: &str) -> Value {
-    let experiment = Experiment::new(verb, Origin::typed(text)).with("effort", "1").unwrap();
-    let settings = settings.split_whitespace().map(|setting| setting.split_once('=').unwrap());
-    settings
-        .fold(experiment, |experiment, (key, text)| experiment.with(key, text).unwrap())
-        .run()
-        .unwrap()
-        .to_json()
+    support::run(verb, text, &format!("effort=1 {settings}"))
 }
 
 fn solve(text: &str, settings: &str) -> Value {
     run(Verb::Solve, text, settings)
-}
-
-#[track_caller]
-fn assert_near(found: &Value, expected: f64, tolerance: f64) {
-    assert!(
-        found.as_f64().is_some_and(|found| (found - expected).abs() <= tolerance),
-        "{found} is not {expected}"
-    );
 }
 
 fn entry<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
@@ -58,12 +47,11 @@ fn the_case_study_has_bounds_of_7_and_140_times_l_x() {
 
 #[test]
 fn action_bounds_take_their_own_constants() {
-    assert!(bound(&solve(CASE_STUDY, "no-grade=1"), "Theorem 5(ii)").is_null());
-    let text =
-        format!("{CASE_STUDY}\nassume action_cost_lipschitz = 0.2\nassume action_kernel_lipschitz = 0.45");
+    let without = CASE_STUDY.replace("assume action_", "# ");
+    assert!(bound(&solve(&without, "no-grade=1"), "Theorem 5(ii)").is_null());
     // Five levels leave no action further than 0.25 from one, and these three no further than 0.6.
     for (settings, error) in [("levels=5", 0.25), ("actions=-0.4,0,1", 0.6)] {
-        let json = solve(&text, &format!("bins=10 no-grade=1 {settings}"));
+        let json = solve(CASE_STUDY, &format!("bins=10 no-grade=1 {settings}"));
         assert_near(&bound(&json, "Theorem 5(ii)")["bound"], 7.0 * error, 1e-12);
         assert_near(&bound(&json, "Theorem 5(iii)")["bound"], 7.0 * error, 1e-12);
         assert_near(&bound(&json, "Remark 14")["bound"], 7.0 + 7.0 * error, 1e-11);

@@ -374,7 +374,7 @@ fn the_bracket_closes_frame_by_frame() {
 #[test]
 fn sweeps_and_other_learners_draw() {
     let links = [
-        ("sweep-bins", "verb=sweep&model=case-study&bins=1..12", "cost regret"),
+        ("sweep-bins", "verb=sweep&model=case-study&bins=1..12", "cost regret value-gap"),
         ("sweep-learned", "verb=sweep&model=case-study&bins=2,4&learner=sync&steps=1e4", "cost regret"),
         ("sweep-ungraded", "verb=sweep&model=case-study&bins=2,4,8&no-grade=1", "bins"),
         ("sweep-levels", "verb=sweep&model=case-study&bins=4,8&levels=2,3,5,9", "cost regret levels"),

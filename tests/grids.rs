@@ -1,9 +1,12 @@
 //! Bins and weights that are not uniform.
 
+mod support;
+
 use longrun::experiment::Origin;
 use longrun::figure::plot;
 use longrun::{Experiment, Result, Verb};
 use serde_json::Value;
+use support::number;
 
 const CASE_STUDY: &str = include_str!("../models/case-study.mdp");
 /// Forgets its state at once, so the finite model's average is the mean over the bins of their weighted costs.
@@ -16,10 +19,6 @@ fn experiment(text: &str, settings: &[(&str, &str)]) -> Result<Experiment> {
 
 fn run(text: &str, settings: &[(&str, &str)]) -> Value {
     experiment(text, settings).unwrap().run().unwrap().to_json()
-}
-
-fn number(json: &Value) -> f64 {
-    json.as_f64().unwrap()
 }
 
 fn edges(json: &Value, state: usize) -> Vec<f64> {

@@ -44,6 +44,7 @@ impl Experiment {
                 }
                 _ if !self.is_affected_by(declared) => continue,
                 ("set", _) => continue,
+                ("policy", _) => Widget::Choice { choices: self.policy_choices(&model) },
                 ("bins" | "weights" | "spacing" | "edges" | "density", _) if model.is_finite() => continue,
                 ("bins" | "spacing", _) if self.gives_all_edges(&model) => continue,
                 ("spacing", widget) if value.is_empty() => {
@@ -73,11 +74,19 @@ impl Experiment {
                 help,
                 value,
                 is_param: false,
-                is_common: COMMON.contains(&declared.key),
+                is_common: COMMON.contains(&declared.key)
+                    && (declared.key != "seed" || self.is_affected_by_steps()),
                 widget,
             });
         }
         Ok(controls)
+    }
+
+    fn is_affected_by_steps(&self) -> bool {
+        self.settings
+            .list()
+            .iter()
+            .any(|(declared, ..)| declared.key == "steps" && self.is_affected_by(declared))
     }
 }
 

@@ -49,6 +49,7 @@ const ENTRIES: &[Entry] = gallery! {
     Learn: "case-study";
     Solve: "inventory", "inventory-continuous", "lost-sales", "linear-quadratic", "fishery", "access-control";
     Solve: "forest", "machine-replacement", "service-rate", "reservoir", "hidden-wear";
+    Solve: "halving", "lattice-noise", "square-root", "smooth-contraction";
     Evaluate: "two-rooms", "infinite-queue", "binary-graph", "connected-queue";
     Evaluate: "fading-signal", "slow-seasons", "rare-signal", "hidden-markov", "stay-or-switch", "tiger";
 };
@@ -76,8 +77,11 @@ impl Entry {
         REGIONS.iter().find(|(id, _)| *id == self.id).map(|(_, region)| *region)
     }
 
-    /// The comment that opens the file.
     pub fn description(&self) -> String {
-        self.text.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ")
+        opening_comment(self.text)
     }
+}
+
+pub fn opening_comment(model: &str) -> String {
+    model.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ")
 }

@@ -145,12 +145,8 @@ impl Experiment {
         let mut link = format!("#v={FORMAT}&verb={}", self.verb.name());
         match &self.origin {
             Origin::Gallery(entry) => append(&mut link, "model", entry.id),
-            Origin::Typed(source) => {
-                append(
-                    &mut link,
-                    "source",
-                    &BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(source.text().as_bytes(), 9)),
-                );
+            Origin::Typed(typed) => {
+                append(&mut link, "source", typed.packed.get_or_init(|| pack(typed.source.text())))
             }
         }
         for (declared, value, widget) in self.explicit().settings.list() {
@@ -179,6 +175,10 @@ pub(super) fn signed(link: &str, fingerprint: &str) -> String {
 
 fn append(link: &mut String, key: &str, value: &str) {
     link.extend(["&", key, "="].into_iter().chain(utf8_percent_encode(value, ESCAPED)));
+}
+
+fn pack(text: &str) -> String {
+    BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6))
 }
 
 fn unpack(packed: &str) -> Result<String> {

@@ -15,7 +15,7 @@ mod solve;
 mod sweep;
 
 use std::io::Read;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use controls::Control;
 pub use link::Link;
@@ -64,7 +64,21 @@ impl Verb {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
     Gallery(&'static gallery::Entry),
-    Typed(Arc<Source>),
+    Typed(Arc<Typed>),
+}
+
+/// A user's own model.
+#[derive(Debug)]
+pub struct Typed {
+    source: Source,
+    /// The text as links carry it, once one has been written.
+    packed: OnceLock<String>,
+}
+
+impl PartialEq for Typed {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
 }
 
 impl Origin {
@@ -72,13 +86,13 @@ impl Origin {
     pub fn typed(text: &str) -> Self {
         let source = Source::new(text);
         let known = gallery::entries().iter().find(|entry| Source::new(entry.text) == source);
-        known.map_or_else(|| Self::Typed(Arc::new(source)), Self::Gallery)
+        known.map_or_else(|| Self::Typed(Arc::new(Typed { source, packed: OnceLock::new() })), Self::Gallery)
     }
 
     pub fn text(&self) -> &str {
         match self {
             Self::Gallery(entry) => entry.text,
-            Self::Typed(source) => source.text(),
+            Self::Typed(typed) => typed.source.text(),
         }
     }
 }

@@ -2,17 +2,37 @@
 
 mod uneven;
 
-use super::settings::{Counts, GridSettings, LearnerName, Weighting};
+use std::cell::RefCell;
+
+use super::settings::{Counts, GridSettings, LearnerName, Params, Weighting};
 use super::{Experiment, Origin, Verb};
 use crate::grid::{Axis, Grid, Problem, Weights};
 use crate::model::{Model, Variable};
 use crate::quantize::Exploration;
 use crate::{Error, Result};
 
+/// Links, controls and figures all ask for the model, so the last few are kept.
+fn compiled(origin: &Origin, params: &Params) -> Result<Model> {
+    thread_local! {
+        static RECENT: RefCell<Vec<(Origin, Params, Model)>> = const { RefCell::new(Vec::new()) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if let Some((.., model)) =
+            recent.iter().find(|(known, values, _)| known == origin && values == params)
+        {
+            return Ok(model.clone());
+        }
+        let model = Model::with_params(origin.text(), &params.0)?;
+        recent.insert(0, (origin.clone(), params.clone(), model.clone()));
+        recent.truncate(4);
+        Ok(model)
+    })
+}
+
 impl Experiment {
     /// The model, with the experiment's params and start.
     pub fn model(&self) -> Result<Model> {
-        let mut model = Model::with_params(self.origin.text(), &self.settings.grid.set.0)?;
+        let mut model = compiled(&self.origin, &self.settings.grid.set)?;
         if !self.settings.grid.start.is_empty() {
             let start = read_start(&self.settings.grid.start, &model.start.targets)
                 .map_err(|error| about("start", error))?;

@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 use super::batch::{Batch, Shape};
 use super::dynamics::Dynamics;
 use super::tape::Vector;
-use super::variable::{Domain, Variable};
+use super::variable::{Domain, MAX_INTEGER, Variable};
 use crate::{Error, Result};
 
 /// The largest cost or report, which leaves room to sum and square them.
@@ -70,6 +70,10 @@ impl Kernel {
             None => format!("`{}`", self.quantities[output - self.targets.len()]),
         };
         let mut error = match target {
+            Some(target) if value > MAX_INTEGER && target.domain.ends().1.is_infinite() => {
+                Error::new(format!("{name} has passed the limit of 9e15, above which integers are not exact"))
+                    .at(place)
+            }
             Some(target) if value.is_finite() => {
                 let shown = target.show(value);
                 let error =
@@ -113,7 +117,7 @@ fn are_exact_members(values: &[f64], target: Option<&Variable>) -> bool {
             for vector in vectors {
                 let value = Vector::load_array_ref(simd, vector);
                 let nearest = if is_whole { value.round_ties_even() } else { value };
-                fine &= value.simd_eq(nearest.max(low).min(high.min(MAX_QUANTITY)));
+                fine &= value.simd_eq(nearest.max(low).min(high.min(if is_whole { MAX_INTEGER } else { MAX_QUANTITY })));
             }
             fine.all_true()
         })

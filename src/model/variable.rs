@@ -8,6 +8,9 @@ use crate::{Error, Result};
 /// How far outside its domain rounding may carry a value, as a share of the domain's width.
 pub const ROUNDING: f64 = 1e-9;
 
+/// Integers are exact up to here.
+pub const MAX_INTEGER: f64 = 9e15;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Domain {
@@ -76,7 +79,7 @@ impl Domain {
     pub fn nearest(&self, value: f64) -> f64 {
         match self {
             Self::Interval { low, high } => value.max(*low).min(*high),
-            Self::Integers { low, high } => value.round_ties_even().max(*low).min(*high),
+            Self::Integers { low, high } => value.round_ties_even().max(*low).min(high.min(MAX_INTEGER)),
             Self::Set(values) => values[nearest_index(values, value)],
         }
     }

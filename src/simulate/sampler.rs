@@ -3,7 +3,7 @@
 use super::Streams;
 use super::transform::Transform;
 use crate::Result;
-use crate::model::{Batch, Chunk, DrawLaw, Family, Kernel, LANES, carry_states};
+use crate::model::{Batch, Chunk, DrawLaw, Kernel, LANES, carry_states};
 
 /// Steps in a block. Work that does not depend on the state is done a block at a time.
 pub const BLOCK: usize = 16;
@@ -93,17 +93,14 @@ impl Sampler {
             let DrawLaw::Varying(family, columns) = &draw.law else { continue };
             kernel.dynamics.prepare(index, batch);
             let column = batch.shape().draw(index);
-            for lane in 0..batch.lanes() {
-                let uniform = batch.column(column)[lane];
-                batch.column_mut(column)[lane] = match (family, batch.column(columns[0])[lane]) {
-                    (Family::Bernoulli, p @ 0.0..=1.0) => f64::from(uniform < p),
-                    _ if draw.guard.is_some_and(|guard| batch.column(guard)[lane] == 0.0) => 0.0,
-                    _ => {
-                        parameters.clear();
-                        parameters.extend(columns.iter().map(|column| batch.column(*column)[lane]));
-                        family.law(parameters).map_or(f64::NAN, |law| law.sample(uniform))
-                    }
-                };
+            let (chunks, stride, window) = batch.chunks();
+            for (at, lane) in window.flat_map(|at| (0..LANES).map(move |lane| (at, lane))) {
+                let value = |column: usize| chunks[column * stride + at][lane];
+                parameters.clear();
+                parameters.extend(columns.iter().map(|column| value(*column)));
+                let is_unused = draw.guard.is_some_and(|guard| value(guard) == 0.0);
+                chunks[column * stride + at][lane] =
+                    if is_unused { 0.0 } else { family.sample(parameters, value(column)) };
             }
         }
         kernel.dynamics.step(batch);

@@ -4,19 +4,17 @@ mod chains;
 mod figures;
 mod guarantees;
 mod policies;
+#[path = "../support/mod.rs"]
+mod support;
 mod verdicts;
 
-use longrun::{Experiment, Origin, Result, Verb};
+use longrun::{Experiment, Result, Verb};
 use serde_json::Value;
+use support::{assert_near, number};
 
 /// `model` is a gallery id or a model's text. `settings` is like `steps=1e4 set.p=0.6`.
 fn experiment(model: &str, settings: &str) -> Experiment {
-    let base = match model.contains(' ') {
-        true => Experiment::new(Verb::Evaluate, Origin::typed(model)),
-        false => Experiment::from_link(&format!("#verb=evaluate&model={model}")).unwrap(),
-    };
-    let pairs = settings.split_whitespace().map(|setting| setting.split_once('=').unwrap());
-    pairs.fold(base, |experiment, (key, value)| experiment.with(key, value).unwrap())
+    support::experiment(Verb::Evaluate, model, settings)
 }
 
 fn attempt(model: &str, settings: &str) -> Result<Value> {
@@ -25,15 +23,6 @@ fn attempt(model: &str, settings: &str) -> Result<Value> {
 
 fn evaluate(model: &str, settings: &str) -> Value {
     attempt(model, settings).unwrap()
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
-}
-
-#[track_caller]
-fn assert_near(value: &Value, expected: f64, tolerance: f64) {
-    assert!((number(value) - expected).abs() <= tolerance, "{value} is not {expected}");
 }
 
 #[track_caller]

@@ -83,7 +83,8 @@ impl<'a> Subject<'a> {
 
     /// The experiment with some settings changed, for a figure that wants only part of a result.
     fn ungraded(&self, changes: &[(&str, &str)]) -> Option<Experiment> {
-        let ungraded = self.experiment.with("no-grade", "1");
+        let ungraded =
+            self.experiment.with("no-grade", "1").and_then(|ungraded| ungraded.with("certify", "0"));
         changes.iter().fold(ungraded, |changed, (key, text)| changed?.with(key, text)).ok()
     }
 
@@ -142,7 +143,8 @@ pub fn emblem(report: &Report) -> Panel {
     let panel = match &report.body {
         Body::Learned(learned) => Some(values::panel(report, learned, &learned.traced)),
         Body::Swept(swept) => Some(sweep::outline(swept)),
-        _ => policy::emblem(report),
+        Body::Evaluated(evaluated) => Some(evaluation::runs::panel(&evaluated.policies[0], 0)),
+        Body::Solved(_) => policy::emblem(report),
     };
     panel.unwrap_or_else(Panel::diagram)
 }

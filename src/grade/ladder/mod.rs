@@ -165,15 +165,12 @@ impl<'a> Ladder<'a> {
 
     fn grid(&self, level: usize) -> Grid {
         let division = self.first_division();
-        let afresh = |axis: &Axis| match axis.edges() {
-            Some(edges) => Axis::uniform(edges[0], edges[axis.count()], division),
-            None => axis.clone(),
+        let first = match self.subject {
+            Subject::Policy(_) => self.problem.states.refined(division),
+            _ => super::recut(&self.problem.states, division),
         };
-        let cut = |axis: &Axis| {
-            if let Subject::Policy(_) = self.subject { axis.refined(division) } else { afresh(axis) }
-        };
-        let axes = self.problem.states.axes.iter().zip(&self.atoms.values);
-        Grid { axes: axes.map(|(axis, atoms)| cut(axis).with_points(atoms).refined(1 << level)).collect() }
+        let axes = first.axes.iter().zip(&self.atoms.values);
+        Grid { axes: axes.map(|(axis, atoms)| axis.with_points(atoms).refined(1 << level)).collect() }
     }
 
     fn actions(&self, level: usize) -> Grid {

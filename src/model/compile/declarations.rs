@@ -4,12 +4,9 @@ use super::lower::{Lowerer, Value};
 use crate::Result;
 use crate::format::number;
 use crate::model::syntax::{DomainSyntax, Expr, Keyword, Statement};
-use crate::model::variable::{Domain, Variable};
+use crate::model::variable::{Domain, MAX_INTEGER, Variable};
 use crate::model::vocabulary::ASSUMPTIONS;
 use crate::model::{Assumption, Param};
-
-/// Integers are exact up to here.
-const MAX_INTEGER: f64 = 9e15;
 
 impl Lowerer<'_> {
     pub fn params(&mut self) -> Result<Vec<Param>> {

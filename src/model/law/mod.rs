@@ -96,6 +96,29 @@ impl Family {
             _ => return Err(Error::new(format!("{self:?} does not take {} parameters", parameters.len()))),
         })
     }
+
+    /// A draw from the law with these parameters, or NaN if they are not valid.
+    pub fn sample(self, parameters: &[f64], uniform: f64) -> f64 {
+        let is_plain = |p: &f64| (0.0..=1.0).contains(p);
+        let sum: f64 = parameters.iter().sum();
+        // The common cases skip building a law.
+        match (self, parameters) {
+            (Self::Bernoulli, [p]) if is_plain(p) => f64::from(uniform < *p),
+            (Self::Categorical, [.., _])
+                if parameters.iter().all(is_plain) && (sum - 1.0).abs() <= PROBABILITY_ROUNDING =>
+            {
+                let (mut below, target) = (0.0, uniform * sum);
+                parameters
+                    .iter()
+                    .filter(|p| {
+                        below += *p;
+                        below < target
+                    })
+                    .count() as f64
+            }
+            _ => self.law(parameters).map_or(f64::NAN, |law| law.sample(uniform)),
+        }
+    }
 }
 
 impl Law {
