@@ -21,7 +21,7 @@ const COMPARED: [(&str, Stroke); 6] = [
 ];
 /// The most states × actions, and steps, for which a comparison that nobody asked for is affordable.
 const MOST_PAIRS: u64 = 20_000;
-const MOST_STEPS: u64 = 1_000_000;
+const MOST_STEPS: u64 = 100_000;
 
 fn learner(experiment: &Experiment) -> LearnerName {
     experiment.settings.learning.learner.unwrap_or_default()
