@@ -377,7 +377,11 @@ fn sweeps_and_other_learners_draw() {
         ("sweep-bins", "verb=sweep&model=case-study&bins=1..12", "cost regret value-gap"),
         ("sweep-learned", "verb=sweep&model=case-study&bins=2,4&learner=sync&steps=1e4", "cost regret"),
         ("sweep-ungraded", "verb=sweep&model=case-study&bins=2,4,8&no-grade=1", "bins"),
-        ("sweep-levels", "verb=sweep&model=case-study&bins=4,8&levels=2,3,5,9", "cost regret levels value-gap"),
+        (
+            "sweep-levels",
+            "verb=sweep&model=case-study&bins=4,8&levels=2,3,5,9",
+            "cost regret levels value-gap",
+        ),
         ("sweep-param", "verb=sweep&model=case-study&over=reset=0.1:0.5:0.2", "parameter"),
         ("sweep-reports", "verb=sweep&model=inventory&over=K=0,16,64", "parameter"),
         (

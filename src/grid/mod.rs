@@ -10,14 +10,12 @@ use std::sync::Arc;
 
 pub use available::{Availability, OPEN_END};
 pub use axis::{Axis, spaced};
-use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-pub(crate) use product::whole_numbers;
 pub use product::{Grid, MAX_CELLS};
 pub use weights::{FineWeights, Weights};
 
 use crate::format::count;
-use crate::model::{Chunk, LANES, Model, Variable, load};
+use crate::model::{Chunk, LANES, Model, Variable, pick_below};
 use crate::{Error, Result, work};
 
 /// The most states × actions.
@@ -95,10 +93,7 @@ impl Problem {
             let ends = &self.first_pair[*cell as usize..][..2];
             (firsts[lane], counts[lane]) = (ends[0], f64::from(ends[1] - ends[0]));
         }
-        let mut picks = dispatch!(Level::new(), simd => {
-            let ([a, b], [c, d]) = (load(simd, uniforms), load(simd, &counts));
-            whole_numbers(simd, [(a * c).floor(), (b * d).floor()])
-        });
+        let mut picks = dispatch!(Level::new(), simd => pick_below(simd, &counts, uniforms));
         picks.iter_mut().zip(firsts).for_each(|(pick, first)| *pick = self.pairs[(first + *pick) as usize].1);
         picks
     }

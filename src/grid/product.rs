@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::axis::{Axis, ON_EDGE, spaced};
 use crate::format::count;
-use crate::model::{Batch, Chunk, Domain, LANES, Variable, Vector, load};
+use crate::model::{Batch, Chunk, Domain, Extremes, LANES, Variable, lanewise, whole_numbers};
 use crate::{Error, Result};
 
 /// The most cells of a grid of states, and the most actions.
@@ -125,22 +125,26 @@ impl Grid {
     pub fn locate_lanes(&self, batch: &mut Batch, first: usize, mut found: impl FnMut(usize, [u32; LANES])) {
         let (chunks, stride, window) = batch.chunks();
         dispatch!(Level::new(), simd => for (step, at) in window.enumerate() {
-            let mut cells = [Vector::splat(simd, 0.0); 2];
-            for (column, axis) in self.axes.iter().enumerate() {
-                let count = axis.count() as f64;
-                let chunk = &chunks[(first + column) * stride + at];
-                let positions = match affine(axis) {
-                    Some((low, scale, nudge)) => {
-                        let [a, b] = load(simd, chunk);
-                        let (a, b) = (((a - low) * scale + nudge).floor(), ((b - low) * scale + nudge).floor());
-                        [a.max(0.0).min(count - 1.0), b.max(0.0).min(count - 1.0)]
-                    }
-                    None => load(simd, &locate_each(axis, chunk)),
-                };
-                cells = [cells[0] * count + positions[0], cells[1] * count + positions[1]];
-            }
-            found(step, whole_numbers(simd, cells));
+            found(step, self.locate_chunk(simd, &chunks[first * stride + at..], stride));
         });
+    }
+
+    /// Locates the lanes of one chunk for each axis, `stride` apart.
+    #[inline(always)]
+    fn locate_chunk<S: Simd>(&self, simd: S, chunks: &[Chunk], stride: usize) -> [u32; LANES] {
+        let mut cells = [0.0; LANES];
+        for (column, axis) in self.axes.iter().enumerate() {
+            let (chunk, count) = (&chunks[column * stride], axis.count() as f64);
+            if let Some((low, scale, nudge)) = affine(axis) {
+                lanewise!(simd, cells, cell @ cells, value @ chunk => {
+                    cell * count + ((value - low) * scale + nudge).floor().greater(0.0).lesser(count - 1.0)
+                });
+            } else {
+                let positions = locate_each(axis, chunk);
+                lanewise!(simd, cells, cell @ cells, position @ positions => cell * count + position);
+            }
+        }
+        whole_numbers(simd, &cells)
     }
 
     /// The same grid with each bin cut into `parts` along each axis.
@@ -207,12 +211,4 @@ fn affine(axis: &Axis) -> Option<(f64, f64, f64)> {
 #[inline(never)]
 fn locate_each(axis: &Axis, chunk: &Chunk) -> Chunk {
     chunk.map(|value| axis.locate(value) as f64)
-}
-
-/// Converts whole numbers below 2³² without a cast, which is slow in WebAssembly: adding 2⁵² puts them in the
-/// low bits.
-#[inline(always)]
-pub(crate) fn whole_numbers<S: Simd>(simd: S, [low, high]: [Vector<S>; 2]) -> [u32; LANES] {
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    simd.narrow_u64x8((low + SHIFT).to_bits(), (high + SHIFT).to_bits()).to_array()
 }

@@ -4,6 +4,7 @@ use fearless_simd::f64x2;
 use fearless_simd::prelude::*;
 
 use crate::grid::Problem;
+use crate::model::Extremes;
 
 /// One table for each replica, end to end. An action that a cell does not offer has an infinite value.
 pub struct Tables {
@@ -43,7 +44,7 @@ impl Tables {
 pub fn least<S: Simd>(simd: S, row: &[f64]) -> f64 {
     let mut least = f64x2::splat(simd, f64::INFINITY);
     for pair in row.as_chunks().0 {
-        least = least.min(f64x2::load_array_ref(simd, pair));
+        least = least.lesser(f64x2::load_array_ref(simd, pair));
     }
-    least.min(least.reverse())[0]
+    least.lesser(least.reverse())[0]
 }

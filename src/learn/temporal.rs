@@ -15,9 +15,6 @@ use crate::grid::Problem;
 use crate::model::LANES;
 use crate::simulate::Step;
 
-/// Rows up to this long are scanned after every update, which costs less than deciding whether to.
-const SHORT_ROW: usize = 8;
-
 /// What tells one Q-learner from another. `value` gives V of a cell in the lane's replica.
 pub trait Rule: Send {
     /// The estimate of the optimal average.
@@ -55,7 +52,7 @@ impl<R: Rule> Temporal<R> {
         let (q, values, rule) = (&mut q[..], &mut values[..], &mut self.rule);
         let (counts, replicas) = (&mut self.counts[..q.len()], replicas.min(LANES));
         for step in steps {
-            // Rows are scanned in a second round, so that no read waits for the write just before it.
+            // Rows whose least may have changed are scanned in a second round, so that no read waits for the write just before it.
             let (mut stale, mut stale_count) = ([0; LANES], 0);
             for lane in 0..replicas {
                 let first = lane * cells;
@@ -69,7 +66,7 @@ impl<R: Rule> Temporal<R> {
                 (q[slot], counts[slot]) = (new, count);
                 rule.moved(lane, new - old);
                 stale[stale_count % LANES] = row;
-                stale_count += usize::from(stride <= SHORT_ROW || (old == values[row]) | (new < values[row]));
+                stale_count += usize::from((old == values[row]) | (new < values[row]));
             }
             for &row in &stale[..stale_count] {
                 values[row] = least(simd, &q[row * stride..][..stride]);
@@ -81,7 +78,9 @@ impl<R: Rule> Temporal<R> {
 impl<R: Rule> Learner for Temporal<R> {
     fn observe(&mut self, steps: &[Step]) {
         match self.step_size {
-            StepSize::Harmonic => dispatch!(Level::new(), simd => self.update(simd, steps, |n| 1.0 / n)),
+            StepSize::Harmonic => {
+                dispatch!(Level::new(), simd => self.update(simd, steps, |n| 1.0 / n))
+            }
             other => dispatch!(Level::new(), simd => self.update(simd, steps, |n| other.at(n))),
         }
     }

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::batch::{Batch, Shape};
 use super::dynamics::Dynamics;
-use super::tape::Vector;
+use super::lanes::{Extremes, Vector};
 use super::variable::{Domain, MAX_INTEGER, Variable};
 use crate::{Error, Result};
 
@@ -110,15 +110,20 @@ fn are_exact_members(values: &[f64], target: Option<&Variable>) -> bool {
         _ => (-MAX_QUANTITY, MAX_QUANTITY),
     };
     let is_whole = target.is_some_and(|target| !target.domain.is_interval());
-    let (vectors, rest) = values.as_chunks::<8>();
-    rest.is_empty()
-        && dispatch!(Level::new(), simd => {
-            let mut fine = Vector::splat(simd, 0.0).simd_eq(0.0);
-            for vector in vectors {
-                let value = Vector::load_array_ref(simd, vector);
-                let nearest = if is_whole { value.round_ties_even() } else { value };
-                fine &= value.simd_eq(nearest.max(low).min(high.min(if is_whole { MAX_INTEGER } else { MAX_QUANTITY })));
-            }
-            fine.all_true()
-        })
+    let high = high.min(if is_whole { MAX_INTEGER } else { MAX_QUANTITY });
+    values.len().is_multiple_of(8)
+        && dispatch!(Level::new(), simd => are_within(simd, values, low, high, is_whole))
+}
+
+#[inline(always)]
+fn are_within<S: Simd>(simd: S, values: &[f64], low: f64, high: f64, is_whole: bool) -> bool {
+    let mut fine = Vector::<S>::splat(simd, 0.0).simd_eq(0.0);
+    for chunk in values.as_chunks::<8>().0 {
+        for lanes in chunk.chunks_exact(Vector::<S>::LEN) {
+            let value = Vector::<S>::from_slice(simd, lanes);
+            fine &= value
+                .simd_eq(if is_whole { value.round_ties_even() } else { value }.greater(low).lesser(high));
+        }
+    }
+    fine.all_true()
 }

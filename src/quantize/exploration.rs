@@ -5,7 +5,7 @@ use crate::grid::{FineWeights, Grid, Problem, Weights};
 use crate::{Result, solve};
 
 /// The most cells and the most work that the invariant measure is computed with.
-const MAX_CELLS: usize = 8192;
+const MAX_CELLS: usize = 2048;
 const BUDGET: u64 = 150_000_000;
 
 pub struct Exploration {

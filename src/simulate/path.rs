@@ -1,12 +1,11 @@
 //! Trajectories of the continuous model, seen through a grid.
 
-use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::{BLOCK, Sampler, Source, Step, Streams};
 use crate::Result;
-use crate::grid::{Availability, Problem, whole_numbers};
-use crate::model::{Batch, Chunk, LANES, load};
+use crate::grid::{Availability, Problem};
+use crate::model::{Batch, Chunk, LANES, pick_below};
 
 /// Picks an action from a lane's number, the cell it is in, and a uniform number.
 pub type Choose<'a> = &'a mut dyn FnMut(usize, usize, f64) -> usize;
@@ -93,11 +92,10 @@ impl Paths {
     /// Takes a block of steps whose actions do not depend on the state.
     fn wander(&mut self) -> Result<&[Step]> {
         let Self { problem, sampler, streams, actions, uniforms, steps, .. } = self;
-        let count = problem.actions.count() as f64;
+        let counts = [problem.actions.count() as f64; LANES];
         streams.fill(uniforms);
         dispatch!(Level::new(), simd => for (step, uniforms) in steps.iter_mut().zip(&*uniforms) {
-            let [low, high] = load(simd, uniforms);
-            step.action = whole_numbers(simd, [(low * count).floor(), (high * count).floor()]);
+            step.action = pick_below(simd, &counts, uniforms);
         });
         sampler.batch.select(0..BLOCK * LANES);
         actions.set(&mut sampler.batch, steps)?;

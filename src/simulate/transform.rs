@@ -5,9 +5,10 @@ use std::f64::consts::{LN_2, SQRT_2};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use crate::grid::whole_numbers;
+use super::BLOCK;
 use crate::model::{
-    Chunk, Continuous, Discrete, Law, NORMAL_CENTRE, NORMAL_TAIL_MASS, Vector, load, normal_quantile, store,
+    Chunk, Continuous, Discrete, LANES, Law, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, Vector, lanewise,
+    pick_below,
 };
 
 pub enum Transform {
@@ -40,6 +41,9 @@ impl Transform {
             Self::LaneByLane(law) => {
                 chunks.as_flattened_mut().iter_mut().for_each(|value| *value = law.sample(*value))
             }
+            Self::Normal => chunks
+                .chunks_mut(BLOCK)
+                .for_each(|block| dispatch!(Level::new(), simd => normal(simd, block))),
             _ => dispatch!(Level::new(), simd => for chunk in chunks {
                 self.apply_vectors(simd, chunk);
             }),
@@ -48,44 +52,28 @@ impl Transform {
 
     #[inline(always)]
     fn apply_vectors<S: Simd>(&self, simd: S, chunk: &mut Chunk) {
-        let [low, high] = load(simd, chunk);
         match self {
             Self::Bernoulli(p) => {
-                let (one, zero) = (Vector::splat(simd, 1.0), Vector::splat(simd, 0.0));
-                store([low.simd_lt(*p).select(one, zero), high.simd_lt(*p).select(one, zero)], chunk);
+                let (one, zero) = (Vector::<S>::splat(simd, 1.0), Vector::<S>::splat(simd, 0.0));
+                lanewise!(simd, chunk, uniform @ chunk => uniform.simd_lt(*p).select(one, zero));
             }
-            Self::Exponential => store([-log(simd, low), -log(simd, high)], chunk),
-            Self::Normal => {
-                let uniforms = *chunk;
-                let (low, high) = (low - 0.5, high - 0.5);
-                store([central_normal(simd, low), central_normal(simd, high)], chunk);
-                let edge = 0.5 - NORMAL_TAIL_MASS;
-                let mut in_tail =
-                    low.abs().simd_gt(edge).to_bitmask() | high.abs().simd_gt(edge).to_bitmask() << 8;
-                while in_tail != 0 {
-                    let lane = in_tail.trailing_zeros() as usize;
-                    chunk[lane] = normal_quantile(uniforms[lane]);
-                    in_tail &= in_tail - 1;
+            Self::Exponential => lanewise!(simd, chunk, uniform @ chunk => -log(simd, uniform)),
+            Self::Table(AliasTable(slots)) => {
+                let count = slots.len() as f64;
+                let picks = pick_below(simd, &[count; LANES], chunk);
+                for (value, slot) in chunk.iter_mut().zip(picks) {
+                    let (threshold, values) = &slots[slot as usize];
+                    *value = values[usize::from(*value * count >= *threshold)];
                 }
             }
-            Self::Table(table) => {
-                let scaled = [low * table.0.len() as f64, high * table.0.len() as f64];
-                let last = (table.0.len() - 1) as f64;
-                let slots = whole_numbers(simd, [scaled[0].floor().min(last), scaled[1].floor().min(last)]);
-                store(scaled, chunk);
-                for (value, slot) in chunk.iter_mut().zip(slots) {
-                    let (threshold, values) = &table.0[slot as usize];
-                    *value = values[usize::from(*value >= *threshold)];
-                }
-            }
-            Self::Uniform | Self::LaneByLane(_) => {}
+            Self::Uniform | Self::Normal | Self::LaneByLane(_) => {}
         }
     }
 }
 
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(simd: S, coefficients: [f64; N], x: Vector<S>) -> Vector<S> {
-    let mut sum = Vector::splat(simd, coefficients[0]);
+    let mut sum = Vector::<S>::splat(simd, coefficients[0]);
     for coefficient in &coefficients[1..] {
         sum = sum * x + *coefficient;
     }
@@ -93,9 +81,37 @@ fn polynomial<S: Simd, const N: usize>(simd: S, coefficients: [f64; N], x: Vecto
 }
 
 #[inline(always)]
-fn central_normal<S: Simd>(simd: S, offset: Vector<S>) -> Vector<S> {
-    let [above, below] = NORMAL_CENTRE;
-    offset * (polynomial(simd, above, offset * offset) / polynomial(simd, below, offset * offset))
+fn rational<S: Simd>(simd: S, [above, below]: [[f64; 6]; 2], x: Vector<S>) -> Vector<S> {
+    polynomial(simd, above, x) / polynomial(simd, below, x)
+}
+
+/// Normal quantiles of a block. The few lanes in the tails are gathered, so that they too fill vectors.
+#[inline(always)]
+fn normal<S: Simd>(simd: S, block: &mut [Chunk]) {
+    let (mut offsets, mut places, mut tails) = ([[0.0; LANES]; BLOCK], [0; BLOCK * LANES], 0);
+    for (at, chunk) in block.iter_mut().enumerate() {
+        let (uniforms, mut in_tail, mut lane) = (*chunk, 0, 0);
+        lanewise!(simd, chunk, uniform @ uniforms => {
+            let offset = uniform - 0.5;
+            in_tail |= offset.abs().simd_gt(0.5 - NORMAL_TAIL_MASS).to_bitmask() << lane;
+            lane += Vector::<S>::LEN;
+            offset * rational(simd, NORMAL_CENTRE, offset * offset)
+        });
+        while in_tail != 0 {
+            let lane = in_tail.trailing_zeros() as usize;
+            (offsets.as_flattened_mut()[tails], places[tails]) =
+                (uniforms[lane] - 0.5, (at * LANES + lane) as u16);
+            (tails, in_tail) = (tails + 1, in_tail & (in_tail - 1));
+        }
+    }
+    for chunk in &mut offsets[..tails.div_ceil(LANES)] {
+        lanewise!(simd, chunk, offset @ chunk => {
+            rational(simd, NORMAL_TAIL, (log(simd, -offset.abs() + 0.5) * -2.0).sqrt()).copysign(offset)
+        });
+    }
+    for (place, value) in places[..tails].iter().zip(offsets.as_flattened()) {
+        block.as_flattened_mut()[usize::from(*place)] = *value;
+    }
 }
 
 /// The logarithm of a uniform number, to 1e-12, from arithmetic that is the same on every processor.
@@ -103,9 +119,9 @@ fn central_normal<S: Simd>(simd: S, offset: Vector<S>) -> Vector<S> {
 fn log<S: Simd>(simd: S, x: Vector<S>) -> Vector<S> {
     // x = 2^exponent × mantissa, with the mantissa near 1; then the series of 2·atanh.
     const SHIFT: f64 = (1u64 << 52) as f64;
-    let biased = (x * SQRT_2).to_bits() >> 52;
-    let exponent = Vector::from_bits(biased | SHIFT.to_bits()) - (SHIFT + 1023.0);
-    let mantissa = Vector::from_bits(x.to_bits() + (1023 << 52) - (biased << 52));
+    let biased = (x * SQRT_2).bitcast::<S::u64s>() >> 52;
+    let exponent = (biased | SHIFT.to_bits()).bitcast::<Vector<S>>() - (SHIFT + 1023.0);
+    let mantissa = (x.bitcast::<S::u64s>() + (1023 << 52) - (biased << 52)).bitcast::<Vector<S>>();
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     let series = [2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0];
     exponent * LN_2 + ratio * polynomial(simd, series, ratio * ratio)

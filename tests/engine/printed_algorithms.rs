@@ -50,7 +50,6 @@ fn algorithm_1_is_as_printed() {
 
 #[test]
 fn algorithm_2_is_as_printed() {
-    // Short rows and long ones keep their least value in different ways.
     for (actions, delta, reference) in [(3, 0.0225, 0), (5, 1.0, 3), (11, 1.0, 2)] {
         let problem = problem(&format!("bins=4 levels={actions}"));
         let steps = take(Paths::new(&problem, Streams::new(3, 0)).unwrap(), 100);

@@ -193,7 +193,7 @@ pub(crate) const NORMAL_CENTRE: [[f64; 6]; 2] = [
     ],
     [-54.47609879822406, 161.5858368580409, -155.6989798598866, 66.80131188771972, -13.28068155288572, 1.0],
 ];
-const NORMAL_TAIL: [[f64; 6]; 2] = [
+pub(crate) const NORMAL_TAIL: [[f64; 6]; 2] = [
     [
         -0.007784894002430293,
         -0.3223964580411365,
@@ -217,6 +217,7 @@ pub fn normal_quantile(probability: f64) -> f64 {
     if offset.abs() <= 0.5 - NORMAL_TAIL_MASS {
         offset * rational(NORMAL_CENTRE, offset * offset)
     } else {
-        rational(NORMAL_TAIL, (-2.0 * log(probability.min(1.0 - probability))).sqrt()).copysign(offset)
+        rational(NORMAL_TAIL, (-2.0 * log(if offset < 0.0 { probability } else { 1.0 - probability })).sqrt())
+            .copysign(offset)
     }
 }

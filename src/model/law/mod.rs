@@ -7,7 +7,7 @@ mod continuous;
 mod discrete;
 
 pub use continuous::{Continuous, normal_quantile};
-pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL_MASS};
+pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
 pub use discrete::{Discrete, Outcome};
 
 use crate::format::number;

@@ -13,7 +13,7 @@ pub(super) use blame::blame;
 pub(super) use graph::{Graph, Id, Node};
 pub use interval::{Interval, enclose, near};
 pub use op::Op;
-pub(crate) use vector::{Vector, carry_states, load, store};
+pub(crate) use vector::carry_states;
 
 use super::batch::{Batch, Shape};
 use super::dynamics::{Draw, DrawLaw, Dynamics, Influence};

@@ -3,26 +3,13 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x8};
+use fearless_simd::{Level, dispatch};
 
 use super::Instruction;
 use super::op::{NEGATIVE_ROUNDING, Op};
 use crate::model::batch::{Batch, Chunk};
+use crate::model::lanes::{Extremes, Vector, lanewise};
 use crate::model::variable::{Domain, Variable};
-
-/// Half a chunk.
-pub type Vector<S> = f64x8<S>;
-
-#[inline(always)]
-pub fn load<S: Simd>(simd: S, chunk: &Chunk) -> [Vector<S>; 2] {
-    [Vector::from_slice(simd, &chunk[..8]), Vector::from_slice(simd, &chunk[8..])]
-}
-
-#[inline(always)]
-pub fn store<S: Simd>([low, high]: [Vector<S>; 2], chunk: &mut Chunk) {
-    low.store_slice(&mut chunk[..8]);
-    high.store_slice(&mut chunk[8..]);
-}
 
 /// Runs a program on the window of a batch.
 pub fn run(program: &[Instruction], tables: &[f64], batch: &mut Batch) {
@@ -49,16 +36,6 @@ pub fn carry_states(batch: &mut Batch, states: &[Variable], step: usize) {
     dispatch!(Level::new(), simd => carry(simd, chunks, stride, states, next, step));
 }
 
-/// Sets chunk `$result` from the chunks that the operands stand in, half a chunk at a time.
-macro_rules! lanewise {
-    ($simd:ident, $chunks:ident[$result:expr] = ($($operand:ident @ $at:expr),*) => $value:expr) => {{
-        $(let $operand = &$chunks[$at];)*
-        let low = { $(let $operand = load($simd, $operand)[0];)* $value };
-        let high = { $(let $operand = load($simd, $operand)[1];)* $value };
-        store([low, high], &mut $chunks[$result]);
-    }};
-}
-
 #[inline(always)]
 fn carry<S: Simd>(
     simd: S,
@@ -73,10 +50,10 @@ fn carry<S: Simd>(
         // A NaN may become any member. It is still in the output column, where the caller finds it.
         match variable.domain {
             Domain::Interval { low, high } => {
-                lanewise!(simd, chunks[to] = (x @ from) => x.max(low).min(high))
+                lanewise!(simd, chunks[to], x @ chunks[from] => x.greater(low).lesser(high))
             }
             Domain::Integers { low, high } => {
-                lanewise!(simd, chunks[to] = (x @ from) => x.round_ties_even().max(low).min(high));
+                lanewise!(simd, chunks[to], x @ chunks[from] => x.round_ties_even().greater(low).lesser(high));
             }
             Domain::Set(_) => chunks[to] = chunks[from].map(|value| variable.domain.nearest(value)),
         }
@@ -93,13 +70,13 @@ fn execute<S: Simd>(
     window: Range<usize>,
 ) {
     let [zero, one, nan] =
-        [Vector::splat(simd, 0.0), Vector::splat(simd, 1.0), Vector::splat(simd, f64::NAN)];
+        [Vector::<S>::splat(simd, 0.0), Vector::<S>::splat(simd, 1.0), Vector::<S>::splat(simd, f64::NAN)];
     for &Instruction { op, result, operands: [i, j, k] } in program {
         let (result, i, j, k) = (result * stride, i * stride, j * stride, k * stride);
         macro_rules! each {
             (|$($operand:ident @ $column:ident),*| $value:expr) => {
                 for at in window.clone() {
-                    lanewise!(simd, chunks[result + at] = ($($operand @ $column + at),*) => $value);
+                    lanewise!(simd, chunks[result + at], $($operand @ chunks[$column + at]),* => $value);
                 }
             };
         }
@@ -115,15 +92,15 @@ fn execute<S: Simd>(
             Op::Sub => each!(|a @ i, b @ j| a - b),
             Op::Mul => each!(|a @ i, b @ j| a * b),
             Op::Div => each!(|a @ i, b @ j| a / (b + zero)),
-            Op::Min => each!(|a @ i, b @ j| a.min(b)),
-            Op::Max => each!(|a @ i, b @ j| a.max(b)),
+            Op::Min => each!(|a @ i, b @ j| a.lesser(b)),
+            Op::Max => each!(|a @ i, b @ j| a.greater(b)),
             Op::Eq => each!(|a @ i, b @ j| a.simd_eq(b).select(one, zero)),
             Op::Ne => each!(|a @ i, b @ j| a.simd_eq(b).select(zero, one)),
             Op::Lt => each!(|a @ i, b @ j| a.simd_lt(b).select(one, zero)),
             Op::Le => each!(|a @ i, b @ j| a.simd_le(b).select(one, zero)),
             Op::Taint => each!(|a @ i, b @ j| b.simd_eq(b).select(a, nan)),
             Op::Select => each!(|a @ i, b @ j, c @ k| a.simd_eq(zero).select(c, b)),
-            Op::Clamp => each!(|a @ i, b @ j, c @ k| a.max(b).min(c)),
+            Op::Clamp => each!(|a @ i, b @ j, c @ k| a.greater(b).lesser(c)),
             Op::Between => {
                 each!(|a @ i, b @ j, c @ k| (b - a).simd_ge(NEGATIVE_ROUNDING).select(a + (b - a) * c, nan))
             }
