@@ -91,6 +91,19 @@ impl<'a> System<'a> {
         image
     }
 
+    /// x·P − x, in ordinary precision.
+    pub async fn imbalance(&mut self, mass: &[f64]) -> Vec<f64> {
+        let mut inflows = vec![0.0; mass.len()];
+        self.scaled.copy_from_slice(mass);
+        self.inflows(&mut inflows).await;
+        inflows
+            .iter_mut()
+            .zip(&self.roles)
+            .filter(|(_, role)| **role == FIXED)
+            .for_each(|(inflow, _)| *inflow = 0.0);
+        inflows
+    }
+
     /// Adds x·P − x. Runs are first collected as the changes in density from one state to the next.
     async fn inflows(&self, inflows: &mut [f64]) {
         let mut steps = vec![0.0; inflows.len() + 1];

@@ -12,6 +12,9 @@ use crate::{Error, Result, work};
 /// The probability that an iteration may leave misplaced.
 const MISPLACED: f64 = 1e-11;
 
+/// Where all rows have this much probability in common, no part is weakly coupled, and a residual bounds the error.
+const WELL_MIXED: f64 = 0.01;
+
 /// The long-run share of time in each state under a policy (a pair for each state), from a distribution of
 /// starts. This is the Cesàro limit, so periodic chains have one too. Transient states get exactly 0.
 pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Result<Vec<f64>> {
@@ -97,13 +100,21 @@ async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &
     let mut change = f64::INFINITY;
     // A small residual proves nothing where parts are weakly coupled. Three rounds reach below rounding, and
     // then a small correction does.
-    for round in 0.. {
+    let mut round = 0;
+    loop {
         for (class, weight) in classes.iter().zip(&weights) {
             let factor = weight / total(class, &shares).max(f64::MIN_POSITIVE);
             class.iter().for_each(|&state| shares[state as usize] *= factor);
         }
         if round >= 3 && change <= MISPLACED {
             break;
+        }
+        if round == 0 && common_mass(chain) > WELL_MIXED {
+            let imbalance = system.imbalance(&shares).await;
+            let correction = system.solve(imbalance, WELL_MIXED * MISPLACED, budget.clone()).await;
+            shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
+            (round, change) = if correction.converged { (3, 0.0) } else { (1, f64::INFINITY) };
+            continue;
         }
         let mut balance = vec![Wide::default(); tree.node_count()];
         flow(chain, tree, &shares, &mut balance).await;
@@ -112,6 +123,22 @@ async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &
         (correction.converged && round < MOST_ROUNDS).then_some(())?;
         change = correction.values.iter().map(|change| change.abs()).sum();
         shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
+        round += 1;
     }
     Some(shares.into_iter().map(|share| if share > 0.0 { share } else { 0.0 }).collect())
+}
+
+/// Probability that every row puts on the same states, as far as the longest run of each shows.
+fn common_mass(chain: &FiniteModel) -> f64 {
+    let (mut start, mut end, mut density) = (0, u32::MAX, f64::INFINITY);
+    for state in 0..chain.state_count() {
+        let Some(run) = chain.row(state).runs.iter().max_by_key(|run| run.end - run.start) else {
+            return 0.0;
+        };
+        (start, end, density) = (start.max(run.start), end.min(run.end), density.min(run.density));
+    }
+    chain
+        .widths()
+        .get(start as usize..end as usize)
+        .map_or(0.0, |widths| density * widths.iter().sum::<f64>())
 }
