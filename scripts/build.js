@@ -65,7 +65,12 @@ export function build(options = {}) {
     "editor.js": bundle("editor/index.js", {}, { globalName: "LongrunEditor" }),
     "index.html": readFileSync(join(root, "www/index.html"), "utf8"),
   };
-  Object.assign(files, lessonPages(), { "lessons/lessons.css": bundle("lessons/lessons.css") });
+  files["lessons/lessons.css"] = bundle("lessons/lessons.css", {}, { loader: { ".woff2": "dataurl" } });
+  files["lessons/font-licence.txt"] = readFileSync(
+    join(root, "node_modules/@fontsource/stix-two-math/LICENSE"),
+    "utf8",
+  );
+  Object.assign(files, lessonPages());
   // The lessons are pages of their own, so the one file does not link to them.
   files["longrun.html"] = inline(files["index.html"].replace(/<a id="lessons".*<\/a>/, ""), files);
 
