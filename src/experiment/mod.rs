@@ -13,6 +13,7 @@ pub mod settings;
 mod setup;
 mod solve;
 mod sweep;
+mod workload;
 
 use std::io::Read;
 use std::sync::{Arc, OnceLock};
@@ -23,6 +24,7 @@ pub use report::Report;
 pub use run::{Progress, Run};
 use settings::value::{Textual, choices, finite};
 use settings::{Group, Settings};
+pub use workload::Workload;
 
 use crate::model::{Model, Source};
 use crate::{Error, Result};
