@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
+use super::abridged;
 use super::view::{RESULTS, TABLE, chosen_figures, listed};
 use crate::experiment::Link;
-use crate::experiment::settings::Group;
-use crate::{Experiment, Result, Verb};
+use crate::{Experiment, Result};
+
+const TITLE_LENGTH: usize = 200;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,7 +18,8 @@ pub struct Plan {
     /// Every run that is needed, the most urgent first.
     jobs: Vec<Need>,
     figures: Vec<Figure>,
-
+    /// What the runs take, if that is too much to start unasked.
+    long_work: Option<String>,
     shows_results: bool,
     shows_table: bool,
 }
@@ -40,15 +43,17 @@ struct Figure {
 impl Plan {
     pub fn new(link: &Link) -> Result<Self> {
         let Link { experiment, view, .. } = link;
-        let title = experiment.model()?.title.unwrap_or_else(|| "Untitled model".into());
+        let title = abridged(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), TITLE_LENGTH);
         let figures = chosen_figures(link)?;
         let own = experiment.link();
-        let mut jobs = vec![Need { link: own.clone(), file: file_of(experiment) }];
+        let mut jobs = vec![Need { link: own.clone(), file: experiment.named_file() }];
+        let mut workload = experiment.workload();
         let deepest = figures.iter().map(|figure| figure.needs.len()).max().unwrap_or(0);
         for need in (0..deepest).flat_map(|depth| figures.iter().filter_map(move |f| f.needs.get(depth))) {
             let link = need.link();
             if jobs.iter().all(|job| job.link != link) {
-                jobs.push(Need { link, file: file_of(need) });
+                jobs.push(Need { link, file: need.named_file() });
+                workload = workload.then(need.workload());
             }
         }
         let shows = |part| view.figures.is_empty() || listed(&view.figures).any(|name| name == part);
@@ -64,20 +69,9 @@ impl Plan {
             link: own,
             jobs,
             figures: figures.collect(),
-
+            long_work: workload.is_long().then(|| workload.to_string()),
             shows_results: shows(RESULTS),
             shows_table: shows(TABLE),
         })
     }
-}
-
-/// The setting that names a file.
-pub fn file_setting(verb: Verb) -> &'static str {
-    if verb == Verb::Evaluate { "policy" } else { "log" }
-}
-
-fn file_of(experiment: &Experiment) -> Option<String> {
-    let key = file_setting(experiment.verb);
-    let (_, name, _) = experiment.settings.list().into_iter().find(|(declared, ..)| declared.key == key)?;
-    (!name.is_empty()).then_some(name)
 }

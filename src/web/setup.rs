@@ -4,14 +4,14 @@ use js_sys::{Array, Object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::plan::file_setting;
-use super::{plain, view};
+use super::{abridged, plain, view};
 use crate::experiment::settings::{Group, ThemeName};
 use crate::experiment::{ENGINE_VERSION, Link, gallery};
 use crate::{Error, Experiment, Origin, Result, Verb};
 
 /// Changing these can reset settings, so they are applied first and in this order.
 const FOUNDATIONS: [&str; 3] = ["model", "source", "verb"];
+const ABOUT_LENGTH: usize = 1500;
 
 #[wasm_bindgen]
 pub struct Setup(pub(super) Link);
@@ -55,9 +55,14 @@ impl Setup {
     /// Names a file as the policy to evaluate, or else as the log to learn from.
     #[wasm_bindgen(js_name = withFile)]
     pub fn with_file(&self, name: &str) -> Result<Setup> {
-        let verb = if self.0.experiment.verb == Verb::Evaluate { Verb::Evaluate } else { Verb::Learn };
-        let mut changed =
-            self.changed(&[("verb".into(), verb.name()), (file_setting(verb).into(), name.into())])?;
+        let Experiment { verb, settings, .. } = &self.0.experiment;
+        let changes: &[_] = match verb {
+            Verb::Evaluate => &[("policy", name)],
+            Verb::Learn if settings.learning.learner.is_some() => &[("log", name)],
+            _ => &[("verb", "learn"), ("learner", "empirical"), ("log", name)],
+        };
+        let changes: Vec<_> = changes.iter().map(|(key, text)| (key.to_string(), text.to_string())).collect();
+        let mut changed = self.changed(&changes)?;
         view::mend(&mut changed.0);
         Ok(changed)
     }
@@ -82,15 +87,11 @@ impl Setup {
 
     pub fn describe(&self) -> JsValue {
         let Link { experiment: Experiment { origin, verb, .. }, view, .. } = &self.0;
+        let comment: Vec<_> = origin.text().lines().map_while(|line| line.strip_prefix("# ")).collect();
         plain(&Description {
             source: origin.text(),
             gallery: if let Origin::Gallery(entry) = origin { Some(entry.id) } else { None },
-            about: origin
-                .text()
-                .lines()
-                .map_while(|line| line.strip_prefix("# "))
-                .collect::<Vec<_>>()
-                .join(" "),
+            about: abridged(&comment.join(" "), ABOUT_LENGTH),
             lede: lede(*verb),
             theme: view.theme.map(|theme| if theme == ThemeName::Dark { "dark" } else { "light" }),
             embed: view.embed,
@@ -124,7 +125,7 @@ fn lede(verb: Verb) -> &'static str {
             "Below, a learner that sees only sampled steps closes in on the best long-run average."
         }
         Verb::Sweep => "Below, the same problem is run many times over, to show what a setting changes.",
-        Verb::Evaluate => "Below, one policy runs for a long time, to see whether its average settles.",
+        Verb::Evaluate => "Below, each policy runs for a long time, to see whether its average settles.",
         Verb::Export => verb.help(),
     }
 }

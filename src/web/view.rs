@@ -8,6 +8,9 @@ use crate::{Error, Result, Verb, figure};
 pub const RESULTS: &str = "results";
 pub const TABLE: &str = "table";
 
+/// A choice among more than this is typed, not picked from a list.
+const MOST_CHOICES: usize = 500;
+
 /// Goes back to all figures, or all controls, if a change has taken away one of those chosen.
 pub fn mend(link: &mut Link) {
     let is_chosen = !link.view.figures.is_empty() || !link.view.controls.is_empty();
@@ -52,6 +55,11 @@ pub fn chosen_controls(link: &Link) -> Result<Vec<Control>> {
     let mut all = vec![verb_control(link.experiment.verb)];
     all.extend(link.experiment.controls()?);
     all.extend(axes_control(link));
+    for Control { widget, .. } in &mut all {
+        if matches!(widget, Widget::Choice { choices } if choices.len() > MOST_CHOICES) {
+            *widget = Widget::Text;
+        }
+    }
     match link.view.controls.as_str() {
         "" => return Ok(all),
         "none" => return Ok(Vec::new()),

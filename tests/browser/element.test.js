@@ -19,6 +19,9 @@ const notes = (body) => publish(`<script src="longrun.js"></script>${body}`);
 const figure = (link, attributes = 'figures="policy,results"') =>
   `<longrun-figure link="${link}" ${attributes}></longrun-figure>`;
 
+const runAll = (page) =>
+  page.$$eval("longrun-figure", (figures) => void Promise.allSettled(figures.map((figure) => figure.run())));
+
 test("the documented snippets run, showing only what they ask for", async (t) => {
   const page = await visit(t, publish(documented("html").slice(0, 2).join("")), { height: 1600 });
   await page.waitForSelector("[data-state=done] ~ [data-state=done]");
@@ -96,6 +99,7 @@ test("endless runs on every worker do not starve a short one", async (t) => {
     figure(`${ENDLESS}&seed=${seed}`, 'figures="results" controls="none"'),
   );
   const page = await visit(t, notes(endless.join("")), { height: 2000 });
+  await runAll(page);
   await page.waitForSelector("longrun-figure:last-of-type >>> dd");
   await page.evaluate((html) => document.body.insertAdjacentHTML("afterbegin", html), figure(SOLVE));
   assert.equal(await fingerprint(page), commandLine(SOLVE).fingerprint);
@@ -103,6 +107,7 @@ test("endless runs on every worker do not starve a short one", async (t) => {
 
 test("a worker that dies is reported and replaced", async (t) => {
   const page = await visit(t, notes(figure(ENDLESS, 'figures="results"')));
+  await runAll(page);
   await page.waitForSelector(">>> dd");
   for (const worker of page.workers())
     await worker.evaluate("setTimeout(() => { throw Error('out of luck') })");
@@ -115,8 +120,13 @@ test("a worker that dies is reported and replaced", async (t) => {
 
 test("a worker that is stuck is replaced when its run is cancelled", async (t) => {
   const page = await visit(t, notes(figure(ENDLESS, 'figures="results"')));
+  await runAll(page);
   await page.waitForSelector(">>> dd");
-  for (const worker of page.workers()) await worker.evaluate("setTimeout(() => { for (;;); })");
+  for (const worker of page.workers()) {
+    const stuck = new Promise((resolve) => page.once("console", resolve));
+    await worker.evaluate("setTimeout(() => { console.log('stuck'); for (;;); })");
+    await stuck;
+  }
   await call(page, "set", { steps: 20000, seed: 7 });
   assert.equal(await fingerprint(page), commandLine(LEARN).fingerprint);
 });

@@ -5,6 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
+import { deflateSync } from "node:zlib";
 import { launch } from "../../scripts/browser.js";
 import { dist } from "../../scripts/build.js";
 import { artifact } from "../../scripts/rust.js";
@@ -29,8 +30,12 @@ export const SOLVE = "#verb=solve&model=case-study&bins=4&effort=1";
 export const LEARN = "#verb=learn&model=case-study&bins=4&effort=1&steps=20000&seed=7";
 export const ENDLESS = "#verb=learn&model=case-study&bins=4&effort=1&steps=1e9";
 
+/** A link to a model's text. */
+export const linkTo = (text) => `#source=${deflateSync(text).toString("base64url")}`;
+
 const program = artifact("debug/longrun");
-export const commandLine = (link) => JSON.parse(execFileSync(program, ["run", link, "--json"]));
+export const commandLine = (link) =>
+  JSON.parse(execFileSync(program, ["run", link, "--json"], { maxBuffer: 1e8 }));
 
 /** The code blocks of docs/embedding.md in a language. */
 export function documented(language) {
@@ -75,6 +80,15 @@ export const reaches = (page, state) => page.waitForSelector(`longrun-figure[dat
 export const textOf = (page, selector) => page.$eval(selector, (element) => element.textContent);
 
 export const press = (page, name) => page.locator(`::-p-aria(${name})`).click();
+
+/** Drops files on the page, given their texts by name. */
+export function drop(page, files) {
+  return page.evaluate((files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  }, files);
+}
 
 /** Calls a method of the page's first figure. */
 export const call = (page, method, ...args) =>

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import {
   call,
   commandLine,
+  drop,
   fingerprint,
   press,
   reaches,
@@ -17,18 +18,6 @@ import {
 } from "./harness.js";
 
 const MODEL = 'title "Coin </script><img src=x> $5"\nstate x in 0..1\ncost = x\nnext x = bernoulli(0.25)\n';
-
-async function drop(page, name, text) {
-  await page.evaluate(
-    (name, text) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([text], name));
-      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    },
-    name,
-    text,
-  );
-}
 
 const answers = (page, link) =>
   page.waitForSelector(`html[data-fingerprint="${commandLine(link).fingerprint}"]`);
@@ -89,7 +78,7 @@ test("a typing error is marked in place, and the text survives an example and a 
 test("a dropped model runs, and downloads as a page that reproduces it offline", async (t) => {
   const page = await visit(t, site + SOLVE);
   await fingerprint(page);
-  await drop(page, "coin.mdp", MODEL);
+  await drop(page, { "coin.mdp": MODEL });
   await page.waitForSelector("h1::-p-text(Coin)");
   assert.ok(Math.abs((await call(page, "run")).model_average - 0.25) < 1e-9);
   assert.equal(await page.$("img"), null);
@@ -108,16 +97,43 @@ test("a dropped model runs, and downloads as a page that reproduces it offline",
 test("a dropped table is the policy that is evaluated", async (t) => {
   const page = await visit(t, site + SOLVE);
   await fingerprint(page);
-  await drop(page, "switch.mdp", "state x in 0..1\naction a in 0..1\ncost = 3*x + a\nnext x = a\n");
+  await drop(page, { "switch.mdp": "state x in 0..1\naction a in 0..1\ncost = 3*x + a\nnext x = a\n" });
   await page.waitForSelector("h1::-p-text(Untitled)");
   await page.click(">>> [value=evaluate]");
   for (const [rows, average] of [
     ["0,1\n1,0", 2],
     ["0,1\n1,1", 4],
   ]) {
-    await drop(page, "homework.csv", `x,a\n${rows}\n`);
+    await drop(page, { "homework.csv": `x,a\n${rows}\n` });
     assert.ok(Math.abs((await call(page, "run")).average - average) < 1e-3);
   }
+});
+
+test("a log that is dropped with its model is learned from", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  await fingerprint(page);
+  await drop(page, {
+    "steps.csv": `x,a,cost\n${"0,0,2\n0,1,1\n1,1,5\n1,0,0\n".repeat(50)}`,
+    "bare.mdp": "state x in 0..1\naction a in 0..1\n",
+  });
+  await page.waitForFunction(() => location.hash.includes("log=steps.csv"));
+  // The action is the next state, and the cheapest cycle goes to and fro.
+  assert.ok(Math.abs((await call(page, "run")).average - 0.5) < 1e-9);
+  await reaches(page, "done");
+
+  await page.reload();
+  await reaches(page, "error");
+  assert.match(await textOf(page, ">>> .problem"), /steps\.csv.*drop/s);
+});
+
+test("Certify is in view, and its result appears", async (t) => {
+  const page = await visit(t, `${site}${SOLVE}&figures=results`);
+  await reaches(page, "done");
+  assert.doesNotMatch(await textOf(page, ">>> .numbers"), /Certificate/);
+  await page.click(">>> [data-key=certify] input");
+  await answers(page, `${SOLVE}&certify=1`);
+  await reaches(page, "done");
+  assert.match(await textOf(page, ">>> .numbers"), /Certificate/);
 });
 
 test("a model that the verb cannot run still offers the other verbs", async (t) => {

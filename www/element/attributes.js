@@ -36,6 +36,7 @@ function dedent(text) {
     .replace(/^\s*\n/, "")
     .trimEnd()
     .split("\n");
-  const margin = Math.min(...lines.map((line) => line.search(/\S/)).filter((indent) => indent >= 0));
+  const indents = lines.map((line) => line.search(/\S/)).filter((indent) => indent >= 0);
+  const margin = indents.reduce((least, indent) => Math.min(least, indent));
   return `${lines.map((line) => line.slice(margin)).join("\n")}\n`;
 }

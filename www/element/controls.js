@@ -33,7 +33,7 @@ export class Controls {
     this.#fields = new Map();
     const elementOf = (/** @type {Control} */ control) => {
       const shape = JSON.stringify([control.key, control.kind, "choices" in control && control.choices]);
-      const field = old.get(shape) ?? createField(control, (text) => this.#onChange({ [control.key]: text }));
+      const field = old.get(shape) ?? this.#createField(control);
       this.#fields.set(shape, field);
       field.update(control);
       return field.element;
@@ -43,5 +43,13 @@ export class Controls {
     this.#opener.textContent = folded ? "Settings" : "More settings";
     this.#more.hidden = !this.#rare.childElementCount;
     this.element.hidden = !controls.length;
+  }
+
+  /**
+   * Apart from `show`, where the callback would keep every earlier set of fields alive.
+   * @param {Control} control
+   */
+  #createField(control) {
+    return createField(control, (text) => this.#onChange({ [control.key]: text }));
   }
 }

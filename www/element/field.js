@@ -68,12 +68,16 @@ function labelled(control, change) {
     update(now) {
       element.title = entry.ariaDescription = now.help.replaceAll("`", "");
       if (isFlag) entry.checked = now.value === "1";
-      else entry.value = now.value;
+      else entry.value = now.kind === "number" ? compact(now.value) : now.value;
       if (slider && now.kind === "slider")
         Object.assign(slider, { min: now.min, max: now.max, step: now.step, value: now.value });
     },
   };
 }
+
+/** A long row of zeros is hard to count, and may not fit its field. */
+const compact = (/** @type {string} */ text) =>
+  text.replace(/^(\d)(0{6,})$/, (_, digit, zeros) => `${digit}e${zeros.length}`);
 
 /** @param {Control} control */
 function entryFor(control) {

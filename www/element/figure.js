@@ -27,6 +27,10 @@ export class LongrunFigure extends HTMLElement {
   #file;
   /** @type {Control[]} */
   controls = [];
+  /** Whether someone here asked for this experiment. If only a link did, long work waits for a click. */
+  #consent = false;
+  /** Whether the engine has started. */
+  #usable = false;
   #paused = false;
   #inView = false;
   #printing = false;
@@ -42,10 +46,7 @@ export class LongrunFigure extends HTMLElement {
   #controlsView = new Controls((changes) => this.set(changes));
   #stage = new Stage(() => this.shareLink());
   #transport = new Transport({
-    run: () => {
-      if (this.#stage.session?.done) this.reset();
-      this.#setPaused(false);
-    },
+    run: () => this.#resume(),
     pause: () => this.pause(),
     step: () => this.step(),
     replay: () => this.reset(),
@@ -58,6 +59,10 @@ export class LongrunFigure extends HTMLElement {
     controls: this.#controlsView.element,
     transport: this.#transport.element,
     stage: this.#stage.element,
+    proceed: () => {
+      this.#resume();
+      this.#transport.focus();
+    },
   });
 
   /** The experiment and the view, as a link's fragment. Setting it opens another. */
@@ -84,6 +89,10 @@ export class LongrunFigure extends HTMLElement {
     return this.#description;
   }
 
+  get usable() {
+    return this.#usable;
+  }
+
   get plan() {
     return this.#stage.session?.plan;
   }
@@ -92,6 +101,7 @@ export class LongrunFigure extends HTMLElement {
   async set(changes) {
     this.#paused = false;
     await this.#ready;
+    this.#consent = true;
     this.#open(() => this.#setup?.with(changes) ?? new Setup("", changes));
   }
 
@@ -100,7 +110,9 @@ export class LongrunFigure extends HTMLElement {
    * @param {File} file
    */
   async attach(file) {
+    this.#paused = false;
     await this.#ready;
+    this.#consent = true;
     this.#file = file;
     this.#open(() => (this.#setup ?? new Setup("")).withFile(file.name));
   }
@@ -110,6 +122,7 @@ export class LongrunFigure extends HTMLElement {
     await this.#ready;
     return new Promise((resolve, reject) => {
       this.#callers.push({ resolve, reject });
+      this.#consent = true;
       this.#setPaused(false);
       this.#answerCallers();
     });
@@ -121,6 +134,7 @@ export class LongrunFigure extends HTMLElement {
 
   /** Does one slice of work and pauses. After the end, it begins again. */
   step() {
+    this.#consent = true;
     this.pause();
     if (this.#stage.session?.done) this.reset();
     this.#stage.session?.step();
@@ -128,6 +142,7 @@ export class LongrunFigure extends HTMLElement {
 
   /** Replays the same run from its start. */
   reset() {
+    this.#consent = true;
     this.#start({ fresh: true });
   }
 
@@ -161,7 +176,11 @@ export class LongrunFigure extends HTMLElement {
     addEventListener("afterprint", () => this.#print(false), { signal });
 
     this.#ready = Promise.all([openPool(loadEngine()), documentParsed()]).then(
-      () => (this.#markup ? this.#start() : this.#readMarkup()),
+      () => {
+        this.#usable = true;
+        if (this.#markup) this.#start();
+        else this.#readMarkup();
+      },
       (thrown) => this.#fail(toProblem(thrown)),
     );
   }
@@ -190,11 +209,13 @@ export class LongrunFigure extends HTMLElement {
     this.#setup?.free();
     this.#setup = this.#description = undefined;
     this.controls = [];
+    this.#consent = false;
     this.#open(() => new Setup(link, changes));
   }
 
   /** @param {() => Setup} make */
   #open(make) {
+    if (!this.#usable) return;
     try {
       const setup = make();
       this.#setup?.free();
@@ -275,18 +296,31 @@ export class LongrunFigure extends HTMLElement {
     this.#pace();
   }
 
+  #resume() {
+    this.#consent = true;
+    if (this.#problem || this.#stage.session?.done) this.reset();
+    this.#setPaused(false);
+  }
+
   /** @param {boolean} paused */
   #setPaused(paused) {
     this.#paused = paused;
     this.#pace();
   }
 
+  /** The estimate of the work that awaits a click. */
+  get #heldFor() {
+    const { session } = this.#stage;
+    return this.#consent || session?.done ? undefined : session?.plan.longWork;
+  }
+
   get #isActive() {
-    return !this.#paused && (this.#inView || this.#callers.length > 0);
+    return !this.#paused && !this.#heldFor && (this.#inView || this.#callers.length > 0);
   }
 
   #pace() {
     this.#stage.session?.setActive(this.#isActive);
+    this.#shell.showLongWork(this.#heldFor);
     if (this.dataset.state === "done" && !this.#stage.session?.done) this.dataset.state = "waiting";
     onFrame(this.#showState);
   }
@@ -296,7 +330,7 @@ export class LongrunFigure extends HTMLElement {
     const jobs = session?.jobs() ?? [];
     if (session?.done && !this.#stage.isDrawn) return onFrame(this.#showState);
     const going = this.#paused ? "paused" : this.#isActive ? "running" : "waiting";
-    const state = this.#problem ? "error" : session?.done ? "done" : going;
+    const state = this.#problem ? "error" : session?.done ? "done" : this.#heldFor ? "held" : going;
     const progress = jobs.reduce((sum, job) => sum + job.progress / jobs.length, 0);
     this.dataset.state = state;
     this.#transport.show({
@@ -332,7 +366,7 @@ export class LongrunFigure extends HTMLElement {
   /** @param {boolean} printing */
   #print(printing) {
     this.#printing = printing;
-    if (printing) this.#stage.session?.hurry(PRINT_WAIT_MS);
+    if (printing && !this.#heldFor) this.#stage.session?.hurry(PRINT_WAIT_MS);
     this.#restyle();
     drawPending();
   }

@@ -1,7 +1,10 @@
 // The element's shadow tree. Its styles are adopted, not inline, so that a strict CSP lets them in.
-import { fill, h, prose } from "../dom.js";
+import { button, fill, h, prose } from "../dom.js";
 
 /** @import { Problem } from "../engine/types.js" */
+
+/** The characters of a long line that are shown on each side of a problem. */
+const CONTEXT = 100;
 
 /** @type {CSSStyleSheet | undefined} */
 let styles;
@@ -9,17 +12,25 @@ let styles;
 export class Shell {
   #title = h("p", { class: "title" });
   #problem = h("div", { class: "problem", role: "alert" });
+  #estimate = h("p", { role: "status" });
+  #longWork;
   #frame;
 
   /**
    * @param {HTMLElement} host
-   * @param {Record<"controls" | "transport" | "stage", HTMLElement>} parts
+   * @param {Record<"controls" | "transport" | "stage", HTMLElement> & { proceed: () => void }} parts
    */
-  constructor(host, { controls, transport, stage }) {
+  constructor(host, { controls, transport, stage, proceed }) {
     if (!styles) {
       styles = new CSSStyleSheet();
       styles.replaceSync(ELEMENT_STYLES);
     }
+    this.#longWork = h(
+      "div",
+      { class: "long-work", hidden: true },
+      this.#estimate,
+      button("Run it", proceed, { class: "primary" }),
+    );
     this.#frame = h(
       "div",
       { class: "frame" },
@@ -28,7 +39,7 @@ export class Shell {
         { class: "layout" },
         h("div", { class: "head" }, transport, h("slot", { name: "heading" }, this.#title)),
         h("div", { class: "side" }, h("slot", { name: "side" }), controls),
-        h("div", { class: "main" }, this.#problem, stage, h("slot", { name: "footer" })),
+        h("div", { class: "main" }, this.#problem, this.#longWork, stage, h("slot", { name: "footer" })),
       ),
     );
     const shadow = host.attachShadow({ mode: "open" });
@@ -46,6 +57,13 @@ export class Shell {
     for (const [name, on] of Object.entries(flags)) this.#frame.classList.toggle(name, on);
   }
 
+  /** @param {string} [estimate] */
+  showLongWork(estimate) {
+    this.#longWork.hidden = !estimate;
+    const words = estimate ? `This would take ${estimate}, by a rough estimate, so it has not started.` : "";
+    if (this.#estimate.textContent !== words) this.#estimate.textContent = words;
+  }
+
   /** @param {Problem} [problem] */
   showProblem(problem) {
     if (!problem) return void fill(this.#problem);
@@ -61,7 +79,16 @@ export class Shell {
 
 /** @param {NonNullable<Problem["place"]>} place */
 function excerpt({ text, column, length }) {
-  const part = (/** @type {number[]} */ ...range) => [...text].slice(...range).join("");
-  const [start, end] = [column - 1, column - 1 + length];
-  return h("pre", {}, part(0, start), h("mark", {}, part(start, end) || " "), part(end));
+  const characters = [...text];
+  const part = (/** @type {number[]} */ ...range) => characters.slice(...range).join("");
+  const [start, end] = [column - 1, column - 1 + Math.min(length, CONTEXT)];
+  return h(
+    "pre",
+    {},
+    start > CONTEXT && "…",
+    part(Math.max(0, start - CONTEXT), start),
+    h("mark", {}, part(start, end) || " "),
+    part(end, end + CONTEXT),
+    end + CONTEXT < characters.length && "…",
+  );
 }

@@ -2,9 +2,16 @@
 import { fill, h } from "../dom.js";
 import { icon, iconButton } from "./icons.js";
 
-/** @typedef {"waiting" | "running" | "paused" | "done" | "error"} State */
+/** @typedef {"waiting" | "held" | "running" | "paused" | "done" | "error"} State */
 
-const WORDS = { waiting: "", running: "Running", paused: "Paused", done: "Done", error: "Stopped" };
+const WORDS = {
+  waiting: "",
+  held: "Not started",
+  running: "Running",
+  paused: "Paused",
+  done: "Done",
+  error: "Stopped",
+};
 
 export class Transport {
   #bar = h("progress", { "aria-label": "Progress" });
@@ -28,9 +35,13 @@ export class Transport {
     );
   }
 
+  focus() {
+    this.#toggle.focus({ preventScroll: true });
+  }
+
   /** @param {{ state: State, progress: number, pinned: boolean, finished: boolean }} now */
   show({ state, progress, pinned, finished }) {
-    if (this.#offersRun !== (state === "paused" || state === "done")) {
+    if (this.#offersRun !== (state !== "running" && state !== "waiting")) {
       this.#offersRun = !this.#offersRun;
       fill(this.#toggle, icon(this.#offersRun ? "run" : "pause"));
       this.#toggle.title = this.#toggle.ariaLabel = this.#offersRun ? "Run" : "Pause";

@@ -14,6 +14,8 @@ const HEAD_START_MS = 30;
 /** A worker that does not confirm a cancellation within this time is stuck in a slice, and is replaced. */
 const PATIENCE_MS = 3000;
 
+const CANNOT_START = "it could not start; a Content Security Policy must allow `worker-src blob:`";
+
 /** @type {Set<Hand>} */
 const hands = new Set();
 /** @type {Set<Job>} */
@@ -31,24 +33,31 @@ class Hand {
 
   /** @type {number | undefined} */
   #silence;
+  /** The cancellations that it has yet to confirm. @type {Set<number>} */
+  #unconfirmed = new Set();
+  /** @type {Worker | undefined} */
+  #worker;
 
   constructor() {
     workerUrl ??= URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-    this.worker = new Worker(workerUrl);
-    this.worker.onmessage = ({ data }) => this.#hear(data);
-    this.worker.onerror = (event) => {
-      event.preventDefault();
-      this.#bury(
-        event.message || "it could not start; a Content Security Policy must allow `worker-src blob:`",
-      );
-    };
+    try {
+      this.#worker = new Worker(workerUrl);
+      this.#worker.onmessage = ({ data }) => this.#hear(data);
+      this.#worker.onerror = (event) => {
+        event.preventDefault();
+        this.#bury(event.message || CANNOT_START);
+      };
+    } catch (refusal) {
+      // Later, like a refusal that comes as an event, so that the job it was made for hears of it.
+      setTimeout(() => this.#bury(`${CANNOT_START}. The browser said: ${refusal}`));
+    }
     if (engine) this.order({ type: "engine", module: engine });
     hands.add(this);
   }
 
   /** @param {Order} order */
   order(order) {
-    this.worker.postMessage(order);
+    this.#worker?.postMessage(order);
   }
 
   get running() {
@@ -67,13 +76,23 @@ class Hand {
     const { id } = /** @type {{ id: number }} */ (this.jobs.get(job));
     this.jobs.delete(job);
     this.order({ type: "cancel", id });
-    this.#silence ??= setTimeout(() => this.#bury("it did not answer", id), PATIENCE_MS);
+    this.#unconfirmed.add(id);
+    this.#awaitConfirmation();
+  }
+
+  #awaitConfirmation() {
+    const [id] = this.#unconfirmed;
+    if (id) this.#silence ??= setTimeout(() => this.#bury("it did not answer", id), PATIENCE_MS);
   }
 
   /** @param {News} news */
   #hear(news) {
+    if (news.type === "swollen") return this.jobs.size || this.#dismiss();
     clearTimeout(this.#silence);
     this.#silence = undefined;
+    // Other news may have been sent before the worker got stuck.
+    if (news.type === "cancelled") this.#unconfirmed.delete(news.id);
+    this.#awaitConfirmation();
     const [job] = [...this.jobs].find(([, { id }]) => id === news.id) ?? [];
     if (news.type === "crashed") return this.#bury(news.message, news.id);
     if (!job || news.type === "cancelled") return;
@@ -82,18 +101,22 @@ class Hand {
     dispatch();
   }
 
+  #dismiss() {
+    clearTimeout(this.#silence);
+    this.#worker?.terminate();
+    hands.delete(this);
+  }
+
   /**
    * Fails the job that killed this worker, or all of them if that is unknown, and starts the others afresh.
    * @param {string} cause
    * @param {number} [culprit]
    */
   #bury(cause, culprit) {
-    clearTimeout(this.#silence);
-    this.worker.terminate();
-    hands.delete(this);
+    this.#dismiss();
     const problem = {
       message: `The worker running this stopped: ${cause}`,
-      hint: "Replay tries again with a new worker. If memory ran out, use fewer bins or replicas.",
+      hint: "Run tries again with a new worker. If memory ran out, use fewer bins or replicas.",
     };
     for (const [job, { id }] of this.jobs) {
       if (culprit === undefined || id === culprit) job.update({ problem, done: true });

@@ -13,5 +13,7 @@ export type News =
   | { type: "progress"; id: number; progress: number; report?: Uint8Array; done: boolean }
   | { type: "cancelled"; id: number }
   | { type: "failed"; id: number; problem: Problem }
+  /** The worker is idle, and holds much memory that only its end can give back. */
+  | { type: "swollen" }
   /** The engine panicked or ran out of memory, and this worker is of no further use. */
   | { type: "crashed"; id?: number; message: string };

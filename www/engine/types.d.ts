@@ -23,7 +23,8 @@ export interface Plan {
   link: string;
   jobs: { link: string; file?: string }[];
   figures: Planned[];
-
+  /** The time and memory that the runs need, in words, if that is more than a link may take unasked. */
+  longWork?: string;
   showsResults: boolean;
   showsTable: boolean;
 }

@@ -16,6 +16,10 @@ import { initSync, Job } from "#wasm";
  */
 
 const NEWS_INTERVAL_MS = 25;
+const SWOLLEN_BYTES = 200e6;
+
+/** @type {WebAssembly.Memory} */
+let memory;
 
 /** @type {Map<number, Task>} */
 const tasks = new Map();
@@ -28,7 +32,7 @@ turns.port1.onmessage = takeTurn;
 /** @param {MessageEvent<Order>} event */
 self.onmessage = ({ data: order }) => {
   if (order.type === "engine") {
-    initSync({ module: order.module });
+    memory = initSync({ module: order.module }).memory;
   } else if (order.type === "start") {
     const { id, link, rank, file } = order;
     const open = () => new Job(link, file && piecesOf(file));
@@ -52,12 +56,20 @@ function takeTurn() {
   const [task] = [...tasks.values()]
     .filter(({ slices }) => slices > 0)
     .sort((a, b) => a.spent / a.share - b.spent / b.share);
+  if (!tasks.size && memory.buffer.byteLength > SWOLLEN_BYTES) tell({ type: "swollen" });
   if (!task) return;
   try {
     advance(task);
   } catch (thrown) {
-    // The engine's own refusals are plain objects. An Error is a panic or a trap.
-    if (thrown instanceof Error) return tell({ type: "crashed", id: task.id, message: thrown.message });
+    // The engine's own refusals are plain objects, and its panics Errors. It traps when it is refused memory.
+    if (thrown instanceof Error) {
+      const isTrap = thrown instanceof WebAssembly.RuntimeError && /unreachable/i.test(thrown.message);
+      return tell({
+        type: "crashed",
+        id: task.id,
+        message: isTrap ? "it ran out of memory" : thrown.message,
+      });
+    }
     tell({ type: "failed", id: task.id, problem: /** @type {any} */ (thrown) });
     end(task);
   }

@@ -43,7 +43,7 @@ function changed() {
 function started(description) {
   arriving = false;
   for (const id of ["edit", "share"]) byId(id).toggleAttribute("disabled", !description);
-  byId("examples").removeAttribute("disabled");
+  for (const id of ["examples", "choose"]) byId(id).toggleAttribute("disabled", !figure.usable);
 }
 
 /** @param {Description} description */
@@ -76,7 +76,7 @@ figure.addEventListener("problem", (event) => {
 byId("examples").onclick = openGallery;
 byId("edit").onclick = () => model.toggleEditor(Boolean(byId("model").hidden));
 byId("share").onclick = () => openShare(figure);
-byId("open").onclick = model.chooseFile;
+byId("open").onclick = byId("choose").onclick = model.chooseFile;
 byId("save").onclick = model.saveFile;
 
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
@@ -90,7 +90,7 @@ async function dragged(event) {
   event.preventDefault();
   event.stopPropagation();
   document.body.classList.toggle("dropping", event.type === "dragover");
-  if (event.type === "drop") for (const file of [...event.dataTransfer.files]) await model.openFile(file);
+  if (event.type === "drop" && figure.usable) await model.openFiles([...event.dataTransfer.files]);
 }
 
 followAddress(open);

@@ -6,7 +6,7 @@ import { byId, figure, library, notify } from "./parts.js";
 /** @import { Problem } from "../engine/types.js" */
 
 const TYPING_PAUSE_MS = 200;
-const LARGEST_MODEL_BYTES = 10e6;
+const LARGEST_MODEL_BYTES = 1e6;
 
 /** @type {ReturnType<typeof import("../editor/index.js").createEditor> | undefined} */
 let editor;
@@ -58,14 +58,24 @@ export function openSource(source) {
   openLink(library.linkTo(source));
 }
 
+const isTable = (/** @type {File} */ file) => /\.(csv|tsv)$/i.test(file.name);
+
+/**
+ * Opens a model before a table that comes with it.
+ * @param {File[]} files
+ */
+export async function openFiles(files) {
+  for (const file of files.sort((a, b) => Number(isTable(a)) - Number(isTable(b)))) await openFile(file);
+}
+
 /** @param {File} file a model, or a CSV file for the experiment */
-export async function openFile(file) {
-  if (/\.(csv|tsv)$/i.test(file.name)) return figure.attach(file);
+async function openFile(file) {
+  if (isTable(file)) return figure.attach(file);
   if (!/\.(mdp|txt)$/i.test(file.name))
     return notify(`\`${file.name}\` is neither a .mdp model nor a .csv table.`);
   if (file.size > LARGEST_MODEL_BYTES)
-    return notify(`\`${file.name}\` is over 10 MB, too large for a model.`);
-  openSource(await file.text());
+    return notify(`\`${file.name}\` is over 1 MB, too large for a model. A log’s name must end in .csv.`);
+  await file.text().then(openSource, () => notify(`\`${file.name}\` could not be read.`));
 }
 
 /** @param {boolean} shown */
@@ -80,8 +90,8 @@ export function saveFile() {
 }
 
 export function chooseFile() {
-  const input = h("input", { type: "file", accept: ".mdp,.txt,.csv,.tsv" });
-  input.onchange = () => input.files?.[0] && openFile(input.files[0]);
+  const input = h("input", { type: "file", multiple: true, accept: ".mdp,.txt,.csv,.tsv" });
+  input.onchange = () => openFiles([...(input.files ?? [])]);
   input.click();
 }
 
@@ -113,7 +123,7 @@ function edited(typed) {
   text = typed;
   draftId ??= newDraftId();
   // Clearing the editor starts a new draft, and leaves the old one as it was.
-  if (text.trim()) saveDraft(draftId, text);
+  if (text.trim()) byId("unstored").hidden = saveDraft(draftId, text);
   else draftId = undefined;
   stopTimer();
   timer = setTimeout(async () => {

@@ -14,9 +14,16 @@ const markdown = (/** @type {string} */ text) => text.replace(/[!-/:-@[-`{-~]/g,
 const shell = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** @type {Record<string, string>} */
-const LATEX_NAMES = { "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}" };
+const LATEX_NAMES = {
+  "\\": "\\textbackslash{}",
+  "~": "\\textasciitilde{}",
+  "^": "\\textasciicircum{}",
+  "<": "\\textless{}",
+  ">": "\\textgreater{}",
+  "|": "\\textbar{}",
+};
 const latex = (/** @type {string} */ text) =>
-  text.replace(/[\\~^#$%&_{}]/g, (mark) => LATEX_NAMES[mark] ?? `\\${mark}`);
+  text.replace(/[\\~^#$%&_{}<>|]/g, (mark) => LATEX_NAMES[mark] ?? `\\${mark}`);
 
 const embedded = (/** @type {Shared} */ { site, link }) => `${site}${link}&embed=1`;
 
