@@ -27,6 +27,18 @@ pub async fn spend(units: usize) {
     }
 }
 
+/// Gives up on a computation that spends more than `budget`. Its work must not depend on the threads.
+pub async fn within<F: Future>(budget: u64, computation: F) -> Option<F::Output> {
+    let (mut computation, mut spent) = (pin!(computation), 0);
+    poll_fn(|context| {
+        let before = SPENT.get();
+        let polled = computation.as_mut().poll(context);
+        spent += (SPENT.get() - before) as u64;
+        if spent > budget { Poll::Ready(None) } else { polled.map(Some) }
+    })
+    .await
+}
+
 /// Hands control back to the caller once.
 pub async fn pause() {
     let mut paused = false;

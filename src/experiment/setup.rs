@@ -110,10 +110,13 @@ impl Experiment {
     pub(super) fn explicit(&self) -> Self {
         let mut explicit = self.clone();
         let Ok(model) = self.model() else { return explicit };
+        let [own_bins, own_levels] = self.swept_counts(&model);
         let grid = &mut explicit.settings.grid;
         let is_bare_sweep = self.verb == Verb::Sweep && grid.over.is_none() && grid.levels.0.len() < 2;
         let follows_edges = self.verb != Verb::Sweep && !grid.edges.is_empty();
-        if let (true, Ok(states)) = (grid.bins.0.is_empty() || follows_edges, self.state_grid(&model)) {
+        if let (true, Ok(states)) =
+            ((grid.bins.0.is_empty() && !own_bins) || follows_edges, self.state_grid(&model))
+        {
             grid.bins.0 = match states.bins().len() {
                 0 => Vec::new(),
                 1 if is_bare_sweep => (1..=32).map(|bins| vec![bins]).collect(),
@@ -122,7 +125,7 @@ impl Experiment {
             };
         }
         if let (true, Ok(actions)) =
-            (grid.levels.0.is_empty() && grid.actions.is_empty(), self.action_grid(&model))
+            (grid.levels.0.is_empty() && grid.actions.is_empty() && !own_levels, self.action_grid(&model))
         {
             let levels = levels(&model.actions, &actions);
             grid.levels.0.extend((!levels.is_empty()).then_some(levels));
@@ -132,6 +135,24 @@ impl Experiment {
             explicit.settings.learning.learner.get_or_insert(usual);
         }
         explicit
+    }
+
+    /// Whether the swept param changes the model's own bins, and its own levels.
+    fn swept_counts(&self, model: &Model) -> [bool; 2] {
+        let counts =
+            |variables: &[Variable]| variables.iter().map(|variable| variable.count).collect::<Vec<_>>();
+        let mut changes = [false; 2];
+        for over in self.settings.grid.over.iter().filter(|_| self.verb == Verb::Sweep) {
+            for value in [over.values.first(), over.values.last()].into_iter().flatten() {
+                let mut params = self.settings.grid.set.clone();
+                params.insert(&over.param, *value);
+                if let Ok(other) = compiled(&self.origin, &params) {
+                    changes[0] |= counts(&other.states) != counts(&model.states);
+                    changes[1] |= counts(&other.actions) != counts(&model.actions);
+                }
+            }
+        }
+        changes
     }
 
     /// Lists of grids belong to sweeps, and so does the choice between solving and learning.

@@ -20,8 +20,19 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> 
         && problem.model.actions.iter().any(|action| action.domain.is_interval())
     {
         feed.stage("Refining the actions", 0.85, 0.95);
-        let optimum = Optimum::of(&problem, Subject::ContinuousOptimum, experiment.effort(), &|_| ()).await?;
-        solved.continuous_average = optimum.map(|optimum| optimum.average);
+        // The model need not make sense between its levels, and then there is no such optimum.
+        let optimum = Optimum::of(&problem, Subject::ContinuousOptimum, experiment.effort(), &|_| ()).await;
+        let objective = problem.model.objective;
+        solved.continuous_average = optimum.ok().flatten().map(|Optimum { average, .. }| {
+            // More actions cannot do worse than the levels do.
+            let with_levels = solved.outcome.optimum.as_ref().map_or(average, |optimum| optimum.average);
+            let excess = objective.signed(average.value - with_levels.value) - with_levels.error;
+            if excess > 0.0 {
+                Estimate { value: with_levels.value, error: average.error.max(excess) }
+            } else {
+                average
+            }
+        });
     }
     if solved.outcome.constants.is_none() {
         solved.outcome.constants = theory::assumed_constants(&problem).await;

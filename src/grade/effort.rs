@@ -12,6 +12,6 @@ impl Effort {
     }
 
     pub(super) fn simulation_steps(self) -> usize {
-        1 << (14 + 2 * self.0)
+        1 << (10 + 2 * self.0)
     }
 }

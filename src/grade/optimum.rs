@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::simulation::Simulated;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
 use crate::grid::{Grid, Problem};
@@ -32,6 +33,19 @@ impl Optimum {
         let mut ladder = Ladder::new(problem, subject, effort.reach())?;
         while ladder.climb().await? {
             from_ladder(&ladder).into_iter().for_each(preview);
+        }
+        if let (Subject::Optimum, false, Some(claim), Some(top)) =
+            (subject, ladder.is_beyond_doubt, ladder.estimate(0), &ladder.top)
+        {
+            // The finest policy must really earn about this much, and not only by exploiting its grid.
+            let fine =
+                Problem::new(problem.model.clone(), top.grid.clone(), Grid::clone(&problem.actions)).await?;
+            if Simulated::against(claim.widened(2.0 * claim.error), &fine, &top.policy, effort, 0)
+                .await?
+                .is_some()
+            {
+                return Ok(None);
+            }
         }
         Ok(from_ladder(&ladder))
     }

@@ -6,10 +6,6 @@ use super::simulation::Simulated;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
 use crate::grid::Problem;
-use crate::model::Variable;
-
-/// Steps of each run that checks a grid's answer.
-const CHECK_STEPS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,7 +14,7 @@ pub enum Basis {
     Exact,
     /// Ever finer grids.
     Grids,
-    /// Simulation: errors are half a 95% confidence interval.
+    /// Simulation: errors are at least half a 95% confidence interval.
     Simulation,
 }
 
@@ -49,15 +45,25 @@ impl Performance {
         while ladder.climb().await? {
             Self::from_ladder(problem, &ladder).into_iter().for_each(preview);
         }
-        match Self::from_ladder(problem, &ladder) {
-            Some(graded) if !may_lose_an_orbit(problem, &ladder)? => Ok(graded),
-            Some(graded) if graded.agrees_with_simulation(problem, policy, seed).await? => Ok(graded),
-            _ => {
-                let Simulated { averages, shares } =
-                    Simulated::new(problem, policy, seed, effort.simulation_steps()).await?;
-                Ok(Self::new(problem, Basis::Simulation, averages, shares))
+        let simulated = match (Self::from_ladder(problem, &ladder), ladder.estimate(0)) {
+            (Some(graded), _) if ladder.is_beyond_doubt => return Ok(graded),
+            (Some(graded), Some(claim)) => {
+                let Some(mut simulated) = Simulated::against(claim, problem, policy, effort, seed).await?
+                else {
+                    return Ok(graded);
+                };
+                // The runs may be the ones at fault, by being too short, so the errors reach to both answers.
+                for (at, average) in simulated.averages.iter_mut().enumerate() {
+                    let reach = ladder
+                        .estimate(at)
+                        .map_or(0.0, |other| (other.value - average.value).abs() + other.error);
+                    average.error = average.error.max(reach);
+                }
+                simulated
             }
-        }
+            _ => Simulated::new(problem, policy, seed, effort.simulation_steps()).await?,
+        };
+        Ok(Self::new(problem, Basis::Simulation, simulated.averages, simulated.shares))
     }
 
     /// From the averages of the cost, the reports and clamping, in that order.
@@ -84,24 +90,4 @@ impl Performance {
             stationary,
         ))
     }
-
-    async fn agrees_with_simulation(&self, problem: &Problem, policy: &[u32], seed: u64) -> Result<bool> {
-        // The difference between two run lengths allows for a slow start and for cycles cut short.
-        let short = Simulated::new(problem, policy, seed, CHECK_STEPS / 4 + 16).await?.averages[0];
-        let long = Simulated::new(problem, policy, seed, CHECK_STEPS).await?.averages[0];
-        let allowance = self.average.error
-            + 3.0 * long.error
-            + 3.0 * (long.value - short.value).abs()
-            + 1e-3 * long.value.abs();
-        Ok((problem.model.objective.signed(long.value) - self.average.value).abs() <= allowance)
-    }
-}
-
-/// A grid blurs each state over its bin. Without continuous noise to do the same, the real path may stay on an
-/// orbit that every grid loses, however fine.
-fn may_lose_an_orbit(problem: &Problem, ladder: &Ladder<'_>) -> Result<bool> {
-    let continuous = problem.model.transition()?.dynamics.draws().iter().filter(|draw| !draw.is_discrete());
-    let blurred = continuous.fold(0, |set, draw| set | draw.influence.moves);
-    let is_sharp = |(at, state): (usize, &Variable)| state.domain.is_interval() && blurred >> at & 1 == 0;
-    Ok(ladder.atoms.are_many || problem.model.states.iter().enumerate().any(is_sharp))
 }

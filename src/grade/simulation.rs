@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Estimate;
+use super::{Effort, Estimate};
 use crate::grid::Problem;
 use crate::model::LANES;
 use crate::simulate::{BLOCK, Paths, Streams};
@@ -10,8 +10,11 @@ use crate::{Result, work};
 
 /// The steps of a sample path.
 const PATH_BLOCKS: usize = 12;
-/// The 97.5% point of Student's t for sixteen replicas.
-const STUDENT: f64 = 2.131;
+/// Independent runs, and the 97.5% point of Student's t for so many.
+const RUNS: usize = 256;
+const STUDENT: f64 = 1.97;
+/// The steps of each run in a first check.
+const QUICK_STEPS: usize = 384;
 
 /// One trajectory: for each state and action its value at each step, and the cost or reward of each step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +45,7 @@ impl SamplePath {
     }
 }
 
-/// Long-run averages from sixteen independent runs.
+/// Long-run averages from independent runs.
 pub struct Simulated {
     /// The cost, each report and the share of clamped steps. Each error is half a 95% confidence interval.
     pub averages: Vec<Estimate>,
@@ -54,41 +57,71 @@ impl Simulated {
     /// Each run takes `steps` steps, after a quarter as many in which to forget its start.
     pub async fn new(problem: &Problem, policy: &[u32], seed: u64, steps: usize) -> Result<Self> {
         let (states, quantities) = (&problem.model.states, problem.model.transition()?.quantities.len());
-        let mut paths = Paths::new(problem, Streams::new(seed, 0).fork())?;
         let blocks = steps.div_ceil(BLOCK).next_multiple_of(2);
-        let steps = (blocks * BLOCK) as f64;
-        let (mut sums, mut shares) = (vec![[0.0; LANES]; quantities + 1], vec![0.0; problem.states.count()]);
-        let mut at_half = Vec::new();
-        for block in 0..blocks + blocks / 4 {
-            if block == blocks / 4 + blocks / 2 {
-                at_half.clone_from(&sums);
-            }
-            let taken = paths.steer(&mut |_, cell, _| policy[cell] as usize)?;
-            if block >= blocks / 4 {
-                taken
-                    .iter()
-                    .flat_map(|step| step.from)
-                    .for_each(|cell| shares[cell as usize] += 1.0 / (steps * LANES as f64));
-                let batch = paths.batch();
-                for lane in 0..BLOCK * LANES {
-                    (0..quantities)
-                        .for_each(|at| sums[at][lane % LANES] += batch.output(states.len() + at)[lane]);
-                    let is_clamped = |(at, state): (usize, &crate::model::Variable)| {
-                        state.clamped && state.is_outside(batch.output(at)[lane])
-                    };
-                    sums[quantities][lane % LANES] += f64::from(states.iter().enumerate().any(is_clamped));
+        let (steps, runs) = ((blocks * BLOCK) as f64, RUNS as f64);
+        // For each quantity and run, the sums of the two halves.
+        let mut sums = vec![[[0.0; 2]; RUNS]; quantities + 1];
+        let mut shares = vec![0.0; problem.states.count()];
+        for first in (0..RUNS).step_by(LANES) {
+            let mut paths = Paths::new(problem, Streams::new(seed, first).fork())?;
+            for block in 0..blocks + blocks / 4 {
+                let taken = paths.steer(&mut |_, cell, _| policy[cell] as usize)?;
+                if let Some(half) = block.checked_sub(blocks / 4).map(|counted| 2 * counted / blocks) {
+                    taken
+                        .iter()
+                        .flat_map(|step| step.from)
+                        .for_each(|cell| shares[cell as usize] += 1.0 / (steps * runs));
+                    let batch = paths.batch();
+                    for (at, sums) in sums[..quantities].iter_mut().enumerate() {
+                        let values = batch.output(states.len() + at).iter().enumerate();
+                        values.for_each(|(lane, value)| sums[first + lane % LANES][half] += value);
+                    }
+                    let mut is_clamped = [false; BLOCK * LANES];
+                    for (at, state) in states.iter().enumerate().filter(|(_, state)| state.clamped) {
+                        is_clamped
+                            .iter_mut()
+                            .zip(batch.output(at))
+                            .for_each(|(is, next)| *is |= state.is_outside(*next));
+                    }
+                    for (lane, is_clamped) in is_clamped.into_iter().enumerate() {
+                        sums[quantities][first + lane % LANES][half] += f64::from(is_clamped);
+                    }
                 }
+                work::spend(30 * BLOCK * LANES).await;
             }
-            work::spend(30 * BLOCK * LANES).await;
         }
-        let estimate = |(sums, at_half): (&[f64; LANES], &[f64; LANES])| {
-            let value = sums.iter().sum::<f64>() / (steps * LANES as f64);
-            let squares: f64 = sums.iter().map(|sum| (sum / steps - value) * (sum / steps - value)).sum();
+        let estimate = |sums: &[[f64; 2]; RUNS]| {
+            let mean = |of: &dyn Fn(f64, f64) -> f64| {
+                sums.iter().map(|[a, b]| of(a / steps, b / steps)).sum::<f64>() / runs
+            };
+            let value = mean(&|a, b| a + b);
+            let spread = STUDENT * (mean(&|a, b| (a + b - value) * (a + b - value)) / (runs - 1.0)).sqrt();
             // Runs that all agree may still be drifting together, which shows between the two halves.
-            let drift = (2.0 * at_half.iter().sum::<f64>() / (steps * LANES as f64) - value).abs();
-            let spread = STUDENT * (squares / (LANES * (LANES - 1)) as f64).sqrt();
-            Estimate { value, error: spread.max(drift) + 1e-16 * steps * value.abs() }
+            Estimate { value, error: spread.max(mean(&|a, b| a - b).abs()) + 1e-16 * steps * value.abs() }
         };
-        Ok(Self { averages: sums.iter().zip(&at_half).map(estimate).collect(), shares })
+        Ok(Self { averages: sums.iter().map(estimate).collect(), shares })
+    }
+
+    /// A simulation that contradicts the average cost that grids gave for a policy, if a short and a long one do.
+    ///
+    /// A grid blurs each state over its bin, and no refinement stops that from carrying the chain off an orbit,
+    /// over a barrier or out of a trap that holds the real system for ever.
+    pub async fn against(
+        claim: Estimate,
+        problem: &Problem,
+        policy: &[u32],
+        effort: Effort,
+        seed: u64,
+    ) -> Result<Option<Self>> {
+        let mut last = None;
+        for steps in [QUICK_STEPS, effort.simulation_steps()] {
+            let simulated = last.insert(Self::new(problem, policy, seed, steps).await?).averages[0];
+            if (simulated.value - claim.value).abs()
+                <= claim.error + 2.0 * simulated.error + 1e-3 * claim.value.abs()
+            {
+                return Ok(None);
+            }
+        }
+        Ok(last)
     }
 }

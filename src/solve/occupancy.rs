@@ -109,7 +109,7 @@ async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &
         if round >= 3 && change <= MISPLACED {
             break;
         }
-        if round == 0 && common_mass(chain) > WELL_MIXED {
+        if round == 0 && chain.is_well_mixed() {
             let imbalance = system.imbalance(&shares).await;
             let correction = system.solve(imbalance, WELL_MIXED * MISPLACED, budget.clone()).await;
             shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
@@ -128,17 +128,17 @@ async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &
     Some(shares.into_iter().map(|share| if share > 0.0 { share } else { 0.0 }).collect())
 }
 
-/// Probability that every row puts on the same states, as far as the longest run of each shows.
-fn common_mass(chain: &FiniteModel) -> f64 {
-    let (mut start, mut end, mut density) = (0, u32::MAX, f64::INFINITY);
-    for state in 0..chain.state_count() {
-        let Some(run) = chain.row(state).runs.iter().max_by_key(|run| run.end - run.start) else {
-            return 0.0;
-        };
-        (start, end, density) = (start.max(run.start), end.min(run.end), density.min(run.density));
+impl FiniteModel {
+    /// Whether all rows have a fair probability in common, as far as the longest run of each shows.
+    pub fn is_well_mixed(&self) -> bool {
+        let (mut start, mut end, mut density) = (0, u32::MAX, f64::INFINITY);
+        for pair in 0..self.pair_count() {
+            let Some(run) = self.row(pair).runs.iter().max_by_key(|run| run.end - run.start) else {
+                return false;
+            };
+            (start, end, density) = (start.max(run.start), end.min(run.end), density.min(run.density));
+        }
+        let widths = self.widths().get(start as usize..end as usize);
+        widths.is_some_and(|widths| density * widths.iter().sum::<f64>() > WELL_MIXED)
     }
-    chain
-        .widths()
-        .get(start as usize..end as usize)
-        .map_or(0.0, |widths| density * widths.iter().sum::<f64>())
 }

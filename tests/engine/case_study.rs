@@ -113,7 +113,7 @@ fn centre_weights_match_a_hand_computation() {
 fn continuous_actions_approach_their_optimum() {
     let found = solve("case-study", "");
     assert_near(&found["continuous_average"], 0.282, 5e-4);
-    assert!(number(&found["continuous_error"]) < 2e-3);
+    assert!(number(&found["continuous_error"]) < 5e-3);
 }
 
 #[test]

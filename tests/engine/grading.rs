@@ -104,3 +104,48 @@ fn scaling_and_shifting_the_cost_moves_every_figure_accordingly() {
         assert_near(&found["regret"], scale.abs() * number(&plain["regret"]), 2e-6 * scale.abs());
     }
 }
+
+#[test]
+fn what_blurring_changes_is_caught_by_simulation() {
+    let two = "state x in [0, 1] \n state y in [0, 1] \n let w = uniform(0, 1)";
+    for (model, truth) in [
+        // A martingale that ends at 0 or 1, which every grid lets wander between them.
+        ("state x in [0, 1] clamped \n start x = 0.3 \n cost = x \n next x = x + x*(1 - x)*uniform(-1, 1)".to_owned(), 0.3),
+        // Two closed regions, whose border is inside a bin.
+        ("state x in [0, 1] \n start x = 0.2 \n cost = x \n next x = x/2 + (if x < 0.37 then uniform(0, 0.185) else uniform(0.185, 0.5))".into(), 0.185),
+        // Two wells, between which no simulation would ever cross.
+        ("state x in [-3, 3] clamped \n start x = 1 \n cost = x > 0 \n next x = x + 0.1*(x - x^3) + normal(0, 0.05)".into(), 0.5),
+        // Ties between two real states.
+        (format!("{two} \n cost = x == y \n next x = w \n next y = w"), 1.0),
+    ] {
+        let found = solve(&model, "effort=1");
+        assert_near(&found["policy_average"], truth, number(&found["error"]));
+        assert!(found["optimal_average"].is_null(), "{model}");
+    }
+    // No way of betting on a fair game beats the share of the goal that one starts with.
+    let game = "state w in [0, 10] clamped \n action f in [0, 1] \n start w = 3 \n reward = w >= 10
+        next w = if w >= 10 then 10 else w + f*w*choice(-1, 1)";
+    assert!(solve(game, "effort=1")["optimal_average"].as_f64().is_none_or(|optimum| optimum < 0.31));
+}
+
+#[test]
+fn a_best_action_between_all_levels_is_covered() {
+    let fresh = "state x in [0, 1] \n next x = uniform(0, 1)";
+    for (rest, truth) in [
+        ("action u in [0, 1] \n cost = abs(u - 0.253)", 0.0),
+        ("action u in [0, 100] \n cost = u + 9*max(0, uniform(0, 0.2) - u)", 17.0 / 90.0),
+    ] {
+        let found = solve(&format!("{fresh} \n {rest}"), "effort=1");
+        assert_near(&found["continuous_average"], truth, number(&found["continuous_error"]));
+    }
+    let whole_only = "state x in 0..9 clamped \n action q in [0, 9] levels 10 \n cost = x + 3*(x == 0) \n next x = x + q - poisson(2)";
+    assert!(solve(whole_only, "")["continuous_average"].is_null());
+}
+
+#[test]
+fn a_swept_param_may_set_the_grid() {
+    let model = "param n = 2 \n state x in [0, 1] bins n \n action u in [0, 1] levels n \n cost = (x - u)^2 \n next x = uniform(0, 1)";
+    let rows = &run(Verb::Sweep, model, "over=n=2,4 no-grade=1")["rows"];
+    assert_eq!((number(&rows[1]["bins"]), number(&rows[1]["levels"])), (4.0, 4.0));
+    assert_eq!(rows[1]["model_average"], solve(model, "set=n=4 no-grade=1")["model_average"]);
+}

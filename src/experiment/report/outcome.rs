@@ -193,10 +193,10 @@ impl Outcome {
         notes.extend(self.certificate.iter().filter_map(certified::note));
         let Some(graded) = &self.performance else { return notes };
         if graded.basis == Basis::Simulation {
-            notes.push("Fine grids could not grade this policy, so it was simulated: ± is a 95% interval, and the optimum is unknown. A higher `effort` reaches finer grids.".into());
+            notes.push("Fine grids could not grade this policy, so it was simulated, and the optimum is unknown. ± is a 95% interval, widened to reach the grids’ answer if they gave another. `evaluate` shows whether runs differ.".into());
         } else if self.optimum.is_none() && report.fingerprint.is_some() {
             notes.push(
-                "The optimum needs finer grids than this `effort` reaches, so it and the regret are unknown."
+                "The optimum and the regret are unknown: either finer grids than this `effort` reaches are needed, or simulation contradicts the grids."
                     .into(),
             );
         }

@@ -86,12 +86,12 @@ impl Findings for Solved {
             headlines[0] = Headline::new(
                 format!("Optimal {}", report.objective.name()),
                 significant(self.model_average, 8),
-                "The best long-run average.",
+                "The best long-run average with these actions.",
             );
-            return headlines;
+        } else {
+            let help = "The optimum of the finite model, which takes each bin for one state.";
+            headlines.insert(0, Headline::new("Finite model", significant(self.model_average, 6), help));
         }
-        let help = "The optimum of the finite model, which takes each bin for one state.";
-        headlines.insert(0, Headline::new("Finite model", significant(self.model_average, 6), help));
         let help = "The best average if the actions were not limited to levels.";
         let any_action = |average: Estimate| {
             Headline::new("With any action", estimate(average.value, average.error), help)

@@ -1,13 +1,14 @@
 //! Averages of the continuous model, from finite models on grids that double in fineness.
 
 mod atoms;
+mod unseen;
 
-use self::atoms::Atoms;
+use self::unseen::{rounding_loss, switching_loss};
 use super::Estimate;
-use crate::Result;
 use crate::grid::{Axis, Grid, MAX_CELLS, MAX_PAIRS, Problem, spaced};
 use crate::quantize::{MAX_ENTRIES, Quantized, start_distribution};
 use crate::solve::{Options, occupancy, optimise};
+use crate::{Result, work};
 
 /// Rungs that an estimate needs, and that it needs to stop early.
 const LEAST_RUNGS: usize = 3;
@@ -46,7 +47,7 @@ pub struct Ladder<'a> {
     problem: &'a Problem,
     subject: Subject<'a>,
     reach: Reach,
-    pub(super) atoms: Atoms,
+    atoms: Vec<Vec<f64>>,
     /// For each rung: the average cost and, for a policy, each report and the share of clamped steps.
     found: Vec<Vec<f64>>,
     /// The work and the stored entries of each rung.
@@ -54,13 +55,15 @@ pub struct Ladder<'a> {
     /// The spread of the costs, and the last rung's error that no comparison of rungs would show.
     scale: f64,
     unseen: f64,
+    /// Whether no blurring can mislead: nothing is quantized, or every state may reset to the same stretch.
+    pub(super) is_beyond_doubt: bool,
     pub top: Option<Rung>,
 }
 
 impl<'a> Ladder<'a> {
     pub fn new(problem: &'a Problem, subject: Subject<'a>, reach: Reach) -> Result<Self> {
         let atoms =
-            Atoms::find(problem, if let Subject::Policy(policy) = subject { Some(policy) } else { None })?;
+            atoms::find(problem, if let Subject::Policy(policy) = subject { Some(policy) } else { None })?;
         Ok(Self {
             atoms,
             problem,
@@ -70,6 +73,7 @@ impl<'a> Ladder<'a> {
             sizes: Vec::new(),
             scale: 0.0,
             unseen: 0.0,
+            is_beyond_doubt: false,
             top: None,
         })
     }
@@ -107,8 +111,10 @@ impl<'a> Ladder<'a> {
         };
         let (quantized, found, rung) = if let Subject::Policy(policy) = self.subject {
             let chain = Quantized::chain(self.problem, policy, &grid, level as u32).await?;
-            let shares =
-                occupancy(&chain.finite, &(0..grid.count() as u32).collect::<Vec<_>>(), &start).await?;
+            let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
+            let Some(shares) = self.attempt(occupancy(&chain.finite, &only_policy, &start)).await? else {
+                return Ok(false);
+            };
             let quantities =
                 [chain.finite.costs()].into_iter().chain(chain.reports.iter().map(Vec::as_slice));
             let found = quantities.chain([&chain.clamped[..]]).map(|values| mean(&shares, values)).collect();
@@ -120,16 +126,24 @@ impl<'a> Ladder<'a> {
                 top.grid.parents(&grid).iter().map(|parent| top.per_cell[*parent as usize]).collect()
             };
             let guess: Option<Vec<f64>> = self.top.as_ref().map(inherit);
-            let solution =
-                optimise(&quantized.finite, Options { guess: guess.as_deref(), ..Options::default() })
-                    .await?;
-            self.unseen =
+            let solving =
+                optimise(&quantized.finite, Options { guess: guess.as_deref(), ..Options::default() });
+            let Some(solution) = self.attempt(solving).await? else { return Ok(false) };
+            let mut unseen =
                 mean(&start, &solution.brackets.iter().map(|[low, high]| high - low).collect::<Vec<_>>());
             if level + 1 >= LEAST_RUNGS {
-                let shares = occupancy(&quantized.finite, &solution.policy, &start).await?;
-                self.unseen +=
-                    switching_loss(&fine, &solution.policy, &solution.q_values(&quantized.finite), &shares);
+                let Some(shares) =
+                    self.attempt(occupancy(&quantized.finite, &solution.policy, &start)).await?
+                else {
+                    return Ok(false);
+                };
+                let q_values = solution.q_values(&quantized.finite);
+                unseen += switching_loss(&fine, &solution.policy, &q_values, &shares);
+                if let Subject::ContinuousOptimum = self.subject {
+                    unseen += rounding_loss(&fine, &solution.policy, &q_values, &shares);
+                }
             }
+            self.unseen = unseen;
             let policy = solution.policy.iter().map(|pair| fine.pair(*pair as usize).1 as u32).collect();
             let found = vec![mean(&start, &solution.averages)];
             (quantized, found, Rung { grid, per_cell: solution.relative_values, policy })
@@ -144,9 +158,18 @@ impl<'a> Ladder<'a> {
             quantized.work + 30 * quantized.finite.entry_count() as u64,
             quantized.finite.entry_count(),
         ));
+        self.is_beyond_doubt = self.problem.model.is_finite() || quantized.finite.is_well_mixed();
         self.found.push(found);
         self.top = Some(rung);
         Ok(true)
+    }
+
+    /// A rung that the solver cannot finish is out of reach, unless it is the model itself.
+    async fn attempt<T>(&self, solving: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        if self.is_exact() {
+            return solving.await.map(Some);
+        }
+        Ok(work::within(8 * self.reach.work, solving).await.and_then(Result::ok))
     }
 
     fn dimensions(&self) -> u32 {
@@ -169,7 +192,7 @@ impl<'a> Ladder<'a> {
             Subject::Policy(_) => self.problem.states.refined(division),
             _ => super::recut(&self.problem.states, division),
         };
-        let axes = first.axes.iter().zip(&self.atoms.values);
+        let axes = first.axes.iter().zip(&self.atoms);
         Grid { axes: axes.map(|(axis, atoms)| axis.with_points(atoms).refined(1 << level)).collect() }
     }
 
@@ -197,7 +220,7 @@ impl<'a> Ladder<'a> {
             Some(_) => (division + atoms.len() as f64) * parts + 2.0,
             None => axis.count() as f64,
         };
-        let cells: f64 = self.problem.states.axes.iter().zip(&self.atoms.values).map(cells_along).product();
+        let cells: f64 = self.problem.states.axes.iter().zip(&self.atoms).map(cells_along).product();
         let actions: f64 = self.actions(level).axes.iter().map(|axis| axis.count() as f64).product();
         (cells, if is_policy { cells } else { cells * actions })
     }
@@ -227,31 +250,4 @@ impl<'a> Ladder<'a> {
             && entries <= MAX_ENTRIES as f64 / 2.0
             && work <= allowance
     }
-}
-
-/// What an optimum loses because its policy can switch only at edges. Rung after rung may share the edge that is
-/// nearest to the true switching point, so this error can hide behind steady convergence.
-fn switching_loss(problem: &Problem, policy: &[u32], q_values: &[f64], shares: &[f64]) -> f64 {
-    let grid = &problem.states;
-    let regret = |cell: usize, other: usize| {
-        let instead = problem.find_pair(cell, problem.pair(policy[other] as usize).1)?;
-        Some(q_values[instead] - q_values[policy[cell] as usize])
-    };
-    let mut loss = 0.0;
-    for (position, axis) in grid.axes.iter().enumerate().filter(|(_, axis)| axis.edges().is_some()) {
-        let stride = grid.stride(position);
-        let is_inside = |bin: usize| bin + 1 < axis.count() && !axis.is_point(bin) && !axis.is_point(bin + 1);
-        for cell in (0..grid.count()).filter(|cell| is_inside(cell / stride % axis.count())) {
-            let neighbour = cell + stride;
-            if let Some((here, there)) =
-                regret(cell, neighbour).zip(regret(neighbour, cell)).filter(|(a, b)| a + b > 0.0)
-            {
-                // The advantage of one action is taken to be linear between the two centres. This is twice the
-                // area between the edge and its root, with a tenth of a bin to spare.
-                let offset = (here / (here + there) - 0.5).abs() + 0.1;
-                loss += shares[cell].max(shares[neighbour]) * (here + there) * offset * offset;
-            }
-        }
-    }
-    loss
 }
