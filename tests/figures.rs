@@ -387,7 +387,7 @@ fn sweeps_and_other_learners_draw() {
         (
             "learn-map",
             "verb=learn&model=access-control&steps=1e5",
-            "values average policy relative-values stationary path rates coverage",
+            "values average policy relative-values stationary path rates coverage assumptions",
         ),
         (
             "learn-sync",

@@ -123,8 +123,9 @@ async function open(page, address) {
   await page.goto(address);
 }
 
-export function responsiveness() {
-  heading("The page, in Chromium", "Event", "Time");
+/** @param {string} cores */
+export function responsiveness(cores) {
+  heading(`The page in Chromium, on ${cores}`, "Event", "Time");
   return inBrowser("chromium", async (page, site) => {
     await page.evaluateOnNewDocument(watch);
     /** @type {unknown[]} */

@@ -9,11 +9,11 @@ import { learningNatively, prepare, scale, solving, twoCores } from "./native.js
 /** @type {Record<string, () => unknown>} */
 const PARTS = {
   browser: learningInBrowsers,
-  page: responsiveness,
+  page: () => responsiveness("one core"),
   learn: learningNatively,
   solve: solving,
   scale,
-  cores: twoCores,
+  cores: () => responsiveness("two cores").then(twoCores),
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

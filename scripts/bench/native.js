@@ -38,9 +38,10 @@ const theirs = (...args) => json(join(environment, "bin/python"), [here("peers.p
 
 /** The link of an ungraded solve of a model file. */
 const linkOf = (/** @type {string} */ file) =>
-  json(artifact("release/longrun"), ["solve", here(file), "--no-grade", "--json"])
-    .link.split("&engine")[0]
-    .replace("&seed=1", "");
+  json(artifact("release/longrun"), ["solve", here(file), "--no-grade", "--json"]).link.replace(
+    /&(seed|engine|fingerprint)=\w+/g,
+    "",
+  );
 
 export function learningNatively() {
   heading("Q-learning natively, in million updates a second", "Job", "Longrun", "Hard-coded Numba", "Ratio");

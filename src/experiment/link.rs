@@ -116,9 +116,7 @@ impl Link {
         {
             append(&mut link, declared.key, &value);
         }
-        self.engine.iter().for_each(|engine| append(&mut link, "engine", &engine.to_string()));
-        self.fingerprint.iter().for_each(|fingerprint| append(&mut link, "fingerprint", fingerprint));
-        link
+        signed(&link, self.engine, self.fingerprint.as_deref())
     }
 
     /// Whether a result with this fingerprint is the sender's, in words, if the link says what they got.
@@ -168,9 +166,13 @@ impl Experiment {
     }
 }
 
-/// What Share adds to the link of a finished run.
-pub(super) fn signed(link: &str, fingerprint: &str) -> String {
-    format!("{link}&engine={ENGINE_VERSION}&fingerprint={fingerprint}")
+/// Adds what the sender got. It goes before the settings, so that a link which is cut short still has it.
+pub(super) fn signed(link: &str, engine: Option<u32>, fingerprint: Option<&str>) -> String {
+    let (start, settings) = link.split_at(link.match_indices('&').nth(2).map_or(link.len(), |(at, _)| at));
+    let mut signed = start.to_owned();
+    engine.iter().for_each(|engine| append(&mut signed, "engine", &engine.to_string()));
+    fingerprint.iter().for_each(|fingerprint| append(&mut signed, "fingerprint", fingerprint));
+    signed + settings
 }
 
 fn append(link: &mut String, key: &str, value: &str) {

@@ -48,8 +48,7 @@ impl Plan {
         let own = experiment.link();
         let mut jobs = vec![Need { link: own.clone(), file: experiment.named_file() }];
         let mut workload = experiment.workload();
-        let deepest = figures.iter().map(|figure| figure.needs.len()).max().unwrap_or(0);
-        for need in (0..deepest).flat_map(|depth| figures.iter().filter_map(move |f| f.needs.get(depth))) {
+        for need in figures.iter().flat_map(|figure| &figure.needs) {
             let link = need.link();
             if jobs.iter().all(|job| job.link != link) {
                 jobs.push(Need { link, file: need.named_file() });

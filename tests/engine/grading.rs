@@ -84,7 +84,9 @@ fn six_states_are_graded_by_simulation_with_an_interval() {
     let found = solve(model, "effort=1");
     assert_eq!(found["graded_by"], "simulation");
     let interval = numbers(&found["interval"]);
-    assert!(interval[0] < 3.25 && 3.25 < interval[1] && interval[1] - interval[0] < 0.01, "{interval:?}");
+    // One 95% interval in twenty misses, so allow twice its reach.
+    assert_near(&found["policy_average"], 3.25, interval[1] - interval[0]);
+    assert!(interval[1] - interval[0] < 0.01, "{interval:?}");
     assert!(found["optimal_average"].is_null() && found["notes"][0].as_str().unwrap().contains("simulated"));
     assert_eq!(numbers(&found["policy"][0]), [0.0, 0.0]);
 }

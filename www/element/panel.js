@@ -2,7 +2,7 @@
 import { button, download, fill, h, prose, slug } from "../dom.js";
 import { toProblem } from "../engine/problem.js";
 import { toPng, toSvg } from "./exports.js";
-import { isPending, onFrame } from "./frames.js";
+import { isPending, onFrame, whenRested } from "./frames.js";
 import { iconButton } from "./icons.js";
 import { menu } from "./menu.js";
 import { Plot } from "./plot.js";
@@ -107,6 +107,13 @@ export class Panel {
 
   invalidate() {
     onFrame(this.#draw);
+  }
+
+  /** Shows the latest reports: at once if they are the first or the last, and otherwise when there is time. */
+  update() {
+    const isCurrent = !this.#plot.isEmpty && !this.element.classList.contains("stale");
+    const isRunning = this.#stage.session?.jobs(this.needs).some((job) => !job.done);
+    (isCurrent && isRunning ? whenRested : onFrame)(this.#draw);
   }
 
   get isDrawn() {

@@ -59,7 +59,10 @@ export class Stage {
   /** @param {string} [link] redraws what depends on this run; by default, everything */
   invalidate(link) {
     if (!link || link === this.session?.plan.link) this.#results.invalidate();
-    for (const panel of this.#panels.values()) if (!link || panel.needs.includes(link)) panel.invalidate();
+    for (const panel of this.#panels.values()) {
+      if (!link) panel.invalidate();
+      else if (panel.needs.includes(link)) panel.update();
+    }
   }
 
   get isDrawn() {

@@ -12,7 +12,7 @@ import { openShare } from "./share.js";
 const html = document.documentElement;
 
 /** A downloaded page carries a link of its own. */
-const HOME = html.dataset.link ?? "#verb=learn&model=case-study";
+const HOME = html.dataset.link ?? "#verb=learn&model=case-study&steps=200000";
 
 /** Whether the next change comes from the address bar, which then needs no new entry. */
 let arriving = true;

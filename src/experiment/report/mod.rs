@@ -145,11 +145,10 @@ impl Report {
     /// The link with the engine's version and the fingerprint, which lets its reader check the result.
     pub fn shared_link(&self) -> Option<String> {
         let link = Some(&self.link).filter(|link| !link.is_empty())?;
-        Some(
-            self.fingerprint
-                .as_ref()
-                .map_or_else(|| link.clone(), |fingerprint| link::signed(link, fingerprint)),
-        )
+        Some(self.fingerprint.as_ref().map_or_else(
+            || link.clone(),
+            |fingerprint| link::signed(link, Some(ENGINE_VERSION), Some(fingerprint)),
+        ))
     }
 
     pub fn to_json(&self) -> Value {

@@ -57,7 +57,15 @@ impl Table {
     /// Numbers have all their digits. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     pub fn to_csv(&self) -> String {
         let inert = |text: &str| {
-            if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
+            let guard = |part: &str| {
+                if part.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                    format!("'{part}")
+                } else {
+                    part.into()
+                }
+            };
+            // Some spreadsheets split cells at semicolons.
+            text.split(';').map(guard).collect::<Vec<_>>().join(";")
         };
         let field = |cell: &Cell| match cell {
             Cell::Number(value) if value.fract() != 0.0 || value.abs() > 1e15 => format!("{value:?}"),
