@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::abridged;
 use super::view::{RESULTS, TABLE, chosen_figures, listed};
 use crate::experiment::Link;
+use crate::experiment::Workload;
 use crate::{Experiment, Result};
 
 const TITLE_LENGTH: usize = 200;
@@ -46,9 +47,10 @@ impl Plan {
         let title = abridged(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), TITLE_LENGTH);
         let figures = chosen_figures(link)?;
         let own = experiment.link();
-        let mut jobs = vec![Need { link: own.clone(), file: experiment.named_file() }];
-        let mut workload = experiment.workload();
-        for need in figures.iter().flat_map(|figure| &figure.needs) {
+        let (mut jobs, mut workload) = (Vec::<Need>::new(), Workload::default());
+        // What the first figure needs first gets something on screen; the experiment itself comes next.
+        let mut needs = figures.iter().flat_map(|figure| &figure.needs);
+        for need in needs.next().into_iter().chain([experiment]).chain(needs) {
             let link = need.link();
             if jobs.iter().all(|job| job.link != link) {
                 jobs.push(Need { link, file: need.named_file() });

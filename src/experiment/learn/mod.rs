@@ -15,10 +15,12 @@ use crate::grid::Problem;
 use crate::learn::{Coverage, Training};
 use crate::model::LANES;
 use crate::simulate::Streams;
-use crate::{Error, Result};
+use crate::{Error, Result, work};
 
 /// The most Q-values over all replicas.
 const MAX_TABLE_ENTRIES: u64 = 50_000_000;
+/// After this many checkpoints there is a curve to show, and a cold browser should not wait for a whole slice.
+const FIRST_PREVIEW: usize = 8;
 
 pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Learned> {
     let mut problem = experiment.problem().await?;
@@ -71,6 +73,9 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     };
     while training.advance().await? {
         feed.show(|| Body::Learned(so_far(&training)));
+        if training.history.len() == FIRST_PREVIEW {
+            work::pause().await;
+        }
     }
     if training.counts.iter().all(|count| *count == 0.0) {
         let error = Error::new(format!("no replica returned to a state within {} steps", count(steps)));

@@ -30,6 +30,8 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let others =
         COMPARED.iter().filter(|(name, _)| *name != learner(experiment) && (can_sweep || *name != "sync"));
     planned.needs.extend(others.filter_map(|(name, _)| subject.ungraded(&[("learner", name)])));
+    // The synchronous learner has something to show soonest, as its limit needs no invariant measure.
+    planned.needs.sort_by_key(|need| learner(need) != "sync");
     Some(Planned { wide: true, ..planned })
 }
 
