@@ -95,7 +95,7 @@ export async function learningInBrowsers() {
 
 /** Runs in the page before its own scripts, and notes when things happen. */
 function watch() {
-  const seen = { drawn: new Map(), done: 0, longestTask: 0, frames: /** @type {number[]} */ ([]) };
+  const seen = { drawn: new Map(), done: 0, longestTask: 0 };
   Object.assign(globalThis, { seen });
   const { stroke } = CanvasRenderingContext2D.prototype;
   CanvasRenderingContext2D.prototype.stroke = function (/** @type {any[]} */ ...path) {
@@ -108,10 +108,6 @@ function watch() {
   new MutationObserver(() => {
     if (document.querySelector("longrun-figure[data-state=done]")) seen.done ||= performance.now();
   }).observe(document, { subtree: true, attributeFilter: ["data-state"] });
-  requestAnimationFrame(function note(time) {
-    seen.frames.push(time);
-    requestAnimationFrame(note);
-  });
 }
 
 /** @param {number[]} values */
@@ -120,6 +116,8 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 /** @type {(page: Page, address: string) => Promise<void>} */
 async function open(page, address) {
   await page.goto("about:blank");
+  // The last page's workers and compilations take a moment to wind down.
+  await new Promise((go) => setTimeout(go, 1500));
   await page.goto(address);
 }
 
@@ -147,13 +145,18 @@ export function responsiveness(cores) {
     });
 
     await open(page, `${site}#verb=learn&model=case-study&steps=1e8`);
+    await page.waitForSelector("longrun-figure[data-state]");
+    await page.evaluate("void document.querySelector('longrun-figure').run()");
     await page.waitForFunction("seen.drawn.size", { polling: 500 });
-    await page.evaluate(
-      "seen.longestTask = 0; seen.frames.length = 0; new Promise((go) => setTimeout(go, 4000))",
-    );
-    const [longest, frames] = /** @type {number[]} */ (
-      await page.evaluate("[seen.longestTask, seen.frames.length / 4]")
-    );
+    const [longest, frames] = await page.evaluate(async () => {
+      const { seen } = /** @type {any} */ (globalThis);
+      seen.longestTask = 0;
+      let frames = 0;
+      for (const end = performance.now() + 4000; performance.now() < end; frames++) {
+        await new Promise(requestAnimationFrame);
+      }
+      return [seen.longestTask, frames / 4];
+    });
     row("The longest main-thread task while learning", longest ? duration(longest / 1000) : "under 50 ms");
     row("Frames a second while learning", `${Math.round(frames)}`);
 

@@ -12,6 +12,7 @@ import { initSync, Job } from "#wasm";
  * @property {number} share of the time, against other tasks
  * @property {number} slices how many more it may run
  * @property {number} spent milliseconds of work so far
+ * @property {boolean} [hasShown] whether it has sent a report
  * @property {number} nextNews the value of `spent` at which to report again
  */
 
@@ -88,8 +89,11 @@ function advance(task) {
 
   const report = task.job.newReport();
   tell({ type: "progress", id: task.id, progress: task.job.progress(), report, done });
+  task.hasShown ||= Boolean(report);
+  // The longer a run has gone, the less its figures change from one moment to the next.
+  const interval = Math.min(NEWS_INTERVAL_MS + task.spent / 4, 200);
   // Large previews go out less often, so that they take no more than a tenth of the time.
-  task.nextNews = task.spent + Math.max(report ? NEWS_INTERVAL_MS : 5, 10 * (performance.now() - advanced));
+  task.nextNews = task.spent + Math.max(task.hasShown ? interval : 5, 10 * (performance.now() - advanced));
   if (done) end(task);
 }
 
