@@ -1,5 +1,6 @@
 // The npm package's API, in Node.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { models, run } from "longrun";
 import { commandLine, ENDLESS, LEARN, SOLVE } from "./harness.js";
@@ -26,4 +27,13 @@ test("a run reports progress and can be aborted", async () => {
   const controller = new AbortController();
   const options = { signal: controller.signal, onProgress: () => controller.abort() };
   await assert.rejects(run(ENDLESS, options), { name: "AbortError" });
+});
+
+test("WebAssembly gives the native fingerprint of every link in the corpus", async () => {
+  const lines = readFileSync(new URL("../corpus/links.txt", import.meta.url), "utf8")
+    .trim()
+    .split("\n");
+  for (const link of lines.slice(1).map((line) => line.split(" ")[1])) {
+    assert.equal((await run(link)).fingerprint, commandLine(link).fingerprint, link);
+  }
 });

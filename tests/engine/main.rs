@@ -3,6 +3,7 @@
 mod case_study;
 mod classics;
 mod command_line;
+mod corpus;
 mod docs;
 mod errors;
 mod generated;
