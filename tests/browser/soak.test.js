@@ -19,7 +19,8 @@ async function churn(figure, first, count) {
     if (own && shown && Math.abs(Number.parseFloat(shown.textContent) - own) > 1e-3)
       faults.push(`${shown.textContent} shown for ${own}`);
     if (dataset.fingerprint !== result?.fingerprint) faults.push(`a stale fingerprint for ${figure.link}`);
-    if (result && !result.link.includes(figure.link)) faults.push(`${result.link} given for ${figure.link}`);
+    if (result && result.link.replace(/&(engine|fingerprint)=\w+/g, "") !== figure.link)
+      faults.push(`${result.link} given for ${figure.link}`);
     if (dataset.state === "done" && (!result || shadowRoot.querySelector(".stale")))
       faults.push(`done too soon: ${figure.link}`);
   };
