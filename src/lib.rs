@@ -9,6 +9,7 @@
 mod error;
 pub mod evaluate;
 pub mod experiment;
+mod extremes;
 pub mod figure;
 pub mod format;
 pub mod grade;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::pack::forbidden;
-use super::{System, Verdict, extremes};
+use super::{System, Verdict};
 use crate::Result;
+use crate::extremes::extremes;
 use crate::grade::Estimate;
 use crate::grid::{Grid, Problem};
 use crate::model::{Draw, show_values};

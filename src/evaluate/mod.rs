@@ -5,6 +5,8 @@
 //! that were run and proves nothing. A finite system has a [`Chain`], which settles the matter exactly.
 //! A finite or minorized one also has a [`ConvergenceTest`], on which the evaluator with [`Resets`] builds.
 
+use crate::extremes::extremes;
+
 mod chain;
 mod convergence;
 mod cost_range;
@@ -27,11 +29,6 @@ pub use sketch::{Node, Sketch};
 pub use system::System;
 pub use table::PolicyTable;
 pub use verdict::{Diagnosis, Verdict};
-
-/// The least and the greatest.
-pub(crate) fn extremes(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], v| [low.min(v), high.max(v)])
-}
 
 fn span(values: impl IntoIterator<Item = f64>) -> f64 {
     let [low, high] = extremes(values);

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::pack::Pack;
-use super::{Chain, Diagnosis, System, extremes};
+use super::{Chain, Diagnosis, System};
+use crate::extremes::extremes;
 use crate::grade::Estimate;
 use crate::model::{Chunk, Continuous, LANES};
 use crate::simulate::Streams;

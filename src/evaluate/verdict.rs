@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::runs::mean_and_deviation;
-use super::{extremes, span};
+use super::span;
+use crate::extremes::extremes;
 use crate::format::{count, significant};
 
 /// Fewer steps leave too few decades to compare.

@@ -1,6 +1,7 @@
 //! What a learner converges to, computed exactly.
 
 use super::Shift;
+use crate::extremes::extremes;
 use crate::grid::{Problem, Weights};
 use crate::quantize::Quantized;
 use crate::solve::{FiniteModel, Options, occupancy, optimise};
@@ -45,9 +46,7 @@ impl Limit {
     /// The span of `q_values` less the limit, over the pairs that keep being visited. NaN if none has a limit.
     pub fn span_error(&self, q_values: &[f64]) -> f64 {
         let errors = q_values.iter().zip(&self.q_values).zip(&self.visits).filter(|(_, share)| **share > 0.0);
-        let ends = (f64::INFINITY, f64::NEG_INFINITY);
-        let (low, high) =
-            errors.fold(ends, |(low, high), ((q, limit), _)| (low.min(q - limit), high.max(q - limit)));
+        let [low, high] = extremes(errors.map(|((q, limit), _)| q - limit));
         if high < low { f64::NAN } else { high - low }
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::extremes::extremes;
 use crate::format::number;
 use crate::{Error, Result};
 
@@ -32,9 +33,7 @@ impl Domain {
     pub fn ends(&self) -> (f64, f64) {
         match self {
             Self::Interval { low, high } | Self::Integers { low, high } => (*low, *high),
-            Self::Set(values) => values
-                .iter()
-                .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v))),
+            Self::Set(values) => extremes(values.iter().copied()).into(),
         }
     }
 

@@ -5,7 +5,8 @@ use super::FiniteModel;
 use super::evaluate::Evaluation;
 use super::scale::{ACCURACY, ROUNDING, Scale};
 use super::tree::{Tree, mix};
-use super::wide::{Wide, extremes};
+use super::wide::Wide;
+use crate::extremes::extremes;
 use crate::work;
 
 /// Actions this close, relative to the natural scale, are tied.

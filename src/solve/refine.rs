@@ -7,7 +7,8 @@ use super::krylov::{FIXED, MOST_ROUNDS, System};
 use super::race::Budget;
 use super::scale::{ACCURACY, ROUNDING, Scale};
 use super::tree::Tree;
-use super::wide::{Wide, extremes};
+use super::wide::Wide;
+use crate::extremes::extremes;
 use crate::work;
 
 /// The error allowed for in an average that mixes several classes', relative to their spread.

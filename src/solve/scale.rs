@@ -1,6 +1,6 @@
 //! The size against which errors are measured, so that no tolerance depends on the unit of cost.
 
-use super::wide::extremes;
+use crate::extremes::extremes;
 
 /// A bound on the rounding error of a sum, relative to the sum of its terms' sizes.
 pub const ROUNDING: f64 = 16.0 * f64::EPSILON;

@@ -1,7 +1,7 @@
 //! What the solver returns, and the record of how it got there.
 
 use super::FiniteModel;
-use super::wide::extremes;
+use crate::extremes::extremes;
 
 /// An optimal policy, with its averages and relative values.
 #[derive(Clone, Debug, PartialEq)]

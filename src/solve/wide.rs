@@ -1,5 +1,7 @@
 //! Numbers with twice the digits, so that neighbouring relative values stay distinct on top of a huge offset.
 
+use crate::extremes::extremes;
+
 /// The unevaluated sum `high + low`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wide {
@@ -35,14 +37,6 @@ impl Wide {
     pub fn minus(self, other: Self) -> f64 {
         (self.high - other.high) + (self.low - other.low)
     }
-}
-
-/// The least and the greatest.
-#[inline]
-pub fn extremes(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[least, greatest], value| {
-        [if value < least { value } else { least }, if value > greatest { value } else { greatest }]
-    })
 }
 
 /// The greatest absolute value.

@@ -87,11 +87,10 @@ impl Setup {
 
     pub fn describe(&self) -> JsValue {
         let Link { experiment: Experiment { origin, verb, .. }, view, .. } = &self.0;
-        let comment: Vec<_> = origin.text().lines().map_while(|line| line.strip_prefix("# ")).collect();
         plain(&Description {
             source: origin.text(),
             gallery: if let Origin::Gallery(entry) = origin { Some(entry.id) } else { None },
-            about: abridged(&comment.join(" "), ABOUT_LENGTH),
+            about: abridged(&gallery::opening_comment(origin.text()), ABOUT_LENGTH),
             lede: lede(*verb),
             theme: view.theme.map(|theme| if theme == ThemeName::Dark { "dark" } else { "light" }),
             embed: view.embed,

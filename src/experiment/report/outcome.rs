@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Cell, Headline, Object, Report, Table, put};
+use crate::extremes::extremes;
 use crate::format::{estimate, number, significant};
 use crate::grade::{
     Basis, Certificate, Conditions, Constant, Constants, Estimate, Optimum, Performance, SamplePath,
@@ -274,7 +275,6 @@ pub(super) fn named(names: &[String], values: impl Iterator<Item = f64>) -> Obje
 
 /// `from 0.1 to 0.4`.
 pub(super) fn range(values: &[f64]) -> String {
-    let (low, high) =
-        values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| (low.min(*v), high.max(*v)));
+    let [low, high] = extremes(values.iter().copied());
     format!("from {} to {}", number(low), number(high))
 }

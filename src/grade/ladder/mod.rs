@@ -5,6 +5,7 @@ mod unseen;
 
 use self::unseen::{rounding_loss, switching_loss};
 use super::Estimate;
+use crate::extremes::extremes;
 use crate::grid::{Axis, Grid, MAX_CELLS, MAX_PAIRS, Problem, spaced};
 use crate::quantize::{MAX_ENTRIES, Quantized, start_distribution};
 use crate::solve::{Options, occupancy, optimise};
@@ -150,8 +151,7 @@ impl<'a> Ladder<'a> {
         };
 
         let costs = quantized.finite.costs();
-        let (least, most) =
-            costs.iter().fold((costs[0], costs[0]), |(low, high), cost| (low.min(*cost), high.max(*cost)));
+        let [least, most] = extremes(costs.iter().copied());
         self.scale =
             (most - least).min(10.0 * (found[0] - least)).max(1e-3 * (most - least).min(found[0].abs()));
         self.sizes.push((

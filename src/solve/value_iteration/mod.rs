@@ -10,8 +10,9 @@ use std::ops::Range;
 use super::product::Product;
 use super::scale::{ROUNDING, Scale};
 use super::solution::Progress;
-use super::wide::{extremes, magnitude};
+use super::wide::magnitude;
 use super::{FiniteModel, Solution};
+use crate::extremes::extremes;
 use crate::{Error, Result, work};
 
 /// The width at which a bracket is closed, relative to the natural scale.

@@ -1,10 +1,11 @@
 //! Long steps between sweeps: each one solves the greedy policy's linear equations, as far as is worthwhile.
 
 use super::{CLOSED, Sweeps};
+use crate::extremes::extremes;
 use crate::solve::krylov::System;
 use crate::solve::race::Budget;
 use crate::solve::solution::Progress;
-use crate::solve::wide::{extremes, magnitude};
+use crate::solve::wide::magnitude;
 use crate::solve::{FiniteModel, Solution};
 
 /// Plain steps beat GMRES while each shrinks the residual at least this much.

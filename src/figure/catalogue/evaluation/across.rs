@@ -1,7 +1,8 @@
 //! The verdict across the range of a param, for systems whose state can escape.
 
 use super::{is_evaluated, policies};
-use crate::evaluate::{Verdict, extremes, is_unbounded};
+use crate::evaluate::{Verdict, is_unbounded};
+use crate::extremes::extremes;
 use crate::figure::catalogue::{Figure, Sources, Subject};
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape};
 use crate::format::{count, number};

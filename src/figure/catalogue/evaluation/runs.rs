@@ -1,8 +1,9 @@
 //! What the runs did: their running averages, the path of one, and where they ended.
 
 use super::{is_evaluated, policies};
-use crate::evaluate::{extremes, is_unbounded};
+use crate::evaluate::is_unbounded;
 use crate::experiment::report::Evaluation;
+use crate::extremes::extremes;
 use crate::figure::catalogue::view::value_axis;
 use crate::figure::catalogue::{Figure, Sources, Subject, as_pinned, estimated};
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
