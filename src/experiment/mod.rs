@@ -30,7 +30,7 @@ use crate::model::{Model, Source};
 use crate::{Error, Result};
 
 /// Rises with every change that alters the bits of some experiment's result.
-pub const ENGINE_VERSION: u32 = 1;
+pub const ENGINE_VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
