@@ -184,11 +184,8 @@ impl Chain {
 
 pub fn successors(model: &FiniteModel, pair: usize) -> impl Iterator<Item = usize> {
     let row = model.row(pair);
-    row.states
-        .iter()
-        .copied()
-        .chain(row.runs.iter().flat_map(|run| run.start..run.end))
-        .map(|next| next as usize)
+    let runs = row.runs().iter().flat_map(|run| run.start as usize..run.end as usize);
+    row.singles().map(|(next, _)| next).chain(runs)
 }
 
 /// Adds to a set of states all those that some actions lead to.

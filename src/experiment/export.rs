@@ -57,8 +57,8 @@ impl FiniteModel {
             for pair in self.pairs(state) {
                 let (row, action, cost) = (self.row(pair), self.action(pair), self.costs()[pair] + 0.0);
                 let mut next: BTreeMap<u32, f64> =
-                    row.states.iter().copied().zip(row.probabilities.iter().copied()).collect();
-                for run in row.runs {
+                    row.singles().map(|(to, probability)| (to as u32, probability)).collect();
+                for run in row.runs() {
                     (run.start..run.end).for_each(|to| {
                         *next.entry(to).or_default() += run.density * self.widths()[to as usize]
                     });

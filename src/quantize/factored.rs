@@ -85,7 +85,7 @@ impl<'a> Factored<'a> {
         let entries = self
             .kinds
             .iter()
-            .map(|kind| few.finite.row(*kind as usize).states.len())
+            .map(|kind| few.finite.row(*kind as usize).entry_count())
             .fold(0, usize::saturating_add);
         check_size(entries, 1, 1)?;
 
@@ -95,33 +95,31 @@ impl<'a> Factored<'a> {
             clamped: self.kinds.iter().map(|kind| few.clamped[*kind as usize]).collect(),
             work: few.work + 4 * entries as u64,
         };
-        all.finite.reserve(self.kinds.len(), entries);
+        all.finite.reserve(self.kinds.len(), few.finite.entry_count());
         let (states, mut batch) = (problem.states.axes.len(), task.kernel.batch(CHUNKS));
-        let (mut example_offsets, mut moved) = (Vec::new(), Vec::new());
+        let mut stored = Vec::new();
         for (first, kinds) in (0..).step_by(CHUNKS * LANES).zip(self.kinds.chunks(CHUNKS * LANES)) {
             let offsets = self.step(&mut batch, first, kinds.len())?;
             for (lane, (&kind, offset)) in kinds.iter().zip(offsets).enumerate() {
                 let (kind, (cell, action)) = (kind as usize, problem.pair(first + lane));
-                example_offsets.extend((kind == example_offsets.len()).then_some(offset));
-                let row = few.finite.row(kind);
-                moved.clear();
-                moved.extend(row.states.iter().map(|state| state + offset - example_offsets[kind]));
+                if kind == stored.len() {
+                    let row = few.finite.row(kind);
+                    let (states, probabilities): &(Vec<u32>, Vec<f64>) =
+                        &row.singles().map(|(next, p)| (next as u32 - offset, p)).unzip();
+                    stored.push(all.finite.store(Row { states, probabilities, runs: row.runs() }));
+                }
                 let mean = |output: usize, means: &[f64]| {
                     if self.certain.contains(&output) { batch.output(output)[lane] } else { means[kind] }
                 };
-                all.finite.push(
-                    cell,
-                    action,
-                    mean(states, few.finite.costs()),
-                    Row { states: &moved, ..row },
-                );
+                let cost = mean(states, few.finite.costs());
+                all.finite.push_stored(cell, action, cost, stored[kind].shifted(offset));
                 for (output, (report, means)) in (states + 1..).zip(all.reports.iter_mut().zip(&few.reports))
                 {
                     report.push(mean(output, means));
                 }
             }
             work::announce(first as f64 / self.kinds.len() as f64);
-            work::spend(kinds.len() * (30 + 2 * moved.len())).await;
+            work::spend(30 * kinds.len()).await;
         }
         Ok(all)
     }

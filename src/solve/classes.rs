@@ -1,6 +1,7 @@
 //! The recurrent classes of a chain, from the strongly connected components of its graph (Tarjan).
 
 use super::FiniteModel;
+use super::chain::Chain;
 use super::tree::Tree;
 use crate::work;
 
@@ -10,7 +11,7 @@ const UNSEEN: u32 = u32::MAX;
 
 /// The recurrent classes under a policy (a pair for each state), each in order, and ordered by first state.
 pub fn recurrent_classes(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<u32>> {
-    work::finish(async { Structure::new(&*model.chain(policy).await, &Tree::new(model)).await.classes })
+    work::finish(async { Structure::new(&Chain::new(model, policy).await, &Tree::new(model)).await.classes })
 }
 
 pub struct Structure {
@@ -30,7 +31,7 @@ struct Visit {
 }
 
 impl Structure {
-    pub async fn new(chain: &FiniteModel, tree: &Tree) -> Self {
+    pub async fn new(chain: &Chain<'_>, tree: &Tree) -> Self {
         let states = chain.state_count();
         let (mut classes, mut components) = (Vec::new(), Vec::new());
         // A node's place on the stack of open nodes serves as its number.

@@ -19,11 +19,11 @@ pub async fn discounted(model: &FiniteModel, discount: f64) -> Result<Vec<f64>> 
     for state in 0..model.state_count() {
         for pair in model.pairs(state) {
             let row = model.row(pair);
-            let states = &[row.states, &[0]].concat();
-            let probabilities: &Vec<f64> =
-                &row.probabilities.iter().map(|p| discount * p).chain([1.0 - discount]).collect();
+            let singles = row.singles().map(|(next, p)| (next as u32, discount * p));
+            let (states, probabilities): &(Vec<u32>, Vec<f64>) =
+                &singles.chain([(0, 1.0 - discount)]).unzip();
             let runs: &Vec<Run> =
-                &row.runs.iter().map(|run| Run { density: discount * run.density, ..*run }).collect();
+                &row.runs().iter().map(|run| Run { density: discount * run.density, ..*run }).collect();
             restarting.push(
                 state,
                 model.action(pair),

@@ -4,7 +4,7 @@
 //! to hold the chain for long waits for all quicker ones, since a sum of costs over a long stay would swamp the
 //! differences between its neighbours' values. A node left with nowhere to go is the root of a recurrent class.
 
-use super::FiniteModel;
+use super::chain::Chain;
 use super::factors::Factors;
 use super::race::Budget;
 use super::tree::Tree;
@@ -43,7 +43,7 @@ struct Graph {
 }
 
 impl Graph {
-    async fn new(chain: &FiniteModel, tree: &Tree, budget: &mut Budget) -> Option<Self> {
+    async fn new(chain: &Chain<'_>, tree: &Tree, budget: &mut Budget) -> Option<Self> {
         let nodes = tree.node_count();
         let (mut rows, mut source_counts, mut places) = (Vec::new(), vec![0; nodes], vec![ABSENT; nodes]);
         let mut row: Vec<(u32, f64)> = Vec::new();
@@ -104,7 +104,7 @@ impl Graph {
 
 impl Elimination {
     /// Eliminates a chain, unless that takes more than the budget or too much memory.
-    pub async fn new(chain: &FiniteModel, tree: &Tree, budget: &mut Budget) -> Option<Self> {
+    pub async fn new(chain: &Chain<'_>, tree: &Tree, budget: &mut Budget) -> Option<Self> {
         let mut times = vec![1.0; chain.state_count()];
         times.resize(tree.node_count(), 0.0);
         let (factors, onward, inward) = Default::default();

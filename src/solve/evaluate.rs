@@ -1,6 +1,6 @@
 //! The averages and relative values of any chain, by elimination or by iteration.
 
-use super::FiniteModel;
+use super::chain::Chain;
 use super::eliminate::Elimination;
 use super::race::{Budget, Race};
 use super::refine::by_iteration;
@@ -33,12 +33,7 @@ impl Evaluation {
 }
 
 /// Evaluates a chain. An iteration starts from `guess`.
-pub async fn evaluate(
-    chain: &FiniteModel,
-    tree: &Tree,
-    guess: &[Wide],
-    race: &mut Race,
-) -> Result<Evaluation> {
+pub async fn evaluate(chain: &Chain<'_>, tree: &Tree, guess: &[Wide], race: &mut Race) -> Result<Evaluation> {
     loop {
         let evaluation = match race.attempt(chain)? {
             (true, mut budget) => by_elimination(chain, tree, &mut budget).await,
@@ -69,7 +64,7 @@ pub fn merge(classes: impl Iterator<Item = usize>, averages: &mut [Wide], errors
     }
 }
 
-async fn by_elimination(chain: &FiniteModel, tree: &Tree, budget: &mut Budget) -> Option<Evaluation> {
+async fn by_elimination(chain: &Chain<'_>, tree: &Tree, budget: &mut Budget) -> Option<Evaluation> {
     let Elimination { factors, underflowed, .. } = Elimination::new(chain, tree, budget).await?;
     let (nodes, costs) = (tree.node_count(), chain.costs());
     let zeros = vec![0.0; nodes];

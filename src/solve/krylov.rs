@@ -1,6 +1,6 @@
 //! A chain's linear equations by restarted GMRES (Saad and Schultz), scaled by the diagonal.
 
-use super::FiniteModel;
+use super::chain::Chain;
 use super::classes::TRANSIENT;
 use super::product::Product;
 use super::race::Budget;
@@ -18,7 +18,7 @@ const MOST_NUMBERS: usize = 30_000_000;
 
 /// The equations (I − P)·x + damping·x + average = b, with one unknown average for each class.
 pub struct System<'a> {
-    chain: &'a FiniteModel,
+    chain: &'a Chain<'a>,
     /// For each state: a class, [`TRANSIENT`] for none, or [`FIXED`].
     roles: Vec<u32>,
     sizes: Vec<f64>,
@@ -39,7 +39,7 @@ pub struct Correction {
 }
 
 impl<'a> System<'a> {
-    pub async fn new(chain: &'a FiniteModel, roles: Vec<u32>) -> Self {
+    pub async fn new(chain: &'a Chain<'a>, roles: Vec<u32>) -> Self {
         let (mut sizes, mut scales) = (Vec::new(), vec![0.0; roles.len()]);
         for (state, &role) in (0..).zip(&roles).filter(|(_, role)| **role != FIXED) {
             if role != TRANSIENT {
@@ -47,14 +47,14 @@ impl<'a> System<'a> {
                 sizes[role as usize] += 1.0;
             }
             let row = chain.row(state as usize);
-            let singles = row.states.iter().zip(row.probabilities).filter(|(next, _)| **next == state);
-            let runs = row.runs.iter().filter(|run| (run.start..run.end).contains(&state));
+            let singles = row.singles().filter(|(next, _)| *next == state as usize);
+            let runs = row.runs().iter().filter(|run| (run.start..run.end).contains(&state));
             let stay = singles.map(|(_, p)| p).sum::<f64>()
-                + runs.map(|run| run.density).sum::<f64>() * chain.widths()[state as usize];
+                + runs.map(|run| run.density).sum::<f64>() * chain.model.widths()[state as usize];
             scales[state as usize] = 1.0 / (1.0 - stay).max(0.01);
             work::spend(10 + row.entry_count()).await;
         }
-        let (product, scaled) = (Product::new(chain), vec![0.0; roles.len()]);
+        let (product, scaled) = (Product::new(chain.model), vec![0.0; roles.len()]);
         Self { chain, roles, sizes, scales, product, scaled, damping: 0.0, transposed: false }
     }
 
@@ -108,16 +108,17 @@ impl<'a> System<'a> {
     async fn inflows(&self, inflows: &mut [f64]) {
         let mut steps = vec![0.0; inflows.len() + 1];
         for (states, work) in self.chain.blocks() {
-            for (state, row) in states.clone().zip(self.chain.rows(states)) {
+            for state in states {
                 let mass = self.scaled[state];
                 if mass == 0.0 {
                     continue;
                 }
                 inflows[state] -= mass;
-                for (&next, probability) in row.states.iter().zip(row.probabilities) {
-                    inflows[next as usize] += mass * probability;
+                let row = self.chain.row(state);
+                for (next, probability) in row.singles() {
+                    inflows[next] += mass * probability;
                 }
-                for run in row.runs {
+                for run in row.runs() {
                     steps[run.start as usize] += mass * run.density;
                     steps[run.end as usize] -= mass * run.density;
                 }
@@ -125,7 +126,7 @@ impl<'a> System<'a> {
             work::spend(work).await;
         }
         let mut density = 0.0;
-        for ((inflow, step), width) in inflows.iter_mut().zip(steps).zip(self.chain.widths()) {
+        for ((inflow, step), width) in inflows.iter_mut().zip(steps).zip(self.chain.model.widths()) {
             density += step;
             *inflow += density * width;
         }

@@ -19,6 +19,7 @@
 //! # Ok::<(), longrun::Error>(())
 //! ```
 
+mod chain;
 mod classes;
 mod discounted;
 mod eliminate;
@@ -33,6 +34,7 @@ mod policy_iteration;
 mod product;
 mod race;
 mod refine;
+mod rows;
 mod scale;
 mod solution;
 mod tree;
@@ -41,7 +43,8 @@ mod wide;
 
 pub use classes::recurrent_classes;
 pub use discounted::discounted;
-pub use finite::{FiniteModel, Row, Run};
+pub use finite::FiniteModel;
 pub use occupancy::occupancy;
 pub use optimise::{Method, Options, optimise};
+pub use rows::{Moves, Row, Run, StoredRow};
 pub use solution::{Iterate, Solution};

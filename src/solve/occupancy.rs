@@ -1,12 +1,13 @@
 //! Where a chain spends its time in the long run.
 
-use super::FiniteModel;
+use super::chain::Chain;
 use super::classes::{Structure, TRANSIENT};
 use super::eliminate::Elimination;
 use super::krylov::{FIXED, MOST_ROUNDS, System};
 use super::race::{Budget, Race, underflow};
 use super::tree::Tree;
 use super::wide::Wide;
+use super::{FiniteModel, Moves};
 use crate::{Error, Result, work};
 
 /// The probability that an iteration may leave misplaced.
@@ -29,7 +30,7 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
     if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > 1e-5 {
         return Err(Error::new("the start must give each state a probability, and these must sum to 1"));
     }
-    let (chain, tree, mut race) = (model.chain(policy).await, Tree::new(model), Race::default());
+    let (chain, tree, mut race) = (Chain::new(model, policy).await, Tree::new(model), Race::default());
     let mut mass: Vec<f64> = start.iter().map(|mass| mass / total).collect();
     loop {
         let (eliminates, mut budget) = race.attempt(&chain)?;
@@ -49,7 +50,7 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
 
 /// Adds to `balance` the net flow into each state in one step from `mass`. What one node loses another gains
 /// exactly, so even a faint imbalance between two parts of the chain shows.
-async fn flow(chain: &FiniteModel, tree: &Tree, mass: &[f64], balance: &mut [Wide]) {
+async fn flow(chain: &Chain<'_>, tree: &Tree, mass: &[f64], balance: &mut [Wide]) {
     for node in 0..tree.node_count() {
         let (amount, mut lost) = (mass.get(node).copied().unwrap_or(balance[node].high), Wide::default());
         if amount != 0.0 {
@@ -67,7 +68,7 @@ async fn flow(chain: &FiniteModel, tree: &Tree, mass: &[f64], balance: &mut [Wid
     }
 }
 
-async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &Budget) -> Option<Vec<f64>> {
+async fn by_iteration(chain: &Chain<'_>, tree: &Tree, start: &[f64], budget: &Budget) -> Option<Vec<f64>> {
     let Structure { classes, class_of, .. } = Structure::new(chain, tree).await;
     let system = async |role: fn(u32) -> u32| {
         let mut system = System::new(chain, class_of.iter().map(|&class| role(class)).collect()).await;
@@ -109,7 +110,8 @@ async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &
         if round >= 3 && change <= MISPLACED {
             break;
         }
-        if round == 0 && chain.is_well_mixed() {
+        if round == 0 && have_much_in_common(chain.model, &mut (0..start.len()).map(|state| chain.row(state)))
+        {
             let imbalance = system.imbalance(&shares).await;
             let correction = system.solve(imbalance, WELL_MIXED * MISPLACED, budget.clone()).await;
             shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
@@ -131,14 +133,16 @@ async fn by_iteration(chain: &FiniteModel, tree: &Tree, start: &[f64], budget: &
 impl FiniteModel {
     /// Whether all rows have a fair probability in common, as far as the longest run of each shows.
     pub fn is_well_mixed(&self) -> bool {
-        let (mut start, mut end, mut density) = (0, u32::MAX, f64::INFINITY);
-        for pair in 0..self.pair_count() {
-            let Some(run) = self.row(pair).runs.iter().max_by_key(|run| run.end - run.start) else {
-                return false;
-            };
-            (start, end, density) = (start.max(run.start), end.min(run.end), density.min(run.density));
-        }
-        let widths = self.widths().get(start as usize..end as usize);
-        widths.is_some_and(|widths| density * widths.iter().sum::<f64>() > WELL_MIXED)
+        have_much_in_common(self, &mut (0..self.pair_count()).map(|pair| self.row(pair)))
     }
+}
+
+fn have_much_in_common(model: &FiniteModel, rows: &mut dyn Iterator<Item = Moves<'_>>) -> bool {
+    let (mut start, mut end, mut density) = (0, u32::MAX, f64::INFINITY);
+    for row in rows {
+        let Some(run) = row.runs().iter().max_by_key(|run| run.end - run.start) else { return false };
+        (start, end, density) = (start.max(run.start), end.min(run.end), density.min(run.density));
+    }
+    let widths = model.widths().get(start as usize..end as usize);
+    widths.is_some_and(|widths| density * widths.iter().sum::<f64>() > WELL_MIXED)
 }

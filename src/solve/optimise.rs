@@ -45,9 +45,10 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
     }
     let mut progress = Progress::new(states, options.trace);
     let mut sweeps = Sweeps::new(model, values);
+    let rows = (0..states).flat_map(|state| model.pairs(state).map(move |pair| (state, model.row(pair))));
     let solution = match options.method {
         Method::ValueIteration => sweeps.iterate(&mut progress).await?,
-        Method::Automatic if !suits_elimination(model) => sweeps.accelerate(&mut progress).await,
+        Method::Automatic if !suits_elimination(states, rows) => sweeps.accelerate(&mut progress).await,
         Method::Automatic => {
             sweeps.warm_up(&mut progress).await;
             None

@@ -1,5 +1,6 @@
 //! Multichain policy iteration (Howard), and the bracket that it ends on for each start.
 
+use super::chain::Chain;
 use super::evaluate::{Evaluation, evaluate};
 use super::improve::{Improvement, Judge};
 use super::race::{Race, underflow};
@@ -26,9 +27,11 @@ pub async fn policy_iteration(
     values.resize(tree.node_count(), Wide::default());
     let (mut caution, mut landmark, mut has_cycled) = (1.0, Vec::new(), false);
     let scale = Scale::new(model.costs());
+    let mut chain = Chain::new(model, &policy).await;
     let most = 1_000 + 4 * states;
     for round in 1..=most {
-        let mut evaluation = evaluate(&*model.chain(&policy).await, &tree, &values, &mut race).await?;
+        chain.follow(&policy).await;
+        let mut evaluation = evaluate(&chain, &tree, &values, &mut race).await?;
         let mut numbers =
             evaluation.values.iter().map(|value| value.high).chain(evaluation.errors.iter().copied());
         if !numbers.all(|number| (4.0 * number).is_finite()) {

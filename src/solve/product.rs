@@ -1,7 +1,8 @@
 //! Rows times a vector, in time that follows the stored entries: a run is a difference of prefix sums.
 
+use super::chain::Chain;
 use super::wide::Wide;
-use super::{FiniteModel, Row};
+use super::{FiniteModel, Moves};
 use crate::work;
 
 /// The sums of width × value and of width over the states before one, with their rounding errors. Without
@@ -19,7 +20,7 @@ pub struct Product<'a> {
 
 impl<'a> Product<'a> {
     pub fn new(model: &'a FiniteModel) -> Self {
-        let widths = if model.has_runs() { model.widths() } else { &[] };
+        let widths = if model.rows().has_runs() { model.widths() } else { &[] };
         let mut product = Self { widths, prefixes: vec![Prefix::default(); widths.len() + 1] };
         product.accumulate(1, widths.iter().copied());
         product
@@ -42,7 +43,8 @@ impl<'a> Product<'a> {
     /// Σ P(j)·(values(j) − own), for the loaded values. Unlike P·values − own, it does not need the row to sum
     /// to exactly 1.
     #[inline(always)]
-    pub fn drift(&self, row: Row<'_>, values: &[f64], own: f64) -> f64 {
+    pub fn drift(&self, row: Moves<'_>, values: &[f64], own: f64) -> f64 {
+        let (row, values) = (row.unshifted, &values[row.shift..]);
         let term = |next: u32, probability: f64| probability * (values[next as usize] - own);
         let (states, last_states) = row.states.as_chunks::<4>();
         let (probabilities, last_probabilities) = row.probabilities.as_chunks::<4>();
@@ -69,7 +71,7 @@ impl<'a> Product<'a> {
     }
 
     /// The drift of the loaded values in every state of a chain.
-    pub async fn drifts(&self, chain: &FiniteModel, values: &[f64], drifts: &mut [f64]) {
+    pub async fn drifts(&self, chain: &Chain<'_>, values: &[f64], drifts: &mut [f64]) {
         for (states, work) in chain.blocks() {
             self.drifts_of(chain, states.start, values, &mut drifts[states]);
             work::spend(work).await;
@@ -78,10 +80,10 @@ impl<'a> Product<'a> {
 
     /// Apart from its caller, whose variables would stay in memory instead of registers.
     #[inline(never)]
-    fn drifts_of(&self, chain: &FiniteModel, first: usize, values: &[f64], drifts: &mut [f64]) {
-        let rows = chain.rows(first..first + drifts.len());
-        for ((drift, row), &own) in drifts.iter_mut().zip(rows).zip(&values[first..]) {
-            *drift = self.drift(row, values, own);
+    fn drifts_of(&self, chain: &Chain<'_>, first: usize, values: &[f64], drifts: &mut [f64]) {
+        let (store, rows) = chain.rows();
+        for ((drift, &row), &own) in drifts.iter_mut().zip(&rows[first..]).zip(&values[first..]) {
+            *drift = self.drift(store.get(row), values, own);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Chooses between elimination and iteration by giving each, in turn, a growing allowance of work.
 
-use super::FiniteModel;
+use super::Moves;
+use super::chain::Chain;
 use crate::{Error, Result, work};
 
 /// Neither method is given more than this for one chain: about a minute.
@@ -15,7 +16,7 @@ pub struct Budget(u64);
 
 impl Budget {
     /// Enough for this many steps of an iteration on the chain.
-    pub fn steps(chain: &FiniteModel, steps: u64) -> Self {
+    pub fn steps(chain: &Chain<'_>, steps: u64) -> Self {
         Self(steps * (chain.entry_count() as u64 + 30 * chain.state_count() as u64))
     }
 
@@ -32,17 +33,14 @@ impl Budget {
 }
 
 /// Whether elimination is sure to be cheap: the model is small, or its rows are short or stay in a narrow band.
-pub fn suits_elimination(model: &FiniteModel) -> bool {
-    let states = model.state_count();
-    let is_narrow = |state: usize| {
-        model.pairs(state).map(|pair| model.row(pair)).all(|row| {
-            let is_near = |next: u32| state.abs_diff(next as usize) <= 8;
-            row.runs.iter().all(|run| is_near(run.start) && is_near(run.end - 1))
-                && row.states.iter().filter(|&&next| !is_near(next)).count()
-                    <= usize::from(row.entry_count() == 1)
-        })
+pub fn suits_elimination<'a>(states: usize, mut rows: impl Iterator<Item = (usize, Moves<'a>)>) -> bool {
+    let is_narrow = |(state, row): (usize, Moves<'_>)| {
+        let is_near = |next: usize| state.abs_diff(next) <= 8;
+        row.runs().iter().all(|run| is_near(run.start as usize) && is_near(run.end as usize - 1))
+            && row.singles().filter(|&(next, _)| !is_near(next)).count()
+                <= usize::from(row.entry_count() == 1)
     };
-    states <= 32 || (0..states).all(is_narrow)
+    states <= 32 || rows.all(is_narrow)
 }
 
 /// Remembers, from one policy to the next, the method that succeeded and the allowance it needed.
@@ -56,8 +54,9 @@ pub struct Race {
 
 impl Race {
     /// Whether to try elimination next, and the budget for the attempt.
-    pub fn attempt(&mut self, chain: &FiniteModel) -> Result<(bool, Budget)> {
-        let eliminates = *self.eliminates.get_or_insert_with(|| suits_elimination(chain));
+    pub fn attempt(&mut self, chain: &Chain<'_>) -> Result<(bool, Budget)> {
+        let rows = (0..chain.state_count()).map(|state| (state, chain.row(state)));
+        let eliminates = *self.eliminates.get_or_insert_with(|| suits_elimination(chain.state_count(), rows));
         let allowance = Budget::steps(chain, 150).0.max(1_000_000) << (self.failures / 2 * 2);
         let allowance = if eliminates && self.has_insisted { allowance.max(GENEROUS) } else { allowance };
         if allowance > 4 * MOST_WORK && self.failures >= 2 {

@@ -1,6 +1,6 @@
 //! Evaluates a chain of any structure by iteration, correcting until residuals taken in double length vanish.
 
-use super::FiniteModel;
+use super::chain::Chain;
 use super::classes::{Structure, TRANSIENT};
 use super::evaluate::{Evaluation, merge};
 use super::krylov::{FIXED, MOST_ROUNDS, System};
@@ -26,7 +26,7 @@ struct Reach {
 }
 
 struct Refiner<'a> {
-    chain: &'a FiniteModel,
+    chain: &'a Chain<'a>,
     tree: &'a Tree,
     structure: &'a Structure,
     budget: &'a Budget,
@@ -34,7 +34,7 @@ struct Refiner<'a> {
 
 /// Solves the recurrent classes first, then the averages of transient states, then their relative values.
 pub async fn by_iteration(
-    chain: &FiniteModel,
+    chain: &Chain<'_>,
     tree: &Tree,
     guess: &[Wide],
     budget: &Budget,

@@ -3,8 +3,9 @@
 //! A binary tree over the states lets a run enter through O(log n) nodes, each of which passes probability to
 //! its two halves at no cost and in no time. The graph's first nodes are the states; the tree's follow.
 
+use super::chain::Chain;
 use super::wide::Wide;
-use super::{FiniteModel, Row};
+use super::{FiniteModel, Moves};
 
 /// Up to this many states, runs are simply spelled out.
 const FLAT: usize = 64;
@@ -19,7 +20,7 @@ impl Tree {
     pub fn new(model: &FiniteModel) -> Self {
         let states = model.state_count();
         let mut tree = Self { states, widths: model.widths().to_vec() };
-        if model.has_runs() && states > FLAT {
+        if model.rows().has_runs() && states > FLAT {
             tree.widths.resize(2 * states - 1, 0.0);
             for node in tree.inner().rev() {
                 tree.widths[node] = tree.children(node).iter().map(|&child| tree.widths[child]).sum();
@@ -54,12 +55,12 @@ impl Tree {
 
     /// Visits the nodes that a row leads to, with their probabilities, and returns the work done.
     #[inline]
-    pub fn targets(&self, row: Row<'_>, mut visit: impl FnMut(usize, f64)) -> usize {
-        for (&next, &probability) in row.states.iter().zip(row.probabilities) {
-            visit(next as usize, probability);
+    pub fn targets(&self, row: Moves<'_>, mut visit: impl FnMut(usize, f64)) -> usize {
+        for (next, probability) in row.singles() {
+            visit(next, probability);
         }
-        let mut visits = row.states.len();
-        for run in row.runs {
+        let mut visits = row.singles().len();
+        for run in row.runs() {
             let (mut start, mut end) = (run.start as usize + self.states, run.end as usize + self.states);
             while start < end {
                 let node = self.node(if start % 2 == 1 || end % 2 == 0 { start } else { end - 1 });
@@ -79,7 +80,7 @@ impl Tree {
     }
 
     /// Visits the nodes that follow any node of a chain's graph.
-    pub fn successors(&self, chain: &FiniteModel, node: usize, mut visit: impl FnMut(usize, f64)) -> usize {
+    pub fn successors(&self, chain: &Chain<'_>, node: usize, mut visit: impl FnMut(usize, f64)) -> usize {
         if node < self.states {
             return self.targets(chain.row(node), visit);
         }
@@ -96,7 +97,7 @@ impl Tree {
 
     /// Σ P(j)·(values(j) − own), and the same sum of absolute values, which its rounding error follows.
     #[inline]
-    pub fn drift(&self, row: Row<'_>, values: &[Wide], own: Wide, work: &mut usize) -> (f64, f64) {
+    pub fn drift(&self, row: Moves<'_>, values: &[Wide], own: Wide, work: &mut usize) -> (f64, f64) {
         let (mut drift, mut size) = (0.0, 0.0);
         *work += self.targets(row, |next, probability| {
             let term = probability * values[next].minus(own);

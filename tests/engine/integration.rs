@@ -22,6 +22,10 @@ fn normal_cdf(z: f64) -> f64 {
     libm::erfc(-z / 2f64.sqrt()) / 2.0
 }
 
+fn next_states(model: &FiniteModel, pair: usize) -> Vec<usize> {
+    model.row(pair).singles().map(|(next, _)| next).collect()
+}
+
 #[test]
 fn affine_noise_uses_the_exact_distribution() {
     let model = finite("state x in [-1, 1] bins 4 clamped \n cost = 0 \n next x = normal(0.1, 0.5)", "");
@@ -46,14 +50,14 @@ fn a_deterministic_move_spreads_a_bin() {
     assert_row(&model, 2, &[0.0, 0.0, 0.0, 0.63, 0.37, 0.0, 0.0, 0.0, 0.0, 0.0], 1e-8);
     // A move of exactly one bin leaks into no other.
     let model = finite("state x in [0, 1] bins 10 clamped \n cost = 0 \n next x = x + 0.1", "");
-    (0..9).for_each(|bin| assert_eq!(model.row(bin).states, [bin as u32 + 1]));
+    (0..9).for_each(|bin| assert_eq!(next_states(&model, bin), [bin + 1]));
 }
 
 #[test]
 fn an_atom_on_an_edge_belongs_to_the_bin_below() {
     for (value, bin) in [("0", 0), ("0.2", 0), ("0.6", 2), ("0.1*6", 2), ("0.6000001", 3), ("1", 4)] {
         assert_eq!(
-            finite(&format!("state x in [0, 1] bins 5 \n cost = 0 \n next x = {value}"), "").row(0).states,
+            next_states(&finite(&format!("state x in [0, 1] bins 5 \n cost = 0 \n next x = {value}"), ""), 0),
             [bin]
         );
     }

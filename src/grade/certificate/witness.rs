@@ -147,9 +147,9 @@ async fn smooth(
         let mut gains = Vec::with_capacity(values.len());
         for (cell, share) in shares.iter().enumerate() {
             let (row, mut gain) = (chain.row(cell), chain.costs()[cell]);
-            for (next, probability) in row.states.iter().zip(row.probabilities) {
-                gain += probability * (values[*next as usize] - values[cell]);
-                moved[*next as usize] += STEP * share * probability;
+            for (next, probability) in row.singles() {
+                gain += probability * (values[next] - values[cell]);
+                moved[next] += STEP * share * probability;
             }
             gains.push(gain);
         }

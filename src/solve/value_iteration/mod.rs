@@ -7,6 +7,7 @@ mod newton;
 
 use std::ops::Range;
 
+use super::finite::blocks;
 use super::product::Product;
 use super::scale::{ROUNDING, Scale};
 use super::solution::Progress;
@@ -71,7 +72,9 @@ impl<'a> Sweeps<'a> {
         let [least_change, _] = extremes(self.values.iter().zip(&self.swept).map(|(new, old)| new - old));
         let least_change = least_change - self.rounding - ROUNDING * (greatest - least);
         let mut changes = 0;
-        for (states, work) in self.model.blocks() {
+        for (states, work) in
+            blocks(self.values.len(), self.model.entry_count() + 8 * self.model.pair_count())
+        {
             changes += self.choose(states, least_change);
             work::spend(work).await;
         }

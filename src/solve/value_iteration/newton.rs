@@ -2,11 +2,12 @@
 
 use super::{CLOSED, Sweeps};
 use crate::extremes::extremes;
+use crate::solve::Solution;
+use crate::solve::chain::Chain;
 use crate::solve::krylov::System;
 use crate::solve::race::Budget;
 use crate::solve::solution::Progress;
 use crate::solve::wide::magnitude;
-use crate::solve::{FiniteModel, Solution};
 
 /// Plain steps beat GMRES while each shrinks the residual at least this much.
 const FAST_MIXING: f64 = 0.65;
@@ -37,7 +38,7 @@ impl Sweeps<'_> {
 
             let chain = match kept.take() {
                 Some(chain) if changes == 0 => kept.insert(chain),
-                _ => kept.insert(model.chain(&self.policy).await),
+                _ => kept.insert(Chain::new(model, &self.policy).await),
             };
             let mut residuals: Vec<f64> =
                 self.increments.iter().map(|increment| increment - self.middle()).collect();
@@ -62,7 +63,7 @@ impl Sweeps<'_> {
 
     /// Takes plain steps on a chain, which is quickest if it mixes fast, and returns whether they brought the
     /// residuals' span down to the goal.
-    async fn relax(&mut self, chain: &FiniteModel, residuals: &mut [f64], goal: f64) -> bool {
+    async fn relax(&mut self, chain: &Chain<'_>, residuals: &mut [f64], goal: f64) -> bool {
         let (mut allowed, mut next) = (4.0 * self.span(), vec![0.0; residuals.len()]);
         loop {
             self.values.iter_mut().zip(&*residuals).for_each(|(value, residual)| *value += residual);

@@ -1,0 +1,124 @@
+//! Rows of transition probabilities, stored end to end.
+
+/// Probability spread over the states `start..end`: state `j` gets `density × width(j)`.
+///
+/// A uniform reset makes the transition matrix dense; as a run it is one entry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Run {
+    pub start: u32,
+    pub end: u32,
+    pub density: f64,
+}
+
+/// The law of the next state: single states with their probabilities, plus runs. Entries may overlap, and
+/// then add up. Every weight is positive, and together they sum to 1 up to rounding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Row<'a> {
+    pub states: &'a [u32],
+    pub probabilities: &'a [f64],
+    pub runs: &'a [Run],
+}
+
+/// A row that a model has stored, and that any number of its pairs may use.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StoredRow {
+    index: u32,
+    shift: u32,
+}
+
+impl StoredRow {
+    /// The same row with `by` added to each single state. Runs stay where they are.
+    #[must_use]
+    #[inline]
+    pub fn shifted(self, by: u32) -> Self {
+        Self { shift: self.shift + by, ..self }
+    }
+}
+
+/// Where a pair leads: its stored [`Row`], shifted.
+#[derive(Clone, Copy, Debug)]
+pub struct Moves<'a> {
+    pub(super) unshifted: Row<'a>,
+    pub(super) shift: usize,
+}
+
+impl<'a> Moves<'a> {
+    /// The single next states, with their probabilities.
+    #[inline(always)]
+    pub fn singles(self) -> impl ExactSizeIterator<Item = (usize, f64)> + 'a {
+        let Row { states, probabilities, .. } = self.unshifted;
+        states.iter().zip(probabilities).map(move |(&next, &p)| (next as usize + self.shift, p))
+    }
+
+    #[inline(always)]
+    pub fn runs(self) -> &'a [Run] {
+        self.unshifted.runs
+    }
+
+    #[inline(always)]
+    pub fn entry_count(self) -> usize {
+        self.unshifted.states.len() + self.unshifted.runs.len()
+    }
+}
+
+impl PartialEq for Moves<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.singles().eq(other.singles()) && self.runs() == other.runs()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Rows {
+    /// Where each row's single states and its runs begin, and where the last row's end.
+    starts: Vec<[u32; 2]>,
+    states: Vec<u32>,
+    probabilities: Vec<f64>,
+    runs: Vec<Run>,
+}
+
+impl Rows {
+    pub fn new() -> Self {
+        Self { starts: vec![[0; 2]], states: Vec::new(), probabilities: Vec::new(), runs: Vec::new() }
+    }
+
+    pub fn reserve(&mut self, singles: usize) {
+        self.states.reserve(singles);
+        self.probabilities.reserve(singles);
+    }
+
+    /// Forgets the rows and keeps their memory.
+    pub fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.states.clear();
+        self.probabilities.clear();
+        self.runs.clear();
+    }
+
+    #[inline]
+    pub fn store(&mut self, row: Row<'_>) -> StoredRow {
+        self.states.extend_from_slice(row.states);
+        self.probabilities.extend_from_slice(row.probabilities);
+        if !row.runs.is_empty() {
+            self.runs.extend_from_slice(row.runs);
+        }
+        self.starts.push([self.states.len() as u32, self.runs.len() as u32]);
+        StoredRow { index: self.starts.len() as u32 - 2, shift: 0 }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: StoredRow) -> Moves<'_> {
+        let (end, start) = (self.starts[row.index as usize + 1], self.starts[row.index as usize]);
+        let singles = start[0] as usize..end[0] as usize;
+        let runs = if start[1] == end[1] { &[] } else { &self.runs[start[1] as usize..end[1] as usize] };
+        let (states, probabilities) = (&self.states[singles.clone()], &self.probabilities[singles]);
+        Moves { unshifted: Row { states, probabilities, runs }, shift: row.shift as usize }
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.states.len() + self.runs.len()
+    }
+
+    pub fn has_runs(&self) -> bool {
+        !self.runs.is_empty()
+    }
+}
