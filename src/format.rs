@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Numbers and text as people read them.
 
 /// A number to six significant digits, without trailing zeros.
 pub fn number(value: f64) -> String {
@@ -26,4 +26,10 @@ pub fn count(count: u64) -> String {
         ..1000 => count.to_string(),
         _ => format!("{},{:03}", self::count(count / 1000), count % 1000),
     }
+}
+
+/// The start of a stranger's text, on one line and without characters that would command a terminal.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let start = text.chars().take(most).map(|c| if c.is_control() { ' ' } else { c });
+    start.chain(text.chars().nth(most).map(|_| '…')).collect()
 }

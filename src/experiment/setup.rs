@@ -11,21 +11,21 @@ use crate::model::{Model, Variable};
 use crate::quantize::Exploration;
 use crate::{Error, Result};
 
-/// Links, controls and figures all ask for the model, so the last few are kept.
+/// Links, controls and figures all ask for the model, so the last few are kept, and so are their errors.
 fn compiled(origin: &Origin, params: &Params) -> Result<Model> {
     thread_local! {
-        static RECENT: RefCell<Vec<(Origin, Params, Model)>> = const { RefCell::new(Vec::new()) };
+        static RECENT: RefCell<Vec<(Origin, Params, Result<Model>)>> = const { RefCell::new(Vec::new()) };
     }
     RECENT.with_borrow_mut(|recent| {
         if let Some((.., model)) =
             recent.iter().find(|(known, values, _)| known == origin && values == params)
         {
-            return Ok(model.clone());
+            return model.clone();
         }
-        let model = Model::with_params(origin.text(), &params.0)?;
+        let model = Model::with_params(origin.text(), &params.0);
         recent.insert(0, (origin.clone(), params.clone(), model.clone()));
         recent.truncate(4);
-        Ok(model)
+        model
     })
 }
 
@@ -179,8 +179,8 @@ impl Experiment {
     /// What was typed last wins: a setting goes if the edit changed its default, or if it no longer fits.
     pub(super) fn for_edited_model(&self, origin: Origin) -> Self {
         let mut edited = Self { origin, ..self.clone() };
-        let Ok(new) = Model::parse(edited.origin.text()) else { return edited };
-        let old = Model::parse(self.origin.text()).unwrap_or_else(|_| new.clone());
+        let Ok(new) = compiled(&edited.origin, &Params::default()) else { return edited };
+        let old = compiled(&self.origin, &Params::default()).unwrap_or_else(|_| new.clone());
         let grid = &mut edited.settings.grid;
         let param = |model: &Model, name: &str| model.params.iter().find(|param| param.name == name).cloned();
         grid.set.0.retain(|(name, value)| match (param(&old, name), param(&new, name)) {
@@ -221,7 +221,7 @@ pub(super) fn levels(variables: &[Variable], actions: &Grid) -> Vec<usize> {
 }
 
 fn about(key: &str, error: Error) -> Error {
-    Error { message: format!("in `{key}`: {}", error.message), ..error }
+    error.about(format_args!("in `{key}`"))
 }
 
 /// Reads values in the order of the variables, or by their names.

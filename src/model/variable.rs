@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::extremes::extremes;
-use crate::format::number;
+use crate::format::{count, number};
 use crate::{Error, Result};
 
 /// How far outside its domain rounding may carry a value, as a share of the domain's width.
@@ -11,6 +11,12 @@ pub const ROUNDING: f64 = 1e-9;
 
 /// Integers are exact up to here.
 pub const MAX_INTEGER: f64 = 9e15;
+
+/// The most values in a set of numbers, which are searched one by one.
+const MAX_SET: usize = 20_000;
+
+/// A set with more members than this is shown by its first few and its last.
+const MOST_SHOWN: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,7 +43,7 @@ impl Domain {
         }
     }
 
-    /// Refuses a domain that is empty or repeats a value.
+    /// Refuses a domain that is empty, too large or repeats a value.
     pub fn check(&self) -> Result<()> {
         let (low, high) = self.ends();
         let repeats = |values: &[f64]| {
@@ -47,6 +53,10 @@ impl Domain {
         };
         Err(Error::new(match self {
             Self::Set(values) if values.is_empty() => "this set is empty".into(),
+            Self::Set(values) if values.len() > MAX_SET => format!(
+                "this set has more values than the limit of {}; index a table with an integer instead",
+                count(MAX_SET as u64)
+            ),
             Self::Set(values) if repeats(values) => "this set has the same value twice".into(),
             Self::Interval { .. } | Self::Set(_) if !(high - low).is_finite() => {
                 "this domain is too wide".into()
@@ -140,7 +150,12 @@ impl Variable {
 
     /// The domain as it is written in a model.
     pub fn show_domain(&self) -> String {
-        let braced = |items: &[String]| format!("{{{}}}", items.join(", "));
+        let braced = |items: &[String]| match items {
+            [.., last] if items.len() > MOST_SHOWN => {
+                format!("{{{}, …, {last}}}", items[..MOST_SHOWN - 2].join(", "))
+            }
+            _ => format!("{{{}}}", items.join(", ")),
+        };
         match &self.domain {
             _ if !self.labels.is_empty() => braced(&self.labels),
             Domain::Interval { low, high } => format!("[{}, {}]", number(*low), number(*high)),

@@ -134,7 +134,7 @@ impl Sheet {
 
     /// Adds the file and the current row to an error.
     pub fn locate(&self, error: Error) -> Error {
-        Error { message: format!("{}, row {}: {}", self.name, self.row(), error.message), ..error }
+        error.about(format_args!("{}, row {}", self.name, self.row()))
     }
 
     fn read(&mut self) -> Result<bool> {
@@ -175,6 +175,5 @@ fn cell(record: &ByteRecord, position: Option<usize>) -> Cow<'_, str> {
 
 /// The start of a cell, fit to be shown in a message.
 fn excerpt(text: &str) -> String {
-    let start = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c });
-    start.chain(text.chars().nth(40).map(|_| '…')).collect()
+    crate::format::excerpt(text, 40)
 }

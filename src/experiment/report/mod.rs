@@ -22,6 +22,7 @@ pub use table::{Cell, Table};
 
 use super::{ENGINE_VERSION, Experiment, link};
 use crate::Result;
+use crate::format::excerpt;
 use crate::model::{Objective, Variable};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -176,10 +177,7 @@ impl Report {
 
     /// The result as text for a terminal.
     pub fn summary(&self) -> String {
-        let mut text = self
-            .title
-            .as_ref()
-            .map_or_else(String::new, |title| title.replace(char::is_control, " ") + "\n\n");
+        let mut text = self.title.as_ref().map_or_else(String::new, |title| excerpt(title, 200) + "\n\n");
         let headlines = self.headlines();
         let width = headlines.iter().map(|headline| headline.label.chars().count()).max().unwrap_or(0);
         headlines

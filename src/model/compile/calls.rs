@@ -3,12 +3,12 @@
 use super::lower::{Lowerer, Value};
 use crate::Result;
 use crate::model::law::Family;
-use crate::model::syntax::{Expr, ExprKind, Name};
+use crate::model::syntax::{Call, Expr, ExprKind, Name};
 use crate::model::tape::{Id, Op};
 use crate::model::vocabulary::{Word, callable};
 
 impl Lowerer<'_> {
-    pub fn call(&mut self, function: &Name, arguments: &[Expr], names: &[Option<Name>]) -> Result<Id> {
+    pub fn call(&mut self, Call { function, arguments, names }: &Call) -> Result<Id> {
         let word = callable(&function.text).ok_or_else(|| self.program.unknown_function(function))?;
         let is_rate = self.check_arguments(word, names)?;
         let arguments =
@@ -92,7 +92,7 @@ impl Lowerer<'_> {
             return Ok(None);
         };
         let ends = |side: &Expr| match &side.kind {
-            ExprKind::Call(function, ends, _) if function.text == "uniform" => match &ends[..] {
+            ExprKind::Call(call) if call.function.text == "uniform" => match &call.arguments[..] {
                 [Expr { kind: ExprKind::Number(low), .. }, Expr { kind: ExprKind::Number(high), .. }]
                     if low < high =>
                 {

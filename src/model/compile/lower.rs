@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::names::{Meaning, Program};
+use crate::format::count;
 use crate::model::syntax::{Expr, ExprKind, Keyword, MAX_DEPTH, Span};
 use crate::model::tape::{Graph, Id, Op, blame};
 use crate::{Error, Result};
@@ -104,7 +105,7 @@ impl<'a> Lowerer<'a> {
         self.underway.push(position);
         let value = match (self.bindings[position], replaced) {
             (Some(Binding::Formula(formula)), Some((name, _)))
-                if matches!(formula.kind, ExprKind::List(_)) =>
+                if matches!(formula.kind, ExprKind::List(_) | ExprKind::Row(_)) =>
             {
                 return Err(Error::new(format!("`{name}` is a table, and cannot be set to a number")));
             }
@@ -133,24 +134,25 @@ impl<'a> Lowerer<'a> {
                 Meaning::Declared(position) => self.declared(position)?,
             },
             ExprKind::List(items) => self.list(items)?,
+            ExprKind::Row(entries) => self.row(entries),
             ExprKind::Operator(symbol, operands) => self.operator(symbol, operands)?,
             ExprKind::Chain(operands, comparisons) => Value::Number(self.chain(operands, comparisons)?),
-            ExprKind::Call(function, arguments, names) => {
-                Value::Number(self.call(function, arguments, names)?)
-            }
+            ExprKind::Call(call) => Value::Number(self.call(call)?),
         };
-        self.check_size()?;
+        self.spend(1)?;
         self.depth -= 1;
         self.graph.span = outer;
         Ok(value)
     }
 
-    fn check_size(&mut self) -> Result<()> {
-        self.parts += 1;
+    /// Counts parts that have been lowered, and refuses a model that has grown too large.
+    pub fn spend(&mut self, parts: usize) -> Result<()> {
+        self.parts += parts;
         if self.parts.max(self.graph.nodes.len()).max(self.graph.tables.len()) > MAX_SIZE {
-            return Err(
-                self.error(format!("this passes the limit of {MAX_SIZE} operations or table entries"))
-            );
+            return Err(self.error(format!(
+                "this passes the limit of {} operations or table entries",
+                count(MAX_SIZE as u64)
+            )));
         }
         Ok(())
     }
@@ -210,99 +212,5 @@ impl<'a> Lowerer<'a> {
             all = self.graph.apply(Op::Select, &[all, holds, zero]);
         }
         Ok(all)
-    }
-
-    fn list(&mut self, items: &[Expr]) -> Result<Value> {
-        let values = items.iter().map(|item| self.value(item)).collect::<Result<Vec<_>>>()?;
-        let block = |value: &Value| match value {
-            Value::Number(id) => Some((vec![self.graph.value(*id)?], Rc::from([]))),
-            Value::Table(offset, shape) => {
-                let entries =
-                    &self.graph.tables[self.graph.value(*offset)? as usize..][..shape.iter().product()];
-                Some((entries.to_vec(), shape.clone()))
-            }
-            Value::List(_) => None,
-        };
-        let Some(first) = values.first() else { return Err(self.error("a table needs at least one entry")) };
-        let Some((_, inner)) = block(first) else { return Ok(Value::List(values.into())) };
-        let mut entries = Vec::new();
-        for value in &values {
-            match block(value) {
-                Some((row, shape)) if shape == inner && entries.len() <= MAX_SIZE => entries.extend(row),
-                _ => return Ok(Value::List(values.into())),
-            }
-        }
-        let offset = self.graph.constant(self.graph.tables.len() as f64);
-        self.graph.tables.extend(entries);
-        Ok(Value::Table(offset, [values.len()].iter().chain(&*inner).copied().collect()))
-    }
-
-    /// The entries of a table or list.
-    pub fn entries(&mut self, value: &Value) -> Result<Vec<Value>> {
-        match value {
-            Value::Number(_) => Err(self.error("this needs a table, but has a single number")),
-            Value::List(items) => Ok(items.to_vec()),
-            Value::Table(_, shape) => (0..shape[0])
-                .map(|at| {
-                    let index = self.graph.constant(at as f64);
-                    self.index(value, index)
-                })
-                .collect(),
-        }
-    }
-
-    pub fn index(&mut self, table: &Value, index: Id) -> Result<Value> {
-        self.check_size()?;
-        let length = match table {
-            Value::Number(_) => {
-                return Err(self.error("only a table can be indexed").hint("group with round brackets"));
-            }
-            Value::Table(_, shape) => shape[0],
-            Value::List(items) => items.len(),
-        };
-        let bound = self.graph.constant(length as f64);
-        let index = self.graph.apply(Op::Index, &[index, bound]);
-        if let Value::Table(offset, shape) = table {
-            let stride = self.graph.constant(shape[1..].iter().product::<usize>() as f64);
-            let skipped = self.graph.apply(Op::Mul, &[index, stride]);
-            let offset = self.graph.apply(Op::Add, &[*offset, skipped]);
-            return Ok(match &shape[1..] {
-                [] => Value::Number(self.graph.apply(Op::Lookup, &[offset])),
-                inner => Value::Table(offset, inner.into()),
-            });
-        }
-        let items = self.entries(table)?;
-        let mut picked = items[length - 1].clone();
-        for (at, item) in items.iter().enumerate().rev().skip(usize::from(length > 1)) {
-            let position = self.graph.constant(at as f64);
-            let is_this = self.graph.apply(Op::Eq, &[index, position]);
-            picked = self.select(is_this, item, &picked)?;
-        }
-        Ok(picked)
-    }
-
-    fn select(&mut self, condition: Id, yes: &Value, no: &Value) -> Result<Value> {
-        self.check_size()?;
-        let mismatch = |lowerer: &Self| {
-            lowerer.error("the alternatives here are not all numbers, or not all of one length")
-        };
-        match (self.graph.value(condition), yes, no) {
-            (Some(known), ..) => Ok(if known == 0.0 { no } else { yes }.clone()),
-            (_, Value::Number(yes), Value::Number(no)) => {
-                Ok(Value::Number(self.graph.apply(Op::Select, &[condition, *yes, *no])))
-            }
-            (_, Value::Number(_), _) | (_, _, Value::Number(_)) => Err(mismatch(self)),
-            _ => {
-                let (yes, no) = (self.entries(yes)?, self.entries(no)?);
-                if yes.len() != no.len() {
-                    return Err(mismatch(self));
-                }
-                yes.iter()
-                    .zip(&no)
-                    .map(|(yes, no)| self.select(condition, yes, no))
-                    .collect::<Result<_>>()
-                    .map(Value::List)
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@ mod declarations;
 mod lower;
 mod names;
 mod scope;
+mod tables;
 
 use std::sync::Arc;
 

@@ -16,6 +16,9 @@ struct Scope<'a> {
     hint: &'static str,
 }
 
+/// Each `let` that has been checked, by the scope's name and its own position.
+type Checked = BTreeSet<(&'static str, usize)>;
+
 const CONSTANT: Scope =
     Scope { name: "a constant", reads: &[], may_draw: false, hint: "use `let` for a value that changes" };
 
@@ -33,15 +36,17 @@ pub fn check(program: &Program) -> Result<()> {
     };
 
     let (mut nature_draws, mut policy_draws) = (BTreeSet::new(), BTreeSet::new());
+    let checked = &mut Checked::new();
     for statement in &program.statements {
         for constant in constants_in(program, statement) {
-            draws_of(program, constant, &CONSTANT)?;
+            draws_of(program, constant, &CONSTANT, checked)?;
         }
         let Some(formula) = &statement.formula else { continue };
-        let walk =
-            |name, reads, may_draw, hint| draws_of(program, formula, &Scope { name, reads, may_draw, hint });
+        let mut walk = |name, reads, may_draw, hint| {
+            draws_of(program, formula, &Scope { name, reads, may_draw, hint }, checked)
+        };
         match statement.keyword {
-            Param | Assume => _ = draws_of(program, formula, &CONSTANT)?,
+            Param | Assume => _ = draws_of(program, formula, &CONSTANT, checked)?,
             Start => _ = walk("`start`", &[], true, "a start is made of params and draws")?,
             Allow => {
                 _ = walk(
@@ -93,9 +98,9 @@ fn constants_in<'a>(program: &Program, statement: &'a Statement) -> Vec<&'a Expr
     constants
 }
 
-/// Checks a formula and the `let`s it uses against a scope, and returns where they draw.
-fn draws_of(program: &Program, formula: &Expr, scope: &Scope) -> Result<Vec<Span>> {
-    let (mut draws, mut visited) = (Vec::new(), BTreeSet::new());
+/// Checks a formula and the `let`s that it is the first to use against a scope, and returns where they draw.
+fn draws_of(program: &Program, formula: &Expr, scope: &Scope, checked: &mut Checked) -> Result<Vec<Span>> {
+    let mut draws = Vec::new();
     // Each part goes with the name in the statement itself that led to it.
     let mut pending = vec![(formula, None)];
     while let Some((part, via)) = pending.pop() {
@@ -107,8 +112,8 @@ fn draws_of(program: &Program, formula: &Expr, scope: &Scope) -> Result<Vec<Span
                 .hint(scope.hint))
         };
         match &part.kind {
-            ExprKind::Call(function, ..)
-                if callable(&function.text).is_some_and(|w| w.role == Role::Distribution) =>
+            ExprKind::Call(call)
+                if callable(&call.function.text).is_some_and(|word| word.role == Role::Distribution) =>
             {
                 if !scope.may_draw {
                     return refuse("be random".into());
@@ -119,7 +124,7 @@ fn draws_of(program: &Program, formula: &Expr, scope: &Scope) -> Result<Vec<Span
                 let Meaning::Declared(position) = program.meaning(name, part.span)? else { continue };
                 let statement = &program.statements[position];
                 match statement.keyword {
-                    Keyword::Let if visited.insert(position) => {
+                    Keyword::Let if checked.insert((scope.name, position)) => {
                         pending.extend(
                             statement.formula.iter().map(|formula| (formula, via.or(Some(part.span)))),
                         );

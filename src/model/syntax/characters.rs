@@ -48,6 +48,9 @@ pub fn closing_quotes(opening: char) -> Option<&'static [char]> {
 
 /// The plain form of a character of a superscript, such as the `²` of `x²`.
 pub fn superscript(c: char) -> Option<char> {
+    if c.is_ascii() {
+        return None;
+    }
     "⁰¹²³⁴⁵⁶⁷⁸⁹⁻".chars().zip("0123456789-".chars()).find(|(raised, _)| *raised == c).map(|(_, plain)| plain)
 }
 

@@ -12,7 +12,7 @@
 //! ```
 
 use super::lexer::{Kind, Token};
-use super::{Expr, ExprKind, MAX_DEPTH, Name, Source, Span};
+use super::{Call, Expr, ExprKind, MAX_DEPTH, Name, Source, Span};
 use crate::{Error, Result};
 
 const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
@@ -26,21 +26,23 @@ const PRODUCT: u8 = 5;
 const POWER: u8 = 6;
 const INDEX: u8 = 7;
 
-/// Walks over the tokens of one statement, which end with [`Kind::End`].
+/// Walks over the tokens of one statement.
 pub struct Parser<'a> {
     pub source: &'a Source,
     tokens: &'a [Token],
+    /// What follows the last token.
+    end: &'a Token,
     position: usize,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a Source, tokens: &'a [Token]) -> Self {
-        Self { source, tokens, position: 0, depth: 0 }
+    pub fn new(source: &'a Source, tokens: &'a [Token], end: &'a Token) -> Self {
+        Self { source, tokens, end, position: 0, depth: 0 }
     }
 
     pub fn peek(&self, ahead: usize) -> &'a Token {
-        &self.tokens[(self.position + ahead).min(self.tokens.len() - 1)]
+        self.tokens.get(self.position + ahead).unwrap_or(self.end)
     }
 
     pub fn previous(&self) -> &'a Token {
@@ -49,7 +51,7 @@ impl<'a> Parser<'a> {
 
     pub fn advance(&mut self) -> &'a Token {
         let token = self.peek(0);
-        self.position = (self.position + 1).min(self.tokens.len() - 1);
+        self.position = (self.position + 1).min(self.tokens.len());
         token
     }
 
@@ -207,13 +209,17 @@ impl<'a> Parser<'a> {
         let token = self.peek(0);
         if !matches!(
             token.kind,
-            Kind::Number(_) | Kind::Name(_) | Kind::Symbol("-" | "+" | "not" | "(" | "[" | "if")
+            Kind::Number(_)
+                | Kind::Row(_)
+                | Kind::Name(_)
+                | Kind::Symbol("-" | "+" | "not" | "(" | "[" | "if")
         ) {
             return Err(self.unexpected("a number, a name or `(`"));
         }
         self.advance();
         let kind = match &token.kind {
             Kind::Number(value) => ExprKind::Number(*value),
+            Kind::Row(entries) => ExprKind::Row(entries.clone()),
             Kind::Name(text) if self.take("(") => self.call(Name { text: text.clone(), span: token.span })?,
             Kind::Name(text) => ExprKind::Name(text.clone()),
             Kind::Symbol("-") => ExprKind::Operator("neg", vec![self.binding_at_least(POWER)?]),
@@ -223,12 +229,12 @@ impl<'a> Parser<'a> {
                 return self.enclosed(")", "write decimals with a point, and lists as `[a, b]`");
             }
             Kind::Symbol("[") => ExprKind::List(self.list("]")?),
-            _ => self.choice()?,
+            _ => self.conditional()?,
         };
         Ok(Expr { kind, span: self.since(token.span) })
     }
 
-    fn choice(&mut self) -> Result<ExprKind> {
+    fn conditional(&mut self) -> Result<ExprKind> {
         let mut parts = vec![self.formula()?];
         for word in ["then", "else"] {
             self.expect(word).map_err(|error| match error.hint {
@@ -249,6 +255,6 @@ impl<'a> Parser<'a> {
             parser.position += usize::from(named);
             parser.formula()
         })?;
-        Ok(ExprKind::Call(function, arguments, names))
+        Ok(ExprKind::Call(Box::new(Call { function, arguments, names })))
     }
 }

@@ -7,10 +7,14 @@ use super::{Source, Span};
 use crate::Result;
 
 const RESERVED: [&str; 7] = ["if", "then", "else", "and", "or", "not", "in"];
+/// The longest name, in characters.
+const MAX_NAME: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Number(f64),
+    /// A list of nothing but numbers. Large models are mostly these, so each is one token.
+    Row(Vec<f64>),
     Name(String),
     Text(String),
     /// Punctuation, an operator or a reserved word.
@@ -28,7 +32,7 @@ pub struct Token {
 
 pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
     let text = source.text();
-    let mut tokens = Vec::new();
+    let mut tokens: Vec<Token> = Vec::new();
     let mut start = 0;
     let mut starts_line = true;
     while let Some(first) = text[start..].chars().next() {
@@ -39,57 +43,87 @@ pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
             starts_line |= matches!(first, '\n' | '\u{2028}' | '\u{2029}');
             start += first.len_utf8();
         } else {
-            let (kinds, length) = read(source, start, first)?;
+            // Elsewhere a square bracket may open an index or an interval.
+            let opens_list = first == '['
+                && tokens.last().is_some_and(|last| matches!(last.kind, Kind::Symbol("=" | "[" | ",")));
+            let row = opens_list.then(|| row(rest)).flatten();
+            let (kind, length) = row.map_or_else(|| read(source, start, first), Ok)?;
             let span = Span { start, end: start + length };
-            for kind in kinds {
-                tokens.push(Token { kind, span, starts_line: std::mem::take(&mut starts_line) });
+            let mut push =
+                |kind| tokens.push(Token { kind, span, starts_line: std::mem::take(&mut starts_line) });
+            if superscript(first).is_some() {
+                push(Kind::Symbol("^"));
             }
+            push(kind);
             start = span.end;
         }
     }
     Ok(tokens)
 }
 
-/// Reads the tokens that the characters at `start` stand for, and how many bytes they take.
-fn read(source: &Source, start: usize, first: char) -> Result<(Vec<Kind>, usize)> {
+/// Reads `[1, -2.5, …]` and how many bytes it takes, unless there is anything else in it.
+fn row(text: &str) -> Option<(Kind, usize)> {
+    let (mut entries, mut rest) = (Vec::new(), &text[1..]);
+    loop {
+        rest = rest.trim_ascii_start();
+        let sign = usize::from(rest.starts_with('-'));
+        let (written, after) = rest.split_at(sign + number_length(&rest[sign..])?);
+        entries.push(written.parse::<f64>().ok().filter(|value| value.is_finite())? + 0.0);
+        rest = after.trim_ascii_start();
+        if let Some(after) = rest.strip_prefix(']') {
+            return Some((Kind::Row(entries), text.len() - after.len()));
+        }
+        rest = rest.strip_prefix(',')?;
+    }
+}
+
+/// Reads the token at `start`, and how many bytes it takes.
+fn read(source: &Source, start: usize, first: char) -> Result<(Kind, usize)> {
     let rest = &source.text()[start..];
     let error = |length: usize, message: String| source.error(Span { start, end: start + length }, message);
 
     if let Some(length) = number_length(rest) {
         let written = &rest[..length];
-        return match written.replace('−', "-").parse::<f64>() {
-            Ok(value) if value.is_finite() => Ok((vec![Kind::Number(value)], length)),
+        return match written.parse::<f64>().or_else(|_| written.replace('−', "-").parse()) {
+            Ok(value) if value.is_finite() => Ok((Kind::Number(value), length)),
             _ => Err(error(length, format!("the number {written} is too large"))),
         };
     }
     if starts_name(first) {
         let length = length_while(rest, continues_name);
-        if rest[length..].starts_with(['\'', '′', '’']) && !rest.starts_with("title") {
+        if rest[..length].chars().nth(MAX_NAME).is_some() {
+            return Err(error(
+                length,
+                format!("this name is longer than the limit of {MAX_NAME} characters"),
+            ));
+        } else if rest[length..].starts_with(['\'', '′', '’']) && !rest.starts_with("title") {
             let name = &rest[..length];
             return Err(error(length, format!("a name cannot carry a prime, as `{name}'` does"))
                 .hint(format!("write `next {name} = …` for the next value")));
         }
         let name = plain_name(&rest[..length]);
         let reserved = RESERVED.into_iter().find(|word| *word == name);
-        return Ok((vec![reserved.map_or(Kind::Name(name), Kind::Symbol)], length));
+        return Ok((reserved.map_or(Kind::Name(name), Kind::Symbol), length));
     }
     if let Some(closers) = closing_quotes(first) {
-        let line = &rest[first.len_utf8()..length_while(rest, |c| c != '\n')];
-        let (inside, closer) = line
-            .match_indices(closers)
-            .next()
-            .ok_or_else(|| error(first.len_utf8() + line.len(), "this text has no closing quote".into()))?;
-        return Ok((vec![Kind::Text(line[..inside].into())], first.len_utf8() + inside + closer.len()));
+        let inside = &rest[first.len_utf8()..];
+        let (text, after) = inside.split_at(length_while(inside, |c| c != '\n' && !closers.contains(&c)));
+        let length = first.len_utf8() + text.len();
+        return match after.chars().next() {
+            Some(closer) if closer != '\n' => Ok((Kind::Text(text.into()), length + closer.len_utf8())),
+            _ => Err(error(length, "this text has no closing quote".into())),
+        };
     }
     let raised = length_while(rest, |c| superscript(c).is_some());
-    if let Ok(power) = rest[..raised].chars().filter_map(superscript).collect::<String>().parse() {
-        return Ok((vec![Kind::Symbol("^"), Kind::Number(power)], raised));
+    if let Ok(power) = rest[..raised].chars().filter_map(superscript).collect::<String>().parse::<i32>() {
+        return Ok((Kind::Number(power.into()), raised));
     }
-    if let Some((written, fix)) = FOREIGN.iter().find(|(written, _)| rest.starts_with(written)) {
+    let is_next = |(written, _): &&(&str, &str)| written.starts_with(first) && rest.starts_with(written);
+    if let Some((written, fix)) = FOREIGN.iter().find(is_next) {
         return Err(error(written.len(), format!("`{written}` has no meaning in a model")).hint(*fix));
     }
-    match SYMBOLS.iter().find(|(written, _)| rest.starts_with(written)) {
-        Some((written, plain)) => Ok((vec![Kind::Symbol(plain)], written.len())),
+    match SYMBOLS.iter().find(is_next) {
+        Some((written, plain)) => Ok((Kind::Symbol(plain), written.len())),
         None if first == '!' => Err(error(1, "`!` has no meaning in a model".into()).hint("write `not`")),
         None => Err(error(first.len_utf8(), format!("`{}` has no meaning in a model", first.escape_debug()))),
     }

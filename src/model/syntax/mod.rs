@@ -33,7 +33,8 @@ pub struct Source(String);
 
 impl Source {
     pub fn new(text: &str) -> Self {
-        Self(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+        let text = text.trim_start_matches('\u{feff}');
+        Self(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() })
     }
 
     pub fn text(&self) -> &str {
@@ -77,22 +78,31 @@ pub enum ExprKind {
     Number(f64),
     Name(String),
     List(Vec<Expr>),
+    /// A list of nothing but numbers.
+    Row(Vec<f64>),
     /// An operator by its plain spelling, with its operands. Indexing is `[]`, negation `neg`, a choice `if`.
     Operator(&'static str, Vec<Expr>),
     /// `a < b <= c`: the operands, and the comparisons between them.
     Chain(Vec<Expr>, Vec<&'static str>),
-    /// A function, its arguments, and the names given to them.
-    Call(Name, Vec<Expr>, Vec<Option<Name>>),
+    Call(Box<Call>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub function: Name,
+    pub arguments: Vec<Expr>,
+    /// The name that each argument is given, if any.
+    pub names: Vec<Option<Name>>,
 }
 
 impl Expr {
     pub fn children(&self) -> &[Self] {
         match &self.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) => &[],
-            ExprKind::List(children)
-            | ExprKind::Operator(_, children)
-            | ExprKind::Chain(children, _)
-            | ExprKind::Call(_, children, _) => children,
+            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Row(_) => &[],
+            ExprKind::List(children) | ExprKind::Operator(_, children) | ExprKind::Chain(children, _) => {
+                children
+            }
+            ExprKind::Call(call) => &call.arguments,
         }
     }
 }

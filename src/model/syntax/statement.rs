@@ -13,6 +13,7 @@
 use super::expression::Parser;
 use super::lexer::{Kind, Token, tokenize};
 use super::{DomainSyntax, Keyword, MAX_LENGTH, Name, Source, Span, Statement};
+use crate::format::count;
 use crate::{Error, Result};
 
 const KEYWORDS: [(&str, Keyword); 16] = [
@@ -40,7 +41,10 @@ const DOMAINS: &str = "a domain is `[0, 1]` for real numbers, `0..10` for intege
 
 pub fn parse(source: &Source) -> Result<Vec<Statement>> {
     if source.text().len() > MAX_LENGTH {
-        return Err(Error::new(format!("the model is longer than the limit of {MAX_LENGTH} bytes")));
+        return Err(Error::new(format!(
+            "the model is longer than the limit of {} bytes",
+            count(MAX_LENGTH as u64)
+        )));
     }
     let tokens = tokenize(source)?;
     let mut starts: Vec<_> =
@@ -48,15 +52,13 @@ pub fn parse(source: &Source) -> Result<Vec<Statement>> {
     if let Some(surplus) = starts.get(MAX_STATEMENTS) {
         return Err(source.error(
             tokens[*surplus].span,
-            format!("the model passes the limit of {MAX_STATEMENTS} statements here"),
+            format!("the model passes the limit of {} statements here", count(MAX_STATEMENTS as u64)),
         ));
     }
     starts.push(tokens.len());
     let parse_one = |bounds: &[usize]| {
-        let mut tokens = tokens[bounds[0]..bounds[1]].to_vec();
-        let last = tokens[tokens.len() - 1].span;
-        tokens.push(Token { kind: Kind::End, span: last, starts_line: false });
-        Parser::new(source, &tokens).statement()
+        let end = Token { kind: Kind::End, span: tokens[bounds[1] - 1].span, starts_line: false };
+        Parser::new(source, &tokens[bounds[0]..bounds[1]], &end).statement()
     };
     starts.windows(2).map(parse_one).collect()
 }
