@@ -7,6 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use super::settings::value::{Textual, whole};
 use super::settings::{Declared, Group, Settings, View};
 use super::{ENGINE_VERSION, Experiment, Origin, Verb, gallery};
+use crate::format::{count, excerpt};
 use crate::model::MAX_LENGTH;
 use crate::{Error, Result};
 
@@ -30,6 +31,12 @@ pub struct Link {
     /// The engine that the sender ran, and the fingerprint that it gave.
     pub engine: Option<u32>,
     pub fingerprint: Option<String>,
+}
+
+impl From<Experiment> for Link {
+    fn from(experiment: Experiment) -> Self {
+        Self { experiment, view: View::default(), engine: None, fingerprint: None }
+    }
 }
 
 impl Link {
@@ -156,7 +163,8 @@ impl Experiment {
         link
     }
 
-    pub(super) fn is_affected_by(&self, setting: &Declared) -> bool {
+    /// Whether a setting can change the result.
+    pub fn is_affected_by(&self, setting: &Declared) -> bool {
         // A sweep is a series of solves, or of learns if it has a learner.
         let each_row = if self.settings.learning.learner.is_some() { Verb::Learn } else { Verb::Solve };
         let suits_rows =
@@ -180,7 +188,9 @@ fn append(link: &mut String, key: &str, value: &str) {
 }
 
 fn pack(text: &str) -> String {
-    BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6))
+    // A page packs the model at each edit, and no care would make the link of a long one short.
+    let level = if text.len() < 50_000 { 6 } else { 1 };
+    BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), level))
 }
 
 fn unpack(packed: &str) -> Result<String> {
@@ -191,15 +201,16 @@ fn unpack(packed: &str) -> Result<String> {
     };
     match decompress_to_vec_zlib_with_limit(&BASE64.decode(packed).map_err(|_| damaged())?, MAX_LENGTH) {
         Ok(bytes) => String::from_utf8(bytes).map_err(|_| damaged()),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => {
-            Err(Error::new(format!("the model in this link is longer than the limit of {MAX_LENGTH} bytes")))
-        }
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(Error::new(format!(
+            "the model in this link is longer than the limit of {} bytes",
+            count(MAX_LENGTH as u64)
+        ))),
         Err(_) => Err(damaged()),
     }
 }
 
 fn shorten(text: &str) -> String {
-    text.chars().take(60).collect()
+    excerpt(text, 60)
 }
 
 pub(super) fn unknown_key(key: &str) -> Error {

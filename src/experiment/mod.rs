@@ -6,6 +6,7 @@ mod export;
 pub mod gallery;
 mod grading;
 mod learn;
+mod limits;
 mod link;
 pub mod report;
 mod run;

@@ -69,7 +69,8 @@ pub struct Run {
 
 impl Run {
     pub(super) fn new(experiment: Experiment) -> Self {
-        let (feed, heading) = (Feed(Some(Arc::default())), Report::heading(&experiment));
+        let heading = experiment.check_size().and_then(|()| Report::heading(&experiment));
+        let feed = Feed(Some(Arc::default()));
         let (writer, experiment) = (feed.clone(), experiment.explicit());
         let work = async move {
             match experiment.verb {

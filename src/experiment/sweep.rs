@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::report::{Body, Found, Row, Swept};
 use super::run::Feed;
-use super::settings::{Counts, MAX_ROWS};
+use super::settings::Counts;
 use super::solve::theory;
 use super::{Experiment, Verb, learn, setup, solve};
 use crate::format::number;
@@ -22,10 +22,7 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
         grid.over.as_ref().map_or(vec![None], |over| over.values.iter().copied().map(Some).collect());
     let (levels, bins) = (each(&grid.levels), each(&grid.bins));
     let count = values.len() as u64 * levels.len() as u64 * bins.len() as u64;
-    if count > MAX_ROWS as u64 {
-        return Err(Error::new(format!("the sweep has {count} rows, past the limit of {MAX_ROWS}"))
-            .hint("list fewer grids or values"));
-    } else if grid.bins.0.is_empty() && grid.over.is_none() && levels.len() == 1 {
+    if grid.bins.0.is_empty() && grid.over.is_none() && levels.len() == 1 {
         return Err(Error::new("the model has no real state, so there are no bins to sweep")
             .hint("sweep a param, as in `over` K=0,10,20"));
     } else if bins.len() > 1 && experiment.model().is_ok_and(|model| experiment.gives_all_edges(&model)) {

@@ -13,4 +13,4 @@ pub use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Sp
 #[cfg(target_arch = "wasm32")]
 pub use draw::canvas;
 pub use draw::{GRID, Layout, ReadOut, Rect, Theme, draw, svg};
-pub use plan::{ChartOptions, Planned, chart, plan, plot, thumbnail};
+pub use plan::{ChartOptions, Planned, chart, chosen, plan, plot, thumbnail};

@@ -58,9 +58,8 @@ pub fn chart(
     Some(Chart { title, ..(figure.chart)(&Sources { subject: &subject, own, runs, options })? })
 }
 
-/// The figures with these ids, or all if none is given, as one SVG document. This does the further runs that
-/// they need.
-pub fn plot(experiment: &Experiment, report: &Report, ids: &[&str]) -> Result<String> {
+/// The figures with these ids, or all if none is given.
+pub fn chosen(experiment: &Experiment, ids: &[&str]) -> Result<Vec<Planned>> {
     let mut figures = plan(experiment)?;
     if !ids.is_empty() {
         let known: Vec<&str> = figures.iter().map(|figure| figure.id).collect();
@@ -73,6 +72,12 @@ pub fn plot(experiment: &Experiment, report: &Report, ids: &[&str]) -> Result<St
         };
         figures = ids.iter().map(find).collect::<Result<_>>()?;
     }
+    Ok(figures)
+}
+
+/// The [`chosen`] figures as one SVG document. This does the further runs that they need.
+pub fn plot(experiment: &Experiment, report: &Report, ids: &[&str]) -> Result<String> {
+    let figures = chosen(experiment, ids)?;
     let mut reports = BTreeMap::from([(experiment.link(), report.clone())]);
     let (mut charts, options) = (Vec::new(), ChartOptions { log_axes: true, ..ChartOptions::default() });
     for figure in &figures {

@@ -35,13 +35,18 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
-        let size = states.count() as u64 * actions.count() as u64;
+    pub fn check_size(cells: usize, actions: usize) -> Result<()> {
+        let size = cells as u64 * actions as u64;
         if size > MAX_PAIRS as u64 {
             let message =
                 format!("states × actions is {}, past the limit of {}", count(size), count(MAX_PAIRS as u64));
             return Err(Error::new(message).hint("lower `bins` or `levels`"));
         }
+        Ok(())
+    }
+
+    pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
+        Self::check_size(states.count(), actions.count())?;
         let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
         let (mut first_pair, mut pairs) = (vec![0], Vec::new());
         let mut offered = vec![true; actions.count()];

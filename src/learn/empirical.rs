@@ -33,11 +33,16 @@ struct Replica {
 }
 
 impl Empirical {
+    /// Refuses so many pairs if the replicas' tallies would be too large even while empty.
+    pub fn check_pairs(pairs: usize, replicas: usize) -> Result<()> {
+        check_size(Tally::PAIR_SIZE * pairs, MAX_ENTRIES / replicas)
+    }
+
     /// So many replicas, which share the limit on memory with others that make `all_replicas` in all.
     pub fn new(problem: &Problem, replicas: usize, all_replicas: usize) -> Result<Self> {
         let (cells, actions, pairs) = (problem.states.count(), problem.actions.count(), problem.pair_count());
         let room = MAX_ENTRIES / all_replicas;
-        check_size(Tally::PAIR_SIZE * pairs, room)?;
+        Self::check_pairs(pairs, all_replicas)?;
         let mut pair_of = vec![0; cells * actions];
         for pair in 0..pairs {
             let (cell, action) = problem.pair(pair);

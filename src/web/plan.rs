@@ -57,6 +57,10 @@ impl Plan {
                 workload = workload.then(need.workload());
             }
         }
+        if workload.is_long() {
+            // Nobody should be asked to start what is then refused.
+            experiment.check_size()?;
+        }
         let shows = |part| view.figures.is_empty() || listed(&view.figures).any(|name| name == part);
         let figures = figures.into_iter().map(|planned| Figure {
             id: planned.id,

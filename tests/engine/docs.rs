@@ -91,7 +91,8 @@ fn settings_page() -> String {
     let mut page = String::from(
         "# Settings\n\n<!-- Written from src/experiment/settings by `UPDATE_DOCS=1 cargo test settings_page`. -->\n\n\
          A setting has one name everywhere: `--bins 20` on the command line, `bins=20` in a link, and `bins=\"20\"` on\n\
-         the [element](embedding.md).\n",
+         the [element](embedding.md). With `policy` solve or learn, `evaluate` also takes the settings that shape\n\
+         that verb's policy.\n",
     );
     for (title, settings) in
         [("What is computed", Settings::default().list()), ("What is shown", View::default().list())]

@@ -14,6 +14,7 @@ mod links;
 mod printed_algorithms;
 mod rust_dynamics;
 mod sampling;
+mod workload;
 
 #[path = "../support/mod.rs"]
 mod support;

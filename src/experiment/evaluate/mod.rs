@@ -16,7 +16,6 @@ const FIRST_PREVIEW: u64 = 200_000;
 pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Evaluated> {
     let model = experiment.model()?;
     let names = experiment.policy_names(&model);
-    experiment.check_policies(&model, &names)?;
     let mut evaluated = Evaluated { policies: Vec::new() };
     for (position, name) in names.iter().enumerate() {
         let stage = |stage, from: f64, to: f64| {
@@ -38,7 +37,7 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Evaluate
         };
         let of_policy = |error: Error| match names.len() {
             1 => error,
-            _ => Error { message: format!("under the policy `{name}`: {}", error.message), ..error },
+            _ => error.about(format_args!("under the policy `{name}`")),
         };
         let evaluation = evaluation.await.map_err(of_policy)?;
         evaluated.policies.push(evaluation);

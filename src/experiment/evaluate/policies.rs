@@ -35,10 +35,14 @@ impl Experiment {
 
     /// Whether a setting of another verb shapes a policy that is evaluated.
     pub(in crate::experiment) fn shapes_a_policy(&self, setting: &Declared) -> bool {
-        let Ok(model) = self.model() else { return false };
-        let mut makers = self.policy_names(&model).into_iter().filter_map(|name| maker(&model, &name));
-        !["no-grade", "method", "certify"].contains(&setting.key)
-            && makers.any(|verb| setting.verbs.contains(&verb))
+        self.model().is_ok_and(|model| {
+            self.policy_makers(&model).into_iter().any(|verb| setting.shapes_policy_of(verb))
+        })
+    }
+
+    /// The verbs whose policies are evaluated.
+    pub(in crate::experiment) fn policy_makers(&self, model: &Model) -> Vec<Verb> {
+        self.policy_names(model).iter().filter_map(|name| maker(model, name)).collect()
     }
 
     /// The policies that `evaluate` takes, of which there is at least one.
@@ -66,7 +70,10 @@ impl Experiment {
     }
 
     /// Refuses a list of policies before any of them is run.
-    pub(super) fn check_policies(&self, model: &Model, names: &[String]) -> Result<()> {
+    pub(in crate::experiment) fn check_policies(&self, model: &Model) -> Result<()> {
+        let names = self.policy_names(model);
+        let reads_log =
+            !self.settings.learning.log.is_empty() && self.policy_makers(model).contains(&Verb::Learn);
         let is_known =
             |name: &&String| is_formula(model, name) || is_file(name) || maker(model, name).is_some();
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
@@ -77,8 +84,8 @@ impl Experiment {
                     choices.clone().collect::<Vec<_>>().join(", ")
                 ))
                 .suggest(name, choices));
-        } else if names.iter().filter(|name| is_file(name)).count() > 1 {
-            return Err(Error::new("`policy` names more than one file").hint("evaluate one at a time"));
+        } else if names.iter().filter(|name| is_file(name)).count() + usize::from(reads_log) > 1 {
+            return Err(Error::new("the policies need more than one file").hint("evaluate one at a time"));
         } else if names.len() > MAX_POLICIES {
             let error = Error::new(format!("there are more policies than the limit of {MAX_POLICIES}"));
             return Err(error.hint("name fewer in `policy`"));

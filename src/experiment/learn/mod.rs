@@ -17,8 +17,6 @@ use crate::model::LANES;
 use crate::simulate::Streams;
 use crate::{Error, Result, work};
 
-/// The most Q-values over all replicas.
-const MAX_TABLE_ENTRIES: u64 = 50_000_000;
 /// After this many checkpoints there is a curve to show, and a cold browser should not wait for a whole slice.
 const FIRST_PREVIEW: usize = 8;
 
@@ -35,7 +33,7 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Learned>
 pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -> Result<Learned> {
     let (settings, has_log) = (&experiment.settings.learning, experiment.named_file().is_some());
     let replicas = if has_log { 1 } else { settings.replicas.0 as usize };
-    check_size(problem, replicas)?;
+    experiment.check_learners(problem.states.count() * problem.actions.count(), problem.pair_count())?;
     let (stage, share) = if has_log { ("Reading the log", 0.5) } else { ("Computing the exact limit", 0.05) };
     feed.stage(stage, 0.0, share);
     let plan = Plan::new(experiment, problem, replicas).await?;
@@ -82,18 +80,6 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
         return Err(error.hint("raise `steps`, or lower `bins`"));
     }
     Ok(so_far(&training))
-}
-
-fn check_size(problem: &Problem, replicas: usize) -> Result<()> {
-    let entries = replicas.next_multiple_of(LANES) as u64
-        * problem.states.count() as u64
-        * problem.actions.count() as u64;
-    if entries > MAX_TABLE_ENTRIES {
-        let (entries, limit) = (count(entries), count(MAX_TABLE_ENTRIES));
-        let error = Error::new(format!("the replicas need {entries} Q-values, past the limit of {limit}"));
-        return Err(error.hint("lower `replicas`, `bins` or `levels`"));
-    }
-    Ok(())
 }
 
 /// The greedy policy among the pairs that have been tried. The others' Q-values are NaN, and stay so.

@@ -97,6 +97,13 @@ impl Textual for Params {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Counts(pub Vec<Vec<usize>>);
 
+impl Counts {
+    /// The grids, or one without counts that stands for the model's own.
+    pub fn each(&self) -> &[Vec<usize>] {
+        if self.0.is_empty() { const { &[Vec::new()] } } else { &self.0 }
+    }
+}
+
 impl Textual for Counts {
     fn from_text(text: &str) -> Result<Self, String> {
         let count = |text: &str| {

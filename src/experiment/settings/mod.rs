@@ -14,6 +14,7 @@ pub use value::{Value, Whole, Widget};
 pub use view::{Axes, ThemeName, View};
 
 use super::Verb;
+use crate::format::excerpt;
 use crate::{Error, Result};
 
 /// What is known of a setting apart from its value.
@@ -27,6 +28,20 @@ pub struct Declared {
     /// The verbs whose results it can affect.
     pub verbs: &'static [Verb],
     pub help: &'static str,
+}
+
+impl Declared {
+    /// Whether it can change the policy that a verb gives, and not only how that is found or graded.
+    pub fn shapes_policy_of(&self, verb: Verb) -> bool {
+        self.verbs.contains(&verb) && !["no-grade", "method", "certify"].contains(&self.key)
+    }
+
+    /// `evaluate` also takes what shapes the policies of `solve` and `learn`.
+    pub fn is_taken_by(&self, verb: Verb) -> bool {
+        self.verbs.contains(&verb)
+            || verb == Verb::Evaluate
+                && (self.shapes_policy_of(Verb::Solve) || self.shapes_policy_of(Verb::Learn))
+    }
 }
 
 /// Declares a group of settings, as `field: Type = "default", "key", "Label", VERBS;` below its help.
@@ -82,8 +97,7 @@ pub trait Group: Clone {
         };
         let text = if text.trim().is_empty() { declared.default } else { text.trim() };
         value.read(text).map(|()| true).map_err(|wanted| {
-            let error =
-                Error::new(format!("`{key}` cannot be `{}`", text.chars().take(60).collect::<String>()));
+            let error = Error::new(format!("`{key}` cannot be `{}`", excerpt(text, 60)));
             error.hint(format!("it takes {wanted}"))
         })
     }

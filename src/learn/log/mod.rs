@@ -67,16 +67,22 @@ pub async fn study(problem: &Problem, mut reader: Reader) -> Result<(Limit, Summ
     Ok((limit, Summary { reading: reader.reading, interval, thin_share }))
 }
 
+/// Refuses a problem whose folds would be too large even while empty.
+pub fn check_pairs(pairs: usize) -> Result<()> {
+    check_size(FOLDS.saturating_mul(Tally::PAIR_SIZE * pairs))
+}
+
+fn check_size(entries: usize) -> Result<()> {
+    if entries <= MAX_ENTRIES {
+        return Ok(());
+    }
+    let limit = count(MAX_ENTRIES as u64);
+    Err(Error::new(format!("the log’s empirical model needs more entries than the limit of {limit}"))
+        .hint("lower `bins` or `levels`"))
+}
+
 async fn deal(problem: &Problem, reader: &mut Reader) -> Result<Vec<Tally>> {
-    let check_size = |entries: usize| match entries {
-        ..=MAX_ENTRIES => Ok(()),
-        _ => Err(Error::new(format!(
-            "the log’s empirical model needs more entries than the limit of {}",
-            count(MAX_ENTRIES as u64)
-        ))
-        .hint("lower `bins` or `levels`")),
-    };
-    check_size(FOLDS.saturating_mul(Tally::PAIR_SIZE * problem.pair_count()))?;
+    check_pairs(problem.pair_count())?;
     let (mut folds, mut stretch, mut stretch_end) = (vec![Tally::new(problem); FOLDS], 0, 1);
     while let Some(step) = reader.next_transition().await? {
         folds[stretch % FOLDS].record(step.pair, step.to, step.cost);

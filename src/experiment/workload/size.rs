@@ -1,0 +1,96 @@
+//! The counts that an estimate rests on.
+
+use crate::Experiment;
+use crate::grid::{Axis, Grid};
+use crate::model::{Continuous, Draw, DrawLaw, Law, Model, Variable};
+
+/// The counts of a problem.
+#[derive(Clone)]
+pub struct Size {
+    pub states: Vec<Side>,
+    pub actions: Vec<Side>,
+    pub noise: Noise,
+}
+
+#[derive(Clone, Copy)]
+pub struct Side {
+    pub count: f64,
+    pub is_real: bool,
+}
+
+impl Size {
+    pub fn of(experiment: &Experiment) -> Option<Self> {
+        let model = experiment.model().ok()?;
+        let sides = |grid: Grid, variables: &[Variable]| {
+            let side = |(axis, of): (&Axis, &Variable)| Side {
+                count: axis.count() as f64,
+                is_real: of.domain.is_interval(),
+            };
+            grid.axes.iter().zip(variables).map(side).collect()
+        };
+        Some(Self {
+            states: sides(experiment.state_grid(&model).ok()?, &model.states),
+            actions: sides(experiment.action_grid(&model).ok()?, &model.actions),
+            noise: Noise::of(&model),
+        })
+    }
+
+    /// With other bins and levels. No grid is made, since a sweep may list thousands of large ones.
+    pub fn with(&self, bins: &[usize], levels: &[usize]) -> Self {
+        let mut size = self.clone();
+        for (sides, counts) in [(&mut size.states, bins), (&mut size.actions, levels)] {
+            let reals = sides.iter_mut().filter(|side| side.is_real);
+            reals.zip(counts.iter().cycle()).for_each(|(side, count)| side.count = *count as f64);
+        }
+        size
+    }
+
+    pub fn action_count(&self) -> f64 {
+        self.actions.iter().map(|side| side.count).product()
+    }
+
+    pub fn pairs(&self) -> f64 {
+        self.states.iter().fold(self.action_count(), |pairs, side| pairs * side.count)
+    }
+}
+
+/// The counts of one step of a model.
+#[derive(Clone)]
+pub struct Noise {
+    pub operations: f64,
+    pub draws: f64,
+    /// The combinations of draws that an integral goes through.
+    pub points: f64,
+    /// For each state, the most entries that its next value takes to store.
+    pub spreads: Vec<f64>,
+}
+
+impl Noise {
+    pub fn of(model: &Model) -> Self {
+        /// Stands for the outcomes of a law that changes from step to step.
+        const SOME: f64 = 8.0;
+        /// The integrator refuses more combinations than this.
+        const MOST_POINTS: f64 = 2e7;
+        let draws: &[Draw] = model.transition().map_or(&[], |kernel| kernel.dynamics.draws());
+        let (mut points, mut spreads, mut listed) = (1.0, vec![1.0; model.states.len()], Vec::new());
+        for Draw { law, influence, .. } in draws {
+            let (outcomes, spread) = match law {
+                DrawLaw::Fixed(Law::Discrete(law)) => {
+                    law.list(&mut listed);
+                    (listed.len() as f64, listed.len() as f64)
+                }
+                DrawLaw::Varying(family, _) if family.is_discrete() => (SOME, SOME),
+                _ if influence.bends != 0 => (SOME, f64::INFINITY),
+                // An even spread is stored as its two ends.
+                DrawLaw::Fixed(Law::Continuous(Continuous::Uniform)) => (1.0, 2.0),
+                _ => (1.0, f64::INFINITY),
+            };
+            points *= outcomes;
+            let reached =
+                spreads.iter_mut().enumerate().filter(|(state, _)| influence.reaches >> state & 1 == 1);
+            reached.for_each(|(_, so_far)| *so_far *= spread);
+        }
+        let operations = model.tapes().map_or(0, |(tape, _)| tape.program().len()) as f64;
+        Self { operations, draws: draws.len() as f64, points: points.min(MOST_POINTS), spreads }
+    }
+}
