@@ -70,7 +70,12 @@ fn bad_input_exits_with_2_and_a_message() {
         ("solve rustfmt.toml", "line 1, column 1"),
         ("solve case-study --bins 0", "`bins` cannot be `0`"),
         ("solve case-study --learner sync", "--learner"),
-        ("solve case-study --plot missing/figure.svg", "cannot write missing/figure.svg"),
+        ("solve #model=forest", "longrun run"),
+        // Each of these would take days to reach the figures.
+        ("learn case-study --steps 1e12 --plot missing/figure.svg", "cannot write missing/figure.svg"),
+        ("learn case-study --steps 1e12 --plot models", "it names a folder"),
+        ("learn case-study --steps 1e12 --plot Cargo.toml/figure.svg", "cannot write Cargo.toml/figure.svg"),
+        ("learn case-study --steps 1e12 --plot figure.svg --figures polcy", "no figure `polcy`"),
         ("run #model=forest&colour=red", "`colour` is not a setting"),
     ] {
         let Output { status, stdout, stderr } = longrun(arguments).output().unwrap();
@@ -80,15 +85,68 @@ fn bad_input_exits_with_2_and_a_message() {
 }
 
 #[test]
+fn evaluate_takes_the_settings_of_a_learned_policy() {
+    let settings = "case-study --learner sync --delta 2 --steps 300 --bins 9 --effort 1";
+    let (learned, evaluated) =
+        (json(&format!("learn {settings}")), json(&format!("evaluate {settings} --policy learn")));
+    assert_eq!(evaluated["policy_average"], learned["policy_average"]);
+    let stderr = longrun(&format!("evaluate {settings}")).output().unwrap().stderr;
+    assert!(String::from_utf8(stderr).unwrap().contains("--learner has no effect without --policy learn"));
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
-    let mut child = longrun("export case-study --bins 300")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let Output { status, stderr, .. } = child.wait_with_output().unwrap();
-    assert!(status.success() && stderr.is_empty());
+    let closed = || std::io::pipe().unwrap().1;
+    for arguments in [
+        "export case-study --bins 300",
+        "export forest --simulate --steps 1e12",
+        "solve forest",
+        "models",
+        "--help",
+    ] {
+        let Output { status, stderr, .. } = longrun(arguments).stdout(closed()).output().unwrap();
+        assert!(status.success() && stderr.is_empty(), "{arguments}");
+    }
+    assert_eq!(longrun("solve missing.mdp").stderr(closed()).status().unwrap().code(), Some(2));
+}
+
+/// From before the file is probed until after it is written, the folder has the old file or the new, and no other.
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_a_whole_file_and_no_draft() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("figure.svg");
+    let moments = (0..30).map(|moment| ("solve forest --plot", 500 * moment));
+    for (arguments, microseconds) in moments.chain([("learn case-study --steps 1e12 --plot", 100_000)]) {
+        std::fs::write(&file, "<svg>old</svg>\n").unwrap();
+        let child =
+            longrun(arguments).arg(&file).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_micros(microseconds));
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        let Output { status, stderr, .. } = child.wait_with_output().unwrap();
+        assert!((status.success() || status.signal() == Some(2)) && stderr.is_empty(), "{status}");
+        assert!(std::fs::read_to_string(&file).unwrap().ends_with("</svg>\n"));
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn plot_writes_through_a_symbolic_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["figure.svg", "link.svg"].map(|name| folder.path().join(name));
+    std::fs::write(&file, "old").unwrap();
+    std::os::unix::fs::symlink(&file, &link).unwrap();
+    assert!(
+        longrun("run #model=forest&figures=results,policy --plot")
+            .arg(&link)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert!(link.is_symlink() && std::fs::read_to_string(file).unwrap().starts_with("<svg"));
 }
 
 #[test]
