@@ -3,28 +3,36 @@
 use serde::{Deserialize, Serialize};
 
 use super::pack::Pack;
-use super::{Chain, Diagnosis, System};
+use super::{Chain, Diagnosis, System, Verdict};
 use crate::extremes::extremes;
 use crate::grade::Estimate;
 use crate::model::{Chunk, Continuous, LANES};
-use crate::simulate::Streams;
+use crate::simulate::{BLOCK, Relay, Streams};
 use crate::{Result, work};
 
 const TIMES_A_DECADE: f64 = 40.0;
 /// The most runs whose curves are kept in a [`Trace`].
 const MAX_CURVES: usize = 32;
 
-/// Independent runs of a system. There are at least sixteen, which cost no more than one.
+/// The fewest steps, and the least share of all, that sixteen runs take where fewer are asked for.
+const TRIAL: (u64, u64) = (1_000_000, 100);
+
+/// Independent runs of a system. A verdict needs sixteen, so there are at least that many at first. If fewer are
+/// asked for and the sixteen settle, the others wait while those go on, and catch up only if one of them strays.
 pub struct Runs<'a> {
     system: &'a System,
     packs: Vec<Pack<'a>>,
-    count: usize,
+    asked: usize,
+    /// The number of the time at which the runs that were asked for may go on alone.
+    trial: Option<usize>,
+    leaders: Option<Pack<'a>>,
     times: Vec<u64>,
     /// At each time so far, each run's average in the model's own sign.
     averages: Vec<Vec<f64>>,
     path: Vec<Vec<f64>>,
-    /// The time in which runs forget their start, about a tenth of the whole, and each pack's sums then.
-    warm_up: (u64, Vec<Vec<Chunk>>),
+    /// Each pack's sums at the end of the warm-up, which is about a tenth of the whole, and at the latest time.
+    /// Leaders keep those of the times between too.
+    marks: Vec<(u64, Vec<Vec<Chunk>>)>,
 }
 
 /// What figures show of runs.
@@ -49,73 +57,110 @@ impl<'a> Runs<'a> {
         replicas: usize,
         seed: u64,
     ) -> Result<Self> {
-        let count = replicas.max(LANES);
         let pack = |first| Pack::new(system, chain, Streams::new(seed, first));
-        let packs: Vec<_> = (0..count).step_by(LANES).map(pack).collect::<Result<_>>()?;
+        let packs: Vec<_> = (0..replicas).step_by(LANES).map(pack).collect::<Result<_>>()?;
         let earlier =
             |back: u32| (steps as f64 * libm::exp10(-f64::from(back) / TIMES_A_DECADE)).round() as u64;
         let mut times: Vec<u64> = (0..).map(earlier).take_while(|time| *time > 0).collect();
         times.dedup();
         times.reverse();
-        let warm_up = (0, packs.iter().map(|pack| pack.sums.clone()).collect());
-        Ok(Self { system, packs, count, times, averages: Vec::new(), path: Vec::new(), warm_up })
+        let trial = times.iter().position(|time| *time >= TRIAL.0.max(steps / TRIAL.1));
+        let trial = trial.filter(|trial| times[*trial] <= steps / 10);
+        let marks = vec![(0, packs.iter().map(|pack| pack.sums.clone()).collect())];
+        let (averages, path) = Default::default();
+        Ok(Self { system, packs, asked: replicas, trial, leaders: None, times, averages, path, marks })
     }
 
+    /// The runs that have come as far as [`time`](Self::time).
     pub fn count(&self) -> usize {
-        self.count
+        if self.leaders.is_some() { self.asked } else { self.asked.max(LANES) }
     }
 
-    /// The steps that each run has taken.
     pub fn time(&self) -> u64 {
-        self.packs[0].time
+        self.running()[0].time
+    }
+
+    fn running(&self) -> &[Pack<'a>] {
+        self.leaders.as_ref().map_or(&self.packs, std::slice::from_ref)
     }
 
     /// Goes on to the next time at which averages are noted. Returns false if there is none.
     pub async fn advance(&mut self) -> Result<bool> {
         let Some(&time) = self.times.get(self.averages.len()) else { return Ok(false) };
-        work::all(self.packs.iter_mut().map(|pack| pack.run_to(time)))
+        let running = self.leaders.as_mut().map_or(&mut self.packs[..], std::slice::from_mut);
+        work::all(running.iter_mut().map(|pack| pack.run_to(time)))
             .await
             .into_iter()
             .collect::<Result<()>>()?;
-        let sums = self.packs.iter().flat_map(|pack| pack.sums[0]).take(self.count);
+        let sums = self.running().iter().flat_map(|pack| pack.sums[0]).take(self.count());
         self.averages.push(sums.map(|sum| self.system.model.objective.signed(sum / time as f64)).collect());
-        self.path.push(self.packs[0].state());
+        self.path.push(self.running()[0].state());
         if time <= self.times[self.times.len() - 1] / 10 {
-            self.warm_up = (time, self.packs.iter().map(|pack| pack.sums.clone()).collect());
+            self.marks.clear();
+        } else if self.leaders.is_none() {
+            self.marks.truncate(1);
         }
+        self.marks.push((time, self.running().iter().map(|pack| pack.sums.clone()).collect()));
+        self.choose_who_runs().await?;
         Ok(true)
+    }
+
+    async fn choose_who_runs(&mut self) -> Result<()> {
+        let now = self.averages.len() - 1;
+        let (Some(trial), Some(relay)) = (self.trial.filter(|trial| *trial <= now), Relay::new(self.asked))
+        else {
+            return Ok(());
+        };
+        let (diagnosis, mean) = (self.diagnose(), mean_and_deviation(&self.averages[trial]).0);
+        let reach = diagnosis.unrest + 2.0 * diagnosis.spread + 1e-10 * mean.abs();
+        if now == trial && diagnosis.verdict() == Verdict::Settles {
+            let pack = &mut self.packs[0];
+            pack.run_to(pack.time.next_multiple_of(BLOCK as u64)).await?;
+            self.leaders = Some(pack.leaders(relay)?);
+        } else if now == trial || self.averages[now].iter().any(|average| (average - mean).abs() > reach) {
+            (self.trial, self.leaders) = (None, None);
+            self.averages.truncate(trial + 1);
+            self.path.truncate(trial + 1);
+            self.marks = vec![(self.packs[0].time, vec![self.packs[0].sums.clone()])];
+        }
+        Ok(())
     }
 
     /// The averages of the cost or reward, of each report and of clamping, after the warm-up. Each error is half
     /// a 95% interval. It comes from the spread between whole runs, so correlation within a run cannot shrink it.
+    /// Leaders are too few for that, and are cut into stretches of about the length in which they settled or more.
     pub fn estimates(&self) -> Vec<Estimate> {
-        let (runs, (began, early)) = (self.count as f64, &self.warm_up);
-        let student = student(runs - 1.0);
+        let student = student((self.count() * (self.marks.len() - 1) - 1) as f64);
         let estimate = |at: usize| {
-            let lanes = self
-                .packs
-                .iter()
-                .zip(early)
-                .flat_map(|(pack, early)| pack.sums[at].into_iter().zip(early[at]));
-            let averages: Vec<f64> = lanes
-                .take(self.count)
-                .map(|(all, early)| (all - early) / (self.time() - began) as f64)
-                .collect();
-            let (value, deviation) = mean_and_deviation(&averages);
-            Estimate { value, error: student * deviation / runs.sqrt() }
+            let mut stretches = Vec::new();
+            for ((began, early), (ended, late)) in self.marks.iter().zip(&self.marks[1..]) {
+                let sum = |sums: &[Vec<Chunk>], run: usize| sums[run / LANES][at][run % LANES];
+                let steps = (ended - began) as f64;
+                stretches
+                    .extend((0..self.count()).map(|run| (steps, (sum(late, run) - sum(early, run)) / steps)));
+            }
+            let total = |of: &dyn Fn(f64) -> f64| {
+                stretches.iter().map(|(steps, mean)| steps * of(*mean)).sum::<f64>()
+            };
+            let (steps, first) = (total(&|_| 1.0), stretches[0].1);
+            let value = first + total(&|mean| mean - first) / steps;
+            let variance = total(&|mean| (mean - value) * (mean - value)) / (stretches.len() - 1) as f64;
+            Estimate { value, error: student * (variance / steps).sqrt() }
         };
-        let mut estimates: Vec<_> = (0..early[0].len()).map(estimate).collect();
+        let mut estimates: Vec<_> = (0..self.packs[0].sums.len()).map(estimate).collect();
         estimates[0] = estimates[0].signed(self.system.model.objective);
         estimates
     }
 
+    /// Of the time for which there are at least sixteen runs.
     pub fn diagnose(&self) -> Diagnosis {
-        Diagnosis::new(&self.times[..self.averages.len()], &self.averages)
+        let noted = self.averages.partition_point(|runs| runs.len() >= LANES);
+        Diagnosis::new(&self.times[..noted], &self.averages[..noted])
     }
 
     /// A time by which every run was in a recurrent class of the chain, or infinity.
     pub fn entered(&self) -> f64 {
-        extremes(self.packs.iter().flat_map(|pack| pack.entered).take(self.count))[1]
+        extremes(self.packs.iter().flat_map(|pack| pack.entered).take(self.count()))[1]
     }
 
     /// What has been seen so far, showing so many runs.

@@ -10,7 +10,7 @@
 //! invariant measure. Theorem 19 asks for a small δ, with which the estimate closes on its limit only like
 //! n^-δ. With δ = 1 the same update is relative value iteration Q-learning, and the estimate converges quickly.
 
-use super::{Rule, Temporal};
+use super::{Number, Rule, Temporal};
 
 pub type Asynchronous = Temporal<Shift>;
 
@@ -23,7 +23,7 @@ pub struct Shift {
 
 impl Rule for Shift {
     #[inline(always)]
-    fn average(&self, _: usize, value: impl Fn(usize) -> f64) -> f64 {
-        self.delta * value(self.reference)
+    fn average<N: Number>(self, _: N, value: impl Fn(usize) -> N) -> N {
+        value(self.reference) * self.delta
     }
 }

@@ -11,7 +11,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::limit::policy_average;
-use super::{Limit, Rule, Shift};
+use super::{Limit, Number, Rule, Shift};
 use crate::Result;
 use crate::grid::Problem;
 use crate::solve::{FiniteModel, discounted};
@@ -27,12 +27,12 @@ pub struct Discounted {
 
 impl Rule for Discounted {
     #[inline(always)]
-    fn target(&self, lane: usize, cost: f64, next: f64, value: impl Fn(usize) -> f64) -> f64 {
-        self.shift.target(lane, cost, self.discount * next, value)
+    fn target<N: Number>(self, cost: N, next: N, total: N, value: impl Fn(usize) -> N) -> N {
+        self.shift.target(cost, next * self.discount, total, value)
     }
 
-    fn average(&self, _: usize, value: impl Fn(usize) -> f64) -> f64 {
-        (1.0 - self.discount + self.shift.delta) * value(self.shift.reference)
+    fn average<N: Number>(self, _: N, value: impl Fn(usize) -> N) -> N {
+        value(self.shift.reference) * (1.0 - self.discount + self.shift.delta)
     }
 }
 

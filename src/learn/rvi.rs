@@ -7,31 +7,26 @@
 //! Here f is δ times the mean of all Q-values, so no one bin's noise is in every update. It estimates the average,
 //! and the limit is that of Algorithm 2.
 
-use super::Rule;
+use super::{Number, Rule};
 use crate::grid::Problem;
-use crate::model::{Chunk, LANES};
 
-#[derive(Clone)]
+/// The term f(Q), as a multiple of the sum of all Q-values.
+#[derive(Clone, Copy)]
 pub struct MeanValue {
-    weight: f64,
-    /// The sum of each replica's Q-values.
-    sums: Chunk,
+    pub weight: f64,
 }
 
 impl MeanValue {
     pub fn new(problem: &Problem, delta: f64) -> Self {
-        Self { weight: delta / problem.pair_count() as f64, sums: [0.0; LANES] }
+        Self { weight: delta / problem.pair_count() as f64 }
     }
 }
 
 impl Rule for MeanValue {
-    #[inline(always)]
-    fn average(&self, lane: usize, _: impl Fn(usize) -> f64) -> f64 {
-        self.weight * self.sums[lane]
-    }
+    const READS_TOTAL: bool = true;
 
     #[inline(always)]
-    fn moved(&mut self, lane: usize, change: f64) {
-        self.sums[lane] += change;
+    fn average<N: Number>(self, total: N, _: impl Fn(usize) -> N) -> N {
+        total * self.weight
     }
 }

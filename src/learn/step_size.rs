@@ -26,6 +26,15 @@ impl StepSize {
             Self::Delayed(k) => k / (k + n),
         }
     }
+
+    /// The numbers a and b, if the step size is a/(n + b).
+    pub fn as_ratio(self) -> Option<(f64, f64)> {
+        match self {
+            Self::Harmonic => Some((1.0, 0.0)),
+            Self::Delayed(k) => Some((k, k)),
+            Self::Power(_) | Self::Constant(_) => None,
+        }
+    }
 }
 
 impl FromStr for StepSize {

@@ -6,95 +6,156 @@
 //!
 //! and a [`Rule`] says what the target is.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use std::ops::{Add, Mul, Sub};
 
-use super::table::{Tables, least};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x2};
+
 use super::{Learner, StepSize};
 use crate::grid::Problem;
-use crate::model::LANES;
+use crate::model::{Extremes, LANES};
 use crate::simulate::Step;
 
-/// What tells one Q-learner from another. `value` gives V of a cell in the lane's replica.
-pub trait Rule: Send {
+/// A number of one replica, or of two side by side.
+pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self> {}
+impl<N: Copy + Add<Output = N> + Sub<Output = N> + Mul<f64, Output = N>> Number for N {}
+
+/// What tells one Q-learner from another. `total` is the sum of a replica's Q-values, and `value` gives V of a cell.
+pub trait Rule: Copy + Send {
+    /// A rule that says no is spared the work of keeping `total`.
+    const READS_TOTAL: bool = false;
+
     /// The estimate of the optimal average.
-    fn average(&self, lane: usize, value: impl Fn(usize) -> f64) -> f64;
+    fn average<N: Number>(self, total: N, value: impl Fn(usize) -> N) -> N;
 
     /// What a Q-value moves towards, given the cost and the value of the next cell.
     #[inline(always)]
-    fn target(&self, lane: usize, cost: f64, next: f64, value: impl Fn(usize) -> f64) -> f64 {
-        cost + next - self.average(lane, value)
+    fn target<N: Number>(self, cost: N, next: N, total: N, value: impl Fn(usize) -> N) -> N {
+        cost + next - self.average(total, value)
     }
-
-    /// Hears how far a Q-value has moved.
-    #[inline(always)]
-    fn moved(&mut self, _lane: usize, _change: f64) {}
 }
 
 pub struct Temporal<R> {
     problem: Problem,
-    tables: Tables,
-    /// 1 + N(y, u), laid out like the Q-values.
-    counts: Vec<f64>,
+    /// The tables of each replica, and of a spare one if their number is odd.
+    tables: Vec<Table>,
+    replicas: usize,
     rule: R,
     step_size: StepSize,
 }
 
+#[derive(Clone)]
+struct Table {
+    /// For each cell and action: Q(y, u), infinite if the cell does not offer the action, and 1 + N(y, u).
+    entries: Vec<[f64; 2]>,
+    /// For each cell: V(y), and a number between that and the second least Q-value of the cell. The other
+    /// actions need looking at only when the best one rises past it.
+    values: Vec<[f64; 2]>,
+    total: f64,
+}
+
 impl<R: Rule> Temporal<R> {
     pub fn new(problem: &Problem, replicas: usize, rule: R, step_size: StepSize) -> Self {
-        let tables = Tables::new(problem, replicas);
-        Self { problem: problem.clone(), counts: vec![1.0; tables.q.len()], tables, rule, step_size }
+        let (cells, actions) = (problem.states.count(), problem.actions.count());
+        let mut entries = vec![[f64::INFINITY, 1.0]; cells * actions];
+        for (cell, action) in (0..problem.pair_count()).map(|pair| problem.pair(pair)) {
+            entries[cell * actions + action][0] = 0.0;
+        }
+        let tables =
+            vec![Table { entries, values: vec![[0.0; 2]; cells], total: 0.0 }; replicas.next_multiple_of(2)];
+        Self { problem: problem.clone(), tables, replicas, rule, step_size }
     }
 
+    /// Replicas go two at a time, in the halves of a vector. `None` if a step is outside the tables.
     #[inline(always)]
-    fn update<S: Simd>(&mut self, simd: S, steps: &[Step], step_size: impl Fn(f64) -> f64) {
-        let Tables { replicas, cells, stride, ref mut q, ref mut values } = self.tables;
-        let (q, values, rule) = (&mut q[..], &mut values[..], &mut self.rule);
-        let (counts, replicas) = (&mut self.counts[..q.len()], replicas.min(LANES));
-        for step in steps {
-            // Rows whose least may have changed are scanned in a second round, so that no read waits for the write just before it.
-            let (mut stale, mut stale_count) = ([0; LANES], 0);
-            for lane in 0..replicas {
-                let first = lane * cells;
-                let row = first + step.from[lane] as usize;
-                let slot = row * stride + step.action[lane] as usize;
-                let value = |cell: usize| values[first + cell];
-                let target = rule.target(lane, step.cost[lane], value(step.to[lane] as usize), value);
-                let (old, count) = (q[slot], counts[slot] + 1.0);
-                let size = step_size(count);
-                let new = (1.0 - size) * old + size * target;
-                (q[slot], counts[slot]) = (new, count);
-                rule.moved(lane, new - old);
-                stale[stale_count % LANES] = row;
-                stale_count += usize::from((old == values[row]) | (new < values[row]));
+    fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        steps: &[Step],
+        step_size: impl Fn(f64x2<S>) -> f64x2<S>,
+    ) -> Option<()> {
+        let (rule, actions) = (self.rule, self.problem.actions.count());
+        let load = |pair: &[f64; 2]| f64x2::load_array_ref(simd, pair);
+        for (a, [one, other]) in (0..LANES).step_by(2).zip(self.tables.as_chunks_mut().0) {
+            let b = if a + 1 < self.replicas { a + 1 } else { a };
+            let (size, cells) = (one.entries.len(), one.values.len());
+            let (entries_a, entries_b) = (&mut one.entries[..], &mut other.entries[..size]);
+            let (values_a, values_b) = (&mut one.values[..], &mut other.values[..cells]);
+            let mut total = load(&[one.total, other.total]);
+            for Step { from, action, to, cost } in steps {
+                let next = load(&[values_a.get(to[a] as usize)?[0], values_b.get(to[b] as usize)?[0]]);
+                let value = |cell: usize| load(&[values_a[cell][0], values_b[cell][0]]);
+                let target = rule.target(load(&[cost[a], cost[b]]), next, total, value);
+
+                let (row_a, row_b) = (from[a] as usize * actions, from[b] as usize * actions);
+                let entry_a = entries_a.get_mut(row_a + action[a] as usize)?;
+                let entry_b = entries_b.get_mut(row_b + action[b] as usize)?;
+                let (old, count) = load(entry_a).interleave(load(entry_b));
+                let size = step_size(count + 1.0);
+                let new = (f64x2::splat(simd, 1.0) - size) * old + size * target;
+                store((new, count + 1.0), entry_a, entry_b);
+                if R::READS_TOTAL {
+                    total += new - old;
+                }
+
+                let (value_a, value_b) =
+                    (values_a.get_mut(from[a] as usize)?, values_b.get_mut(from[b] as usize)?);
+                let (least, second) = load(value_a).interleave(load(value_b));
+                let was_best = old.simd_eq(least);
+                store(least_two(new, was_best.select(second, least), second), value_a, value_b);
+                if (was_best & new.simd_gt(second)).any_true() {
+                    let (mut least, mut second) = (load(&[f64::INFINITY; 2]), load(&[f64::INFINITY; 2]));
+                    for (a, b) in entries_a.get(row_a..row_a + actions)?.iter().zip(entries_b.get(row_b..)?) {
+                        (least, second) = least_two(load(&[a[0], b[0]]), least, second);
+                    }
+                    store((least, second), value_a, value_b);
+                }
             }
-            for &row in &stale[..stale_count] {
-                values[row] = least(simd, &q[row * stride..][..stride]);
-            }
+            [one.total, other.total] = total.to_array();
         }
+        Some(())
     }
+
+    fn of_pairs(&self, replica: usize, part: usize) -> Vec<f64> {
+        let (actions, entries) = (self.problem.actions.count(), &self.tables[replica].entries);
+        let pairs = (0..self.problem.pair_count()).map(|pair| self.problem.pair(pair));
+        pairs.map(|(cell, action)| entries[cell * actions + action][part]).collect()
+    }
+}
+
+#[inline(always)]
+fn least_two<S: Simd>(new: f64x2<S>, least: f64x2<S>, second: f64x2<S>) -> (f64x2<S>, f64x2<S>) {
+    (new.lesser(least), new.greater(least).lesser(second))
+}
+
+/// Stores two numbers of each of two replicas.
+#[inline(always)]
+fn store<S: Simd>((first, second): (f64x2<S>, f64x2<S>), to_a: &mut [f64; 2], to_b: &mut [f64; 2]) {
+    let (a, b) = first.interleave(second);
+    a.store_array(to_a);
+    b.store_array(to_b);
 }
 
 impl<R: Rule> Learner for Temporal<R> {
     fn observe(&mut self, steps: &[Step]) {
-        match self.step_size {
-            StepSize::Harmonic => {
-                dispatch!(Level::new(), simd => self.update(simd, steps, |n| 1.0 / n))
-            }
-            other => dispatch!(Level::new(), simd => self.update(simd, steps, |n| other.at(n))),
-        }
+        let size = self.step_size;
+        let updated = dispatch!(Level::new(), simd => match size.as_ratio() {
+            Some((above, below)) => self.update(simd, steps, |n| f64x2::splat(simd, above) / (n + below)),
+            None => self.update(simd, steps, |n| f64x2::load_array_ref(simd, &[size.at(n[0]), size.at(n[1])])),
+        });
+        updated.expect("steps are of the learner's problem");
     }
 
     fn q_values(&self, replica: usize) -> Vec<f64> {
-        self.tables.of_pairs(&self.tables.q, &self.problem, replica)
+        self.of_pairs(replica, 0)
     }
 
     fn average(&self, replica: usize) -> f64 {
-        self.rule.average(replica, |cell| self.tables.values[replica * self.tables.cells + cell])
+        let Table { values, total, .. } = &self.tables[replica];
+        self.rule.average(*total, |cell| values[cell][0])
     }
 
     fn counts(&self, replica: usize) -> Vec<f64> {
-        let counts = self.tables.of_pairs(&self.counts, &self.problem, replica);
-        counts.into_iter().map(|count| count - 1.0).collect()
+        self.of_pairs(replica, 1).into_iter().map(|count| count - 1.0).collect()
     }
 }

@@ -29,12 +29,20 @@ pub trait Dynamics: Send + Sync {
     /// Fills the parameter and guard columns of a draw, from the inputs and the draws before it.
     fn prepare(&self, _draw: usize, _batch: &mut Batch) {}
 
-    /// Runs `steps` steps in a row, one a chunk, each from the state that the last reached. Actions and draws
-    /// are filled in beforehand.
+    /// The part of `step` that gives the next state. A trajectory waits for this alone.
+    fn advance(&self, batch: &mut Batch) {
+        self.step(batch);
+    }
+
+    /// The part of `step` that `advance` leaves out.
+    fn complete(&self, _batch: &mut Batch) {}
+
+    /// Advances `steps` steps in a row, one a chunk, each from the state that the last reached. Actions and
+    /// draws are filled in beforehand.
     fn roll(&self, batch: &mut Batch, states: &[Variable], steps: usize) {
         for step in 0..steps {
             batch.select(step * LANES..(step + 1) * LANES);
-            self.step(batch);
+            self.advance(batch);
             super::tape::carry_states(batch, states, step);
         }
     }

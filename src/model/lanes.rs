@@ -25,6 +25,12 @@ macro_rules! lanewise {
 }
 pub(crate) use lanewise;
 
+/// Adding zero keeps the compiler from making this a call, which WebAssembly would take longer over.
+#[inline(always)]
+pub fn copy<S: Simd>(simd: S, from: &Chunk, to: &mut Chunk) {
+    lanewise!(simd, to, value @ from => value + 0.0);
+}
+
 /// The lesser and the greater in each lane, or `other` where they are equal or either is NaN. Unlike `min` and
 /// `max`, these are one instruction in WebAssembly too, and agree on every processor.
 pub trait Extremes<S: Simd>: SimdFloat<S, Element = f64> {
@@ -65,13 +71,13 @@ fn pairwise<S: Simd, V: SimdFloat<S, Element = f64>>(
 
 impl<S: Simd, V: SimdFloat<S, Element = f64>> Extremes<S> for V {}
 
-/// Converts whole numbers below 2³² without a cast, which is slow in WebAssembly: adding 2⁵² puts them in the
-/// low bits.
+/// Adding this to a whole number below 2³² puts it in the low bits. A cast is slow in WebAssembly.
+pub const TO_BITS: f64 = (1u64 << 52) as f64;
+
 #[inline(always)]
 pub fn whole_numbers<S: Simd>(simd: S, chunk: &Chunk) -> [u32; LANES] {
-    const SHIFT: f64 = (1u64 << 52) as f64;
     let (low, high) = (f64x8::from_slice(simd, &chunk[..8]), f64x8::from_slice(simd, &chunk[8..]));
-    simd.narrow_u64x8((low + SHIFT).to_bits(), (high + SHIFT).to_bits()).to_array()
+    simd.narrow_u64x8((low + TO_BITS).to_bits(), (high + TO_BITS).to_bits()).to_array()
 }
 
 /// In each lane, the whole number below `counts` that a uniform number picks.

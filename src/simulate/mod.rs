@@ -1,19 +1,25 @@
 //! Batches of transitions over SIMD lanes, one replica a lane, and the random streams behind them.
 
 mod path;
+mod relay;
 mod sampler;
 mod streams;
 mod sweep;
+mod tabulated;
 mod transform;
 
 pub use path::{Choose, Paths};
-pub use sampler::{Act, BLOCK, Sampler};
-pub use streams::Streams;
+pub use relay::{Relay, Relayed, Runner};
+pub use sampler::{Act, BLOCK, Position, Sampler};
+pub use streams::{LEG, Streams};
 pub use sweep::Sweeps;
+pub use tabulated::{StepTable, Tabulated};
+
+use fearless_simd::{Level, dispatch};
 
 use crate::Result;
 use crate::grid::Problem;
-use crate::model::{Chunk, LANES};
+use crate::model::{Chunk, LANES, copy};
 
 /// One quantized transition for each of sixteen replicas: all that a learner sees.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,5 +40,7 @@ fn record(problem: &Problem, sampler: &mut Sampler, steps: &mut [Step]) {
     let next = sampler.batch.shape().output(0);
     problem.states.locate_lanes(&mut sampler.batch, next, |step, cells| steps[step].to = cells);
     let costs = sampler.chunks(next + problem.states.axes.len());
-    steps.iter_mut().zip(costs).for_each(|(step, cost)| step.cost = *cost);
+    dispatch!(Level::new(), simd => for (step, cost) in steps.iter_mut().zip(costs) {
+        copy(simd, cost, &mut step.cost);
+    });
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{BLOCK, Sampler, Source, Step, Streams};
+use super::{BLOCK, Position, Runner, Sampler, Source, Step, Streams};
 use crate::Result;
 use crate::grid::{Availability, Problem};
 use crate::model::{Batch, Chunk, LANES, pick_below};
@@ -17,28 +17,25 @@ type Lanes = [u32; LANES];
 pub struct Paths {
     problem: Problem,
     sampler: Sampler,
-    streams: Streams,
+    position: Position,
     actions: ActionColumns,
-    /// The model's `explore` lines, with streams of their own.
-    explore: Option<(Sampler, Streams)>,
+    /// The model's `explore` lines.
+    explore: Option<Sampler>,
     uniforms: [Chunk; BLOCK],
     steps: [Step; BLOCK],
 }
 
 impl Paths {
-    pub fn new(problem: &Problem, mut streams: Streams) -> Result<Self> {
-        let mut sampler = Sampler::new(problem.model.transition()?);
-        sampler.start(&problem.model.start, &mut streams)?;
-        let mut steps = [Step::default(); BLOCK];
-        problem.states.locate_lanes(&mut sampler.batch, 0, |_, cells| steps[BLOCK - 1].to = cells);
+    pub fn new(problem: &Problem, streams: Streams) -> Result<Self> {
+        let sampler = Sampler::new(problem.model.transition()?);
         Ok(Self {
             problem: problem.clone(),
+            position: sampler.start(&problem.model.start, streams)?,
             sampler,
-            explore: problem.model.explore.as_ref().map(|rule| (Sampler::new(rule), streams.fork())),
-            streams,
             actions: ActionColumns::new(problem),
+            explore: problem.model.explore.as_ref().map(Sampler::new),
             uniforms: [[0.0; LANES]; BLOCK],
-            steps,
+            steps: [Step::default(); BLOCK],
         })
     }
 
@@ -55,26 +52,26 @@ impl Paths {
     }
 
     fn steer_lanes(&mut self, choose: &mut dyn FnMut(&Problem, &Lanes, &Chunk) -> Lanes) -> Result<&[Step]> {
-        let Self { problem, sampler, streams, actions, uniforms, steps, .. } = self;
-        streams.fill(uniforms);
-        let mut act = |batch: &mut Batch, step: usize| {
+        let Self { problem, sampler, position, actions, uniforms, steps, .. } = self;
+        position.streams.fill(uniforms);
+        let mut act = |batch: &mut Batch, _: &mut Streams, step: usize| {
             let Step { from, action, .. } = &mut steps[step];
             problem.states.locate_lanes(batch, 0, |_, cells| *from = cells);
             *action = choose(problem, from, &uniforms[step]);
             actions.set(batch, &steps[step..=step])
         };
-        sampler.roll(streams, Some(&mut act))?;
+        sampler.roll(position, Some(&mut act))?;
         Ok(self.quantize())
     }
 
     /// Takes a block of steps by the model's `explore` lines.
-    fn follow(&mut self, (explore, rule_streams): &mut (Sampler, Streams)) -> Result<&[Step]> {
-        let Self { problem, sampler, streams, actions, steps, .. } = self;
-        let mut act = |batch: &mut Batch, step: usize| {
+    fn follow(&mut self, explore: &mut Sampler) -> Result<&[Step]> {
+        let Self { problem, sampler, position, actions, steps, .. } = self;
+        let mut act = |batch: &mut Batch, streams: &mut Streams, step: usize| {
             explore.batch.select(0..LANES);
             (0..explore.kernel.inputs.len())
                 .for_each(|state| explore.batch.column_mut(state).copy_from_slice(batch.input(state)));
-            explore.run(rule_streams, 1)?;
+            explore.run(streams, 1)?;
             let (first, Step { from, action, .. }) = (explore.batch.shape().output(0), &mut steps[step]);
             problem.actions.locate_lanes(&mut explore.batch, first, |_, actions| *action = actions);
             if !problem.offers_all() {
@@ -85,29 +82,38 @@ impl Paths {
             }
             actions.set(batch, &steps[step..=step])
         };
-        sampler.roll(streams, Some(&mut act))?;
+        sampler.roll(position, Some(&mut act))?;
         Ok(self.quantize())
     }
 
     /// Takes a block of steps whose actions do not depend on the state.
     fn wander(&mut self) -> Result<&[Step]> {
-        let Self { problem, sampler, streams, actions, uniforms, steps, .. } = self;
+        let Self { problem, sampler, position, actions, uniforms, steps, .. } = self;
         let counts = [problem.actions.count() as f64; LANES];
-        streams.fill(uniforms);
+        position.streams.fill(uniforms);
         dispatch!(Level::new(), simd => for (step, uniforms) in steps.iter_mut().zip(&*uniforms) {
             step.action = pick_below(simd, &counts, uniforms);
         });
         sampler.batch.select(0..BLOCK * LANES);
         actions.set(&mut sampler.batch, steps)?;
-        sampler.roll(streams, None)?;
+        sampler.roll(position, None)?;
         Ok(self.quantize())
     }
 
     fn quantize(&mut self) -> &[Step] {
-        let mut from = self.steps[BLOCK - 1].to;
-        super::record(&self.problem, &mut self.sampler, &mut self.steps);
-        self.steps.iter_mut().for_each(|step| step.from = std::mem::replace(&mut from, step.to));
-        &self.steps
+        let Self { problem, sampler, steps, .. } = self;
+        sampler.batch.select(0..LANES);
+        problem.states.locate_lanes(&mut sampler.batch, 0, |_, cells| steps[0].from = cells);
+        sampler.batch.select(0..BLOCK * LANES);
+        super::record(problem, sampler, steps);
+        (1..BLOCK).for_each(|step| steps[step].from = steps[step - 1].to);
+        steps
+    }
+}
+
+impl Runner for Paths {
+    fn position(&mut self) -> &mut Position {
+        &mut self.position
     }
 }
 

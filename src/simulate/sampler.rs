@@ -3,13 +3,20 @@
 use super::Streams;
 use super::transform::Transform;
 use crate::Result;
-use crate::model::{Batch, Chunk, DrawLaw, Kernel, LANES, carry_states};
+use crate::model::{Batch, Chunk, DrawLaw, Kernel, LANES, Variable, carry_states};
 
 /// Steps in a block. Work that does not depend on the state is done a block at a time.
 pub const BLOCK: usize = 16;
 
 /// Sets the actions of one step from its state. It is given the batch with that step selected, and the step.
-pub type Act<'a> = &'a mut dyn FnMut(&mut Batch, usize) -> Result<()>;
+pub type Act<'a> = &'a mut dyn FnMut(&mut Batch, &mut Streams, usize) -> Result<()>;
+
+/// Where sixteen trajectories stand between two blocks: all that their future depends on.
+#[derive(Clone)]
+pub struct Position {
+    pub states: Vec<Chunk>,
+    pub streams: Streams,
+}
 
 /// A kernel with a batch to run on. Chunk `t` of the batch is step `t` of a block, and each lane is a replica.
 pub struct Sampler {
@@ -38,47 +45,60 @@ impl Sampler {
     /// Draws and computes `steps` independent steps from inputs that are already set.
     pub fn run(&mut self, streams: &mut Streams, steps: usize) -> Result<()> {
         self.draw_ahead(streams, steps);
-        self.finish_draws_and_step();
+        self.finish_draws();
+        self.kernel.dynamics.step(&mut self.batch);
         self.check(steps)
     }
 
-    /// Sets the state from which [`roll`](Self::roll) goes on, to a sample of a model's start.
-    pub fn start(&mut self, start: &Kernel, streams: &mut Streams) -> Result<()> {
+    /// Samples a model's start.
+    pub fn start(&self, start: &Kernel, streams: Streams) -> Result<Position> {
         let mut sampler = Self::new(start);
-        sampler.run(streams, 1)?;
-        self.batch.select(BLOCK * LANES..(BLOCK + 1) * LANES);
-        for (state, variable) in self.kernel.targets.iter().enumerate() {
-            let values = sampler.batch.output(state).iter().map(|value| variable.domain.nearest(*value));
-            self.batch.column_mut(state).iter_mut().zip(values).for_each(|(lane, value)| *lane = value);
-        }
-        Ok(())
+        sampler.run(&mut streams.fork(), 1)?;
+        let sampled = |(state, variable): (usize, &Variable)| {
+            std::array::from_fn(|lane| variable.domain.nearest(sampler.batch.output(state)[lane]))
+        };
+        Ok(Position { states: self.kernel.targets.iter().enumerate().map(sampled).collect(), streams })
     }
 
     /// Takes a block of steps, each from the state that the last reached. Actions are set by `act`, or else
     /// beforehand. Afterwards the window is the block.
-    pub fn roll(&mut self, streams: &mut Streams, mut act: Option<Act<'_>>) -> Result<()> {
+    pub fn roll(
+        &mut self,
+        Position { states, streams }: &mut Position,
+        mut act: Option<Act<'_>>,
+    ) -> Result<()> {
         let (chunks, stride, _) = self.batch.chunks();
-        (0..self.kernel.targets.len())
-            .for_each(|state| chunks[state * stride] = chunks[state * stride + BLOCK]);
+        states.iter().enumerate().for_each(|(state, lanes)| chunks[state * stride] = *lanes);
         self.draw_ahead(streams, BLOCK);
         if act.is_none() && self.transforms.iter().all(Option::is_some) {
             self.kernel.dynamics.roll(&mut self.batch, &self.kernel.targets, BLOCK);
         } else {
             for step in 0..BLOCK {
                 self.batch.select(step * LANES..(step + 1) * LANES);
-                if let Some(Err(error)) = act.as_mut().map(|act| act(&mut self.batch, step)) {
+                if let Some(Err(error)) = act.as_mut().map(|act| act(&mut self.batch, streams, step)) {
                     // An earlier step's fault would be the cause.
-                    return self.check(step).and(Err(error));
+                    return self.complete(step).and(Err(error));
                 }
-                self.finish_draws_and_step();
+                self.finish_draws();
+                self.kernel.dynamics.advance(&mut self.batch);
                 carry_states(&mut self.batch, &self.kernel.targets, step);
             }
         }
-        self.check(BLOCK)
+        streams.end_block();
+        let (chunks, stride, _) = self.batch.chunks();
+        states.iter_mut().enumerate().for_each(|(state, lanes)| *lanes = chunks[state * stride + BLOCK]);
+        self.complete(BLOCK)
+    }
+
+    /// Computes the costs and reports of the first `steps` steps, and checks them.
+    fn complete(&mut self, steps: usize) -> Result<()> {
+        self.batch.select(0..steps * LANES);
+        self.kernel.dynamics.complete(&mut self.batch);
+        self.check(steps)
     }
 
     /// Fills the draws of fixed laws, and gives the others the uniform numbers that they will be made from.
-    fn draw_ahead(&mut self, streams: &mut Streams, steps: usize) {
+    pub(super) fn draw_ahead(&mut self, streams: &mut Streams, steps: usize) {
         self.batch.select(0..steps * LANES);
         for (draw, transform) in self.transforms.iter().enumerate() {
             let chunks = self.batch.column_mut(self.batch.shape().draw(draw)).as_chunks_mut().0;
@@ -87,7 +107,7 @@ impl Sampler {
         }
     }
 
-    fn finish_draws_and_step(&mut self) {
+    fn finish_draws(&mut self) {
         let Self { kernel, batch, parameters, .. } = self;
         for (index, draw) in kernel.dynamics.draws().iter().enumerate() {
             let DrawLaw::Varying(family, columns) = &draw.law else { continue };
@@ -103,7 +123,6 @@ impl Sampler {
                     if is_unused { 0.0 } else { family.sample(parameters, value(column)) };
             }
         }
-        kernel.dynamics.step(batch);
     }
 
     /// Checks the first `steps` steps, and reports the earliest fault.

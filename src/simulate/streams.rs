@@ -7,27 +7,59 @@ use rand_xoshiro::SplitMix64;
 
 use crate::model::{Chunk, LANES};
 
+/// Blocks in a leg. Each leg of a trajectory has a generator of its own, so it can be run before those ahead of it.
+pub const LEG: usize = 32;
+
 /// Sixteen Xoshiro256+ generators side by side. What a replica draws depends on its seed and number alone.
 #[derive(Clone)]
 pub struct Streams {
+    /// Each lane's leg `k` is seeded from its key plus `k`.
+    keys: [u64; LANES],
+    /// The blocks of the current leg that have ended.
+    blocks: usize,
     words: [[u64; LANES]; 4],
 }
 
 impl Streams {
     /// The streams of replicas `first..first + LANES`.
     pub fn new(seed: u64, first: usize) -> Self {
-        let mut words = [[0; LANES]; 4];
+        Self::keyed(&|lane| scrambled(scrambled(seed).wrapping_add((first + lane) as u64)))
+    }
+
+    fn keyed(key: &dyn Fn(usize) -> u64) -> Self {
+        let mut streams = Self { keys: [0; LANES], blocks: 0, words: [[0; LANES]; 4] };
         for lane in 0..LANES {
-            let mut seeder = seeder(seed, first + lane);
-            words.iter_mut().for_each(|word| word[lane] = seeder.next_u64());
+            streams.keys[lane] = key(lane);
+            let mut seeder = SplitMix64::seed_from_u64(scrambled(streams.keys[lane]));
+            streams.words.iter_mut().for_each(|word| word[lane] = seeder.next_u64());
         }
-        Self { words }
+        streams
     }
 
     /// Further streams for the same replicas, independent of these.
     #[must_use]
     pub fn fork(&self) -> Self {
-        Self { words: self.words.map(|lanes| lanes.map(scrambled)) }
+        Self::keyed(&|lane| scrambled(!self.keys[lane]))
+    }
+
+    /// The streams at the start of the leg that comes so many after the current one.
+    #[must_use]
+    pub(super) fn skipping(&self, legs: usize) -> Self {
+        Self::keyed(&|lane| self.keys[lane].wrapping_add(legs as u64))
+    }
+
+    /// The first `width` lanes at the start of the current leg, then the same at the next leg, and so on.
+    #[must_use]
+    pub(super) fn staggered(&self, width: usize) -> Self {
+        Self::keyed(&|lane| self.keys[lane % width].wrapping_add((lane / width) as u64))
+    }
+
+    /// Notes that all numbers of a block have been drawn.
+    pub(super) fn end_block(&mut self) {
+        self.blocks += 1;
+        if self.blocks == LEG {
+            *self = self.skipping(1);
+        }
     }
 
     /// Fills chunks with uniform numbers strictly between 0 and 1, each lane from its own stream.
@@ -43,14 +75,11 @@ fn scrambled(value: u64) -> u64 {
     SplitMix64::seed_from_u64(value).next_u64()
 }
 
-fn seeder(seed: u64, replica: usize) -> SplitMix64 {
-    SplitMix64::seed_from_u64(scrambled(scrambled(seed).wrapping_add(replica as u64)))
-}
-
 #[inline(always)]
 fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
     // Two of the processor's own vectors at a time: their state stays in registers, and their work overlaps.
     let width = S::u64s::LEN;
+    let swap_halves = S::u8s::from_fn(simd, |byte| (byte % 16) as u8 ^ 4);
     for first in (0..LANES).step_by(2 * width) {
         let lanes = [first..first + width, first + width..first + 2 * width];
         let mut states = [[S::u64s::splat(simd, 0); 4]; 2];
@@ -59,20 +88,18 @@ fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
                 *word = S::u64s::from_slice(simd, &stored[lanes.clone()]);
             }
         }
-        for pair in chunks.chunks_mut(2) {
-            for ([a, b, c, d], lanes) in states.iter_mut().zip(&lanes) {
-                let bits = *a + *d;
-                uniform::<S>(bits).store_slice(&mut pair[0][lanes.clone()]);
-                if let Some(second) = pair.get_mut(1) {
-                    uniform::<S>(bits << 32 | bits >> 32).store_slice(&mut second[lanes.clone()]);
-                }
-                let shifted = *b << 17;
-                *c ^= *a;
-                *d ^= *b;
-                *b ^= *c;
-                *a ^= *d;
-                *c ^= shifted;
-                *d = *d << 45 | *d >> 19;
+        let (pairs, odd) = chunks.as_chunks_mut();
+        for [first, second] in pairs {
+            for (state, lanes) in states.iter_mut().zip(&lanes) {
+                let bits = next::<S>(state);
+                uniform::<S>(bits).store_slice(&mut first[lanes.clone()]);
+                uniform::<S>(bits.swizzle_dyn_within_blocks(swap_halves))
+                    .store_slice(&mut second[lanes.clone()]);
+            }
+        }
+        if let [last] = odd {
+            for (state, lanes) in states.iter_mut().zip(&lanes) {
+                uniform::<S>(next::<S>(state)).store_slice(&mut last[lanes.clone()]);
             }
         }
         for (state, lanes) in states.iter().zip(&lanes) {
@@ -81,6 +108,18 @@ fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
             }
         }
     }
+}
+
+#[inline(always)]
+fn next<S: Simd>([a, b, c, d]: &mut [S::u64s; 4]) -> S::u64s {
+    let (output, shifted) = (*a + *d, *b << 17);
+    *c ^= *a;
+    *d ^= *b;
+    *b ^= *c;
+    *a ^= *d;
+    *c ^= shifted;
+    *d = *d << 45 | *d >> 19;
+    output
 }
 
 #[inline(always)]
@@ -102,7 +141,7 @@ mod tests {
         streams.fill(&mut chunks[..2]);
         streams.fill(&mut chunks[2..]);
         for lane in 0..LANES {
-            let mut reference = Xoshiro256Plus::from_rng(&mut seeder(7, 16 + lane));
+            let mut reference = Xoshiro256Plus::seed_from_u64(scrambled(streams.keys[lane]));
             for pair in chunks.chunks(2) {
                 let bits = reference.next_u64();
                 let expected =

@@ -7,8 +7,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::BLOCK;
 use crate::model::{
-    Chunk, Continuous, Discrete, LANES, Law, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, Vector, lanewise,
-    pick_below,
+    Chunk, Continuous, Discrete, LANES, Law, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, TO_BITS, Vector,
+    lanewise, pick_below,
 };
 
 pub enum Transform {
@@ -118,9 +118,8 @@ fn normal<S: Simd>(simd: S, block: &mut [Chunk]) {
 #[inline(always)]
 fn log<S: Simd>(simd: S, x: Vector<S>) -> Vector<S> {
     // x = 2^exponent × mantissa, with the mantissa near 1; then the series of 2·atanh.
-    const SHIFT: f64 = (1u64 << 52) as f64;
     let biased = (x * SQRT_2).bitcast::<S::u64s>() >> 52;
-    let exponent = (biased | SHIFT.to_bits()).bitcast::<Vector<S>>() - (SHIFT + 1023.0);
+    let exponent = (biased | TO_BITS.to_bits()).bitcast::<Vector<S>>() - (TO_BITS + 1023.0);
     let mantissa = (x.bitcast::<S::u64s>() + (1023 << 52) - (biased << 52)).bitcast::<Vector<S>>();
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     let series = [2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0];

@@ -54,10 +54,10 @@ fn integration_finds_each_mean_and_variance() {
 
 fn samples(text: &str, output: usize) -> Vec<f64> {
     let model = Model::parse(text).unwrap();
-    let (mut sampler, mut streams) = (Sampler::new(model.transition().unwrap()), Streams::new(5, 0));
-    sampler.start(&model.start, &mut streams).unwrap();
+    let mut sampler = Sampler::new(model.transition().unwrap());
+    let mut position = sampler.start(&model.start, Streams::new(5, 0)).unwrap();
     let mut block =
-        || sampler.roll(&mut streams, None).map(|()| sampler.batch.output(output).to_vec()).unwrap();
+        || sampler.roll(&mut position, None).map(|()| sampler.batch.output(output).to_vec()).unwrap();
     (0..200_000 / (BLOCK * LANES)).flat_map(|_| block()).collect()
 }
 

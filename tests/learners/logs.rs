@@ -79,16 +79,16 @@ fn the_interval_covers_the_truth_and_is_not_idly_wide() {
     let cases = [("case-study", "bins=4 levels=3", 0.335881), ("forest", "", 3.24), (ties, "", 1.5)];
     for (model, grid, truth) in cases {
         let (mut covered, mut widths, mut squares) = (0, 0.0, 0.0);
-        for seed in 0..200 {
+        for seed in 0..600 {
             let found =
                 learned(study(model, grid, &simulate(model, &format!("{grid} steps=3000 seed={seed}"))));
             let (error, [low, high]) = (found.averages[0] - truth, found.log.unwrap().interval.unwrap());
             covered += usize::from(low <= truth && truth <= high);
             (widths, squares) = (widths + high - low, squares + error * error);
         }
-        let spread = widths / 200.0 / (squares / 200.0).sqrt();
-        println!("{model}: {covered} of 200, {spread} errors wide");
-        assert!(covered >= 184 && spread < 7.0, "{model}: {covered} of 200, {spread} errors wide");
+        let spread = widths / 600.0 / (squares / 600.0).sqrt();
+        println!("{model}: {covered} of 600, {spread} errors wide");
+        assert!(covered >= 552 && spread < 7.0, "{model}: {covered} of 600, {spread} errors wide");
     }
 }
 

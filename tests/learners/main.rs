@@ -4,6 +4,7 @@ mod limits;
 mod logs;
 mod reports;
 mod sheets;
+mod sources;
 
 use longrun::experiment::report::{Body, Learned};
 use longrun::{Experiment, Origin, Report, Verb};

@@ -77,8 +77,8 @@ async fn evaluate(
     let settings = &experiment.settings.learning;
     let (steps, replicas) = (settings.steps.0, settings.replicas.0 as usize);
     let mut runs = Runs::new(system, chain.as_ref(), steps, replicas, settings.seed.0)?;
-    found.runs = runs.count() as u32;
     while runs.advance().await? {
+        found.runs = runs.count() as u32;
         work::announce(runs.time() as f64 / steps as f64);
         if runs.time() * runs.count() as u64 >= FIRST_PREVIEW {
             show(Evaluation { trace: runs.trace(replicas), ..found.clone() });

@@ -5,8 +5,8 @@ use crate::experiment::settings::{Delta, LearnerName, LearningSettings};
 use crate::format::{number, significant};
 use crate::grid::Problem;
 use crate::learn::{
-    Averaged, Differential, Discount, Discounted, Empirical, Learner, Limit, MeanValue, Online, Pack, Rule,
-    Shift, StepSize, Synchronous, Temporal,
+    Averaged, Discount, Discounted, Empirical, Learner, Limit, MeanValue, Online, Pack, Rule, Shift,
+    StepSize, Synchronous, Temporal, differential,
 };
 use crate::simulate::Streams;
 use crate::{Experiment, Result};
@@ -69,9 +69,9 @@ impl Plan {
                 temporal(MeanValue::new(problem, delta), step_size),
             ),
             LearnerName::Differential => {
-                let rule = Differential::new(problem, delta);
+                let rule = differential(problem, delta);
                 (
-                    format!("Differential Q-learning, η = {}", significant(rule.gain, 3)),
+                    format!("Differential Q-learning, η = {}", significant(rule.weight, 3)),
                     temporal(rule, step_size),
                 )
             }
@@ -104,8 +104,10 @@ impl Plan {
     pub fn pack(&self, problem: &Problem, replicas: usize, streams: Streams) -> Result<Pack> {
         let learner = (self.build)(problem, replicas)?;
         let (learner, source): (Box<dyn Learner>, _) = match &self.samples.source {
-            Some(open) if self.is_averaged => (Box::new(Averaged::new(learner, replicas)), open(streams)?),
-            Some(open) => (learner, open(streams)?),
+            Some(open) if self.is_averaged => {
+                (Box::new(Averaged::new(learner, replicas)), open(streams, replicas)?)
+            }
+            Some(open) => (learner, open(streams, replicas)?),
             None => {
                 let (online, steering) = Online::new(problem, learner, replicas, streams)?;
                 (Box::new(online), steering)
@@ -115,8 +117,8 @@ impl Plan {
     }
 }
 
-fn temporal<R: Rule + Clone + Sync + 'static>(rule: R, step_size: StepSize) -> Build {
-    Box::new(move |problem, replicas| Ok(Box::new(Temporal::new(problem, replicas, rule.clone(), step_size))))
+fn temporal<R: Rule + Sync + 'static>(rule: R, step_size: StepSize) -> Build {
+    Box::new(move |problem, replicas| Ok(Box::new(Temporal::new(problem, replicas, rule, step_size))))
 }
 
 /// What to change if the learner ends far from its limit.

@@ -9,10 +9,11 @@ use crate::grid::{Problem, Weights};
 use crate::learn::Limit;
 use crate::learn::log::{self, Reader, Summary};
 use crate::quantize::Exploration;
-use crate::simulate::{Paths, Source, Streams, Sweeps};
+use crate::simulate::{Paths, Relayed, Source, StepTable, Streams, Sweeps, Tabulated};
 use crate::{Error, Experiment, Result};
 
-pub type Open = Box<dyn Fn(Streams) -> Result<Box<dyn Source>> + Send + Sync>;
+/// Opens the source of so many replicas.
+pub type Open = Box<dyn Fn(Streams, usize) -> Result<Box<dyn Source>> + Send + Sync>;
 
 pub struct Samples {
     pub limit: Limit,
@@ -54,7 +55,7 @@ impl Samples {
         let limit = Limit::new(problem, &weights, evenly(problem)).await?;
         let (l_x, problem) = (weights.l_x(problem), problem.clone());
         let open: Open =
-            Box::new(move |streams| Ok(Box::new(Sweeps::new(&problem, weights.clone(), streams)?)));
+            Box::new(move |streams, _| Ok(Box::new(Sweeps::new(&problem, weights.clone(), streams)?)));
         Ok(Self { limit, l_x, steps, log: None, source: Some(open) })
     }
 
@@ -62,9 +63,14 @@ impl Samples {
     async fn explored(experiment: &Experiment, problem: &Problem) -> Result<Self> {
         let Exploration { weights, visits } = Exploration::of(problem).await?;
         let (limit, l_x) = (Limit::new(problem, &weights, visits).await?, weights.l_x(problem));
-        let problem = problem.clone();
-        let open: Open = Box::new(move |streams| Ok(Box::new(Paths::new(&problem, streams)?)));
-        Ok(Self { limit, l_x, steps: experiment.settings.learning.steps.0, log: None, source: Some(open) })
+        let (problem, settings) = (problem.clone(), &experiment.settings.learning);
+        let steps = settings.steps.0;
+        let table = StepTable::new(&problem, steps * settings.replicas.0).await.map(Arc::new);
+        let open: Open = Box::new(move |streams, replicas| match &table {
+            Some(table) => Ok(Relayed::boxed(Tabulated::new(table.clone(), streams)?, replicas)),
+            None => Ok(Relayed::boxed(Paths::new(&problem, streams)?, replicas)),
+        });
+        Ok(Self { limit, l_x, steps, log: None, source: Some(open) })
     }
 
     /// Trajectories that the learner steers. Where they go within a bin depends on what it learns, so its values
@@ -90,7 +96,7 @@ impl Samples {
         let (limit, summary) = log::study(problem, reader(experiment, problem)?).await?;
         let (l_x, steps) = (problem.states.l_x(), summary.reading.transitions);
         let (experiment, problem) = (experiment.clone(), problem.clone());
-        let open: Open = Box::new(move |_| Ok(Box::new(reader(&experiment, &problem)?)));
+        let open: Open = Box::new(move |_, _| Ok(Box::new(reader(&experiment, &problem)?)));
         Ok(Self { limit, l_x, steps, log: Some(summary), source: Some(open) })
     }
 }

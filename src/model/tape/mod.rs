@@ -35,8 +35,8 @@ pub struct Instruction {
 }
 
 pub struct Tape {
-    /// Three stages: what the state does not affect, what leads to the next state, and the rest. Only the
-    /// middle one has to run a step at a time.
+    /// Three stages: what leads to the next state without reading the state, what reads it, and the rest. Only
+    /// the middle one has to run a step at a time.
     program: Vec<Instruction>,
     stage_ends: [usize; 2],
     /// For each draw, the part of the program that gives its parameters and guard.
@@ -106,9 +106,9 @@ impl Tape {
         let mut columns = Columns::new(&graph, shape, &draw_nodes, &roots);
         let for_next = analysis::needed(&graph, &roots[..carried], false);
         let stage = |id: Id| match dependence[id].direct & ((1 << carried) - 1) {
+            _ if !for_next[id] => 2,
             0 => 0,
-            _ if for_next[id] => 1,
-            _ => 2,
+            _ => 1,
         };
         let mut stages: [Vec<Instruction>; 3] = Default::default();
         for (id, instruction) in columns.program(&roots) {
@@ -257,12 +257,19 @@ impl Dynamics for Tape {
         vector::run(&self.preparations[draw], self.tables(), batch);
     }
 
+    fn advance(&self, batch: &mut Batch) {
+        vector::run(&self.program[..self.stage_ends[1]], self.tables(), batch);
+    }
+
+    fn complete(&self, batch: &mut Batch) {
+        vector::run(&self.program[self.stage_ends[1]..], self.tables(), batch);
+    }
+
     fn roll(&self, batch: &mut Batch, states: &[Variable], steps: usize) {
         let [ahead, looped] = self.stage_ends;
         batch.select(0..steps * super::LANES);
         vector::run(&self.program[..ahead], self.tables(), batch);
         vector::roll(&self.program[ahead..looped], self.tables(), batch, states);
-        vector::run(&self.program[looped..], self.tables(), batch);
     }
 
     fn blame(&self, output: usize, given: &[f64]) -> Option<Error> {

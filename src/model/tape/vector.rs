@@ -23,8 +23,15 @@ pub fn run(program: &[Instruction], tables: &[f64], batch: &mut Batch) {
 pub fn roll(program: &[Instruction], tables: &[f64], batch: &mut Batch, states: &[Variable]) {
     let next = batch.shape().output(0);
     let (chunks, stride, window) = batch.chunks();
+    // On a single chunk, finding the operands would take nearly as long as the arithmetic.
+    let placed = |&Instruction { op, result, operands }: &Instruction| Instruction {
+        op,
+        result: result * stride,
+        operands: operands.map(|column| column * stride),
+    };
+    let program: Vec<_> = program.iter().map(placed).collect();
     dispatch!(Level::new(), simd => for step in window {
-        execute(simd, program, tables, chunks, stride, step..step + 1);
+        execute(simd, &program, tables, &mut chunks[step..], 1, 0..1);
         carry(simd, chunks, stride, states, next, step);
     });
 }
