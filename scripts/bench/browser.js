@@ -3,7 +3,7 @@ import { launch } from "../browser.js";
 import { dist } from "../build.js";
 import { serve } from "../server.js";
 import { hardCoded } from "./loops.js";
-import { compareRates, duration, heading, LEARNED, learning, row } from "./table.js";
+import { compareRates, duration, heading, LEARNED, LONG_RUN, learning, longRun, row } from "./table.js";
 
 /** @import { Page } from "puppeteer-core" */
 
@@ -75,13 +75,11 @@ export async function learningInBrowsers() {
     await inBrowser(name, async (page) => {
       for (const model of /** @type {(keyof typeof LEARNED)[]} */ (Object.keys(LEARNED))) {
         const theirs = await hardCodedRate(page, model);
-        for (const [replicas, steps] of model === "case-study"
-          ? [
-              [16, 1e7],
-              [1, 2e7],
-            ]
-          : [[16, 1e7]]) {
-          const seconds = await timeInElement(page, learning(model, steps, replicas), 3);
+        for (const [replicas, steps] of [
+          [16, 1e7],
+          [1, 5e7],
+        ]) {
+          const seconds = await timeInElement(page, learning(model, steps, replicas), 2);
           compareRates(
             `${model}, ${replicas === 1 ? "1 replica" : "16 replicas"}, ${name}`,
             (steps * replicas) / seconds,
@@ -89,6 +87,12 @@ export async function learningInBrowsers() {
           );
         }
       }
+      const seconds = await timeInElement(page, longRun(), 2);
+      compareRates(
+        `one long \`evaluate\` run, ${name}`,
+        LONG_RUN / seconds,
+        await hardCodedRate(page, "long-run"),
+      );
     });
   }
 }

@@ -1,4 +1,4 @@
-// Algorithm 2 with each model written into the loop, as one would without Longrun. This runs in a worker.
+// Algorithm 2, and one run of a policy, with each model written into the loop, as one would without Longrun. This runs in a worker.
 
 /** @param {{ model: string, steps: number }} job */
 export function hardCoded({ model, steps }) {
@@ -76,7 +76,17 @@ export function hardCoded({ model, steps }) {
     }
   }
 
-  const loop = { "case-study": caseStudy, inventory }[model] ?? linearQuadratic;
+  function longRun() {
+    let total = 0;
+    for (let t = 0, x = 0.5; t < steps; t++) {
+      const u = x < 0.9 ? 1 : 0;
+      total += 0.7 * (1 - x) + 0.2 * (u + 1);
+      x = Math.random() < 0.1 ? Math.random() : x + (Math.min(Math.max(x + u, 0), 1) - x) * Math.random();
+    }
+    values[0] = total / steps;
+  }
+
+  const loop = { "case-study": caseStudy, inventory, "long-run": longRun }[model] ?? linearQuadratic;
   let best = Infinity;
   for (let round = 0; round < 5; round++) {
     const began = performance.now();

@@ -1,18 +1,29 @@
 // Times the library against its Python peers.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { artifact } from "../rust.js";
 import { run } from "../shell.js";
 import { inBrowser, timeInElement } from "./browser.js";
-import { compareRates, compareTimes, duration, heading, LEARNED, learning, row } from "./table.js";
+import {
+  compareRates,
+  compareTimes,
+  duration,
+  heading,
+  LEARNED,
+  LONG_RUN,
+  learning,
+  longRun,
+  row,
+  typed,
+} from "./table.js";
 
 const here = (/** @type {string} */ file) => join("scripts/bench", file);
 const environment = artifact("bench-python");
 
 export function prepare() {
-  run("cargo", ["build", "--release", "--bin", "longrun", "--example", "bench"]);
+  run("cargo", ["build", "--release", "--example", "bench"]);
   if (!existsSync(environment)) run("python3", ["-m", "venv", environment]);
   run(join(environment, "bin/pip"), ["install", "--quiet", "numba", "scipy", "pymdptoolbox", "mdpsolver"]);
 }
@@ -38,18 +49,20 @@ const theirs = (...args) => json(join(environment, "bin/python"), [here("peers.p
 
 /** The link of an ungraded solve of a model file. */
 const linkOf = (/** @type {string} */ file) =>
-  json(artifact("release/longrun"), ["solve", here(file), "--no-grade", "--json"]).link.replace(
-    /&(seed|engine|fingerprint)=\w+/g,
-    "",
-  );
+  `${typed("solve", readFileSync(here(file), "utf8"))}&no-grade=1`;
 
 export function learningNatively() {
   heading("Q-learning natively, in million updates a second", "Job", "Longrun", "Hard-coded Numba", "Ratio");
   for (const model of /** @type {(keyof typeof LEARNED)[]} */ (Object.keys(LEARNED))) {
     const { rate } = theirs("learn", model.replaceAll("-", "_"));
     compareRates(`${model}, 16 replicas`, 16e7 / ours("run", learning(model, 1e7, 16)).seconds, rate);
-    compareRates(`${model}, 1 replica`, 2e7 / ours("run", learning(model, 2e7, 1)).seconds, rate);
+    compareRates(`${model}, 1 replica`, 5e7 / ours("run", learning(model, 5e7, 1)).seconds, rate);
   }
+  compareRates(
+    "one long `evaluate` run",
+    LONG_RUN / ours("run", longRun()).seconds,
+    theirs("learn", "long_run").rate,
+  );
 }
 
 export async function solving() {

@@ -87,6 +87,18 @@ def learn_linear_quadratic(steps):
     return values[20]
 
 
+@numba.njit
+def learn_long_run(steps):
+    """No learning: one run of the case study under a policy."""
+    x, total = 0.5, 0.0
+    for _ in range(steps):
+        u = 1.0 if x < 0.9 else 0.0
+        total += 0.7 * (1 - x) + 0.2 * (u + 1)
+        reset, share = np.random.random() < 0.1, np.random.random()
+        x = share if reset else x + (min(max(x + u, 0.0), 1.0) - x) * share
+    return total / steps
+
+
 # Finite models, as one matrix with the row `action × states + state`, and costs by action and state.
 
 

@@ -1,4 +1,6 @@
 // The benchmark's output, a Markdown table, and what its parts share.
+import { readFileSync } from "node:fs";
+import { deflateSync } from "node:zlib";
 
 /** Models that are learned, with the settings that their hard-coded loops have. */
 export const LEARNED = { "case-study": "&bins=20&levels=5", inventory: "", "linear-quadratic": "" };
@@ -6,6 +8,14 @@ export const LEARNED = { "case-study": "&bins=20&levels=5", inventory: "", "line
 /** @type {(model: keyof typeof LEARNED, steps: number, replicas: number) => string} */
 export const learning = (model, steps, replicas) =>
   `#verb=learn&model=${model}${LEARNED[model]}&learner=async&steps=${steps}&replicas=${replicas}&no-grade=1`;
+
+/** @type {(verb: string, text: string) => string} */
+export const typed = (verb, text) => `#verb=${verb}&source=${deflateSync(text).toString("base64url")}`;
+
+/** The steps and the link of one long run of the case study, under the policy that its hard-coded loops have. */
+export const LONG_RUN = 1e8;
+export const longRun = () =>
+  `${typed("evaluate", `${readFileSync("models/case-study.mdp", "utf8")}policy u = x < 0.9`)}&steps=${LONG_RUN}&replicas=1`;
 
 /** @param {number} value */
 const rounded = (value) => Number(value.toPrecision(value < 100 ? 2 : 3));
