@@ -6,10 +6,13 @@ use std::time::{Duration, Instant};
 use longrun::solve::{FiniteModel, Options, Row, optimise};
 use longrun::{Experiment, Result, work};
 
+/// The width of the bracket on the average at which the peers stop too.
+const TOLERANCE: f64 = 1e-8;
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let solve =
-        |finite: FiniteModel| time(|| Ok(work::finish(optimise(&finite, Options::default()))?.averages[0]));
+    let options = Options { tolerance: TOLERANCE, ..Options::default() };
+    let solve = |finite: FiniteModel| time(|| Ok(work::finish(optimise(&finite, options))?.averages[0]));
     let (seconds, average) = match (arguments[0].as_str(), arguments[1].as_str()) {
         ("solve", link) => solve(Experiment::from_link(link)?.export()?)?,
         ("solve-file", path) => solve(read(path))?,

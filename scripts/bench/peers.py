@@ -229,7 +229,7 @@ def solve(name, path):
     if name in ("case_study", "queue"):
         peers["SciPy policy iteration"] = best_time(lambda: policy_iteration(matrix, costs))
     if name != "queue":
-        modified = (best_time(lambda: policy_iteration(matrix, costs, sweeps)) for sweeps in (5, 20))
+        modified = (best_time(lambda: policy_iteration(matrix, costs, sweeps)) for sweeps in (5, 10, 20))
         peers["SciPy modified policy iteration"] = min(modified, key=lambda timed: timed["seconds"])
         peers["pymdptoolbox"] = toolbox(matrix, costs)
         peers["MDPSolver"] = mdp_solver(matrix, costs)

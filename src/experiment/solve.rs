@@ -50,7 +50,8 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     feed.stage("Solving the finite model", 0.4, 0.6);
     let method = experiment.settings.grid.method;
     let solution =
-        optimise(&finite, Options { method, trace: method != Method::Automatic, guess: None }).await?;
+        optimise(&finite, Options { method, trace: method != Method::Automatic, ..Options::default() })
+            .await?;
     let start = start_distribution(&problem.model, &problem.states).await?;
     let shares = occupancy(&finite, &solution.policy, &start).await?;
 

@@ -11,7 +11,7 @@ const UNSEEN: u32 = u32::MAX;
 
 /// The recurrent classes under a policy (a pair for each state), each in order, and ordered by first state.
 pub fn recurrent_classes(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<u32>> {
-    work::finish(async { Structure::new(&Chain::new(model, policy).await, &Tree::new(model)).await.classes })
+    work::finish(async { Structure::new(&Chain::new(model, policy), &Tree::new(model), None).await.classes })
 }
 
 pub struct Structure {
@@ -31,14 +31,17 @@ struct Visit {
 }
 
 impl Structure {
-    pub async fn new(chain: &Chain<'_>, tree: &Tree) -> Self {
+    /// Given a distribution of starts, it leaves out the states that are never reached, as if they were transient.
+    pub async fn new(chain: &Chain<'_>, tree: &Tree, start: Option<&[f64]>) -> Self {
         let states = chain.state_count();
         let (mut classes, mut components) = (Vec::new(), Vec::new());
         // A node's place on the stack of open nodes serves as its number.
         let mut places = vec![UNSEEN; tree.node_count()];
         let mut closed = vec![false; tree.node_count()];
         let (mut open, mut path) = (Vec::<u32>::new(), Vec::<Visit>::new());
-        let mut edges: Vec<u32> = (0..states as u32).collect();
+        let mut edges: Vec<u32> = (0..states as u32)
+            .filter(|&state| start.is_none_or(|start| start[state as usize] > 0.0))
+            .collect();
         loop {
             if let Some(visit) = path.pop_if(|visit| visit.floor == edges.len()) {
                 let is_first = visit.lowest == places[visit.node];

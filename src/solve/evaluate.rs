@@ -66,7 +66,7 @@ pub fn merge(classes: impl Iterator<Item = usize>, averages: &mut [Wide], errors
 
 async fn by_elimination(chain: &Chain<'_>, tree: &Tree, budget: &mut Budget) -> Option<Evaluation> {
     let Elimination { factors, underflowed, .. } = Elimination::new(chain, tree, budget).await?;
-    let (nodes, costs) = (tree.node_count(), chain.costs());
+    let (nodes, costs) = (tree.node_count(), &chain.costs);
     let zeros = vec![0.0; nodes];
     let gather = async |cost: &(dyn Fn(usize) -> f64 + Sync)| {
         let mut gathered: Vec<f64> = (0..costs.len()).map(cost).collect();

@@ -155,13 +155,8 @@ impl FiniteModel {
         expected
     }
 
-    #[inline(always)]
-    pub(super) fn rows(&self) -> &Rows {
-        &self.rows
-    }
-
-    pub(super) fn stored_row(&self, pair: usize) -> StoredRow {
-        self.pair_rows[pair]
+    pub(super) fn has_runs(&self) -> bool {
+        self.rows.has_runs()
     }
 
     pub(super) fn is_chain(&self) -> bool {

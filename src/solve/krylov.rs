@@ -1,9 +1,11 @@
 //! A chain's linear equations by restarted GMRES (Saad and Schultz), scaled by the diagonal.
 
-use super::chain::Chain;
 use super::classes::TRANSIENT;
+use super::matrix::Matrix;
 use super::product::Product;
 use super::race::Budget;
+use super::vector::{add, dot};
+use super::wide::magnitude;
 use crate::work;
 
 /// Marks a state that takes no part in the equations.
@@ -18,11 +20,12 @@ const MOST_NUMBERS: usize = 30_000_000;
 
 /// The equations (I − P)·x + damping·x + average = b, with one unknown average for each class.
 pub struct System<'a> {
-    chain: &'a Chain<'a>,
+    matrix: &'a Matrix<'a>,
     /// For each state: a class, [`TRANSIENT`] for none, or [`FIXED`].
     roles: Vec<u32>,
     sizes: Vec<f64>,
     scales: Vec<f64>,
+    ones: Vec<f64>,
     product: Product<'a>,
     scaled: Vec<f64>,
     pub damping: f64,
@@ -39,23 +42,27 @@ pub struct Correction {
 }
 
 impl<'a> System<'a> {
-    pub async fn new(chain: &'a Chain<'a>, roles: Vec<u32>) -> Self {
-        let (mut sizes, mut scales) = (Vec::new(), vec![0.0; roles.len()]);
-        for (state, &role) in (0..).zip(&roles).filter(|(_, role)| **role != FIXED) {
-            if role != TRANSIENT {
+    pub async fn new(matrix: &'a Matrix<'a>, roles: Vec<u32>) -> Self {
+        let (mut sizes, mut scales) = (Vec::new(), matrix.stays().await);
+        for (scale, &role) in scales.iter_mut().zip(&roles) {
+            *scale = if role == FIXED { 0.0 } else { 1.0 / (1.0 - *scale).max(0.01) };
+            if role < FIXED {
                 sizes.resize(sizes.len().max(role as usize + 1), 0.0);
                 sizes[role as usize] += 1.0;
             }
-            let row = chain.row(state as usize);
-            let singles = row.singles().filter(|(next, _)| *next == state as usize);
-            let runs = row.runs().iter().filter(|run| (run.start..run.end).contains(&state));
-            let stay = singles.map(|(_, p)| p).sum::<f64>()
-                + runs.map(|run| run.density).sum::<f64>() * chain.model.widths()[state as usize];
-            scales[state as usize] = 1.0 / (1.0 - stay).max(0.01);
-            work::spend(10 + row.entry_count()).await;
         }
-        let (product, scaled) = (Product::new(chain.model), vec![0.0; roles.len()]);
-        Self { chain, roles, sizes, scales, product, scaled, damping: 0.0, transposed: false }
+        let (product, scaled) = (Product::new(matrix.model), vec![0.0; roles.len()]);
+        Self {
+            matrix,
+            roles,
+            sizes,
+            ones: vec![1.0; scales.len()],
+            scales,
+            product,
+            scaled,
+            damping: 0.0,
+            transposed: false,
+        }
     }
 
     /// A vector of unknowns stands for its scaled self as x, and for its mean over each class as the average.
@@ -65,7 +72,7 @@ impl<'a> System<'a> {
         }
         let mut averages = vec![0.0; self.sizes.len()];
         if let [average] = &mut averages[..] {
-            *average = unknowns.iter().sum();
+            *average = dot(unknowns, &self.ones);
         } else {
             for (&role, unknown) in self.roles.iter().zip(unknowns) {
                 averages.get_mut(role as usize).into_iter().for_each(|average| *average += unknown);
@@ -79,10 +86,9 @@ impl<'a> System<'a> {
         let averages = self.unpack(unknowns);
         let mut image = vec![0.0; unknowns.len()];
         if self.transposed {
-            self.inflows(&mut image).await;
+            self.matrix.add_inflows(&self.scaled, &mut image).await;
         } else {
-            self.product.load(&self.scaled);
-            self.product.drifts(self.chain, &self.scaled, &mut image).await;
+            self.matrix.add_drifts(&mut self.product, &self.scaled, &mut image).await;
         }
         for ((image, &role), value) in image.iter_mut().zip(&self.roles).zip(&self.scaled) {
             let average = averages.get(role as usize).unwrap_or(&0.0);
@@ -91,51 +97,10 @@ impl<'a> System<'a> {
         image
     }
 
-    /// x·P − x, in ordinary precision.
-    pub async fn imbalance(&mut self, mass: &[f64]) -> Vec<f64> {
-        let mut inflows = vec![0.0; mass.len()];
-        self.scaled.copy_from_slice(mass);
-        self.inflows(&mut inflows).await;
-        inflows
-            .iter_mut()
-            .zip(&self.roles)
-            .filter(|(_, role)| **role == FIXED)
-            .for_each(|(inflow, _)| *inflow = 0.0);
-        inflows
-    }
-
-    /// Adds x·P − x. Runs are first collected as the changes in density from one state to the next.
-    async fn inflows(&self, inflows: &mut [f64]) {
-        let mut steps = vec![0.0; inflows.len() + 1];
-        for (states, work) in self.chain.blocks() {
-            for state in states {
-                let mass = self.scaled[state];
-                if mass == 0.0 {
-                    continue;
-                }
-                inflows[state] -= mass;
-                let row = self.chain.row(state);
-                for (next, probability) in row.singles() {
-                    inflows[next] += mass * probability;
-                }
-                for run in row.runs() {
-                    steps[run.start as usize] += mass * run.density;
-                    steps[run.end as usize] -= mass * run.density;
-                }
-            }
-            work::spend(work).await;
-        }
-        let mut density = 0.0;
-        for ((inflow, step), width) in inflows.iter_mut().zip(steps).zip(self.chain.model.widths()) {
-            density += step;
-            *inflow += density * width;
-        }
-    }
-
     /// Iterates until the residual has shrunk by the factor `goal`, or the budget is used up.
     pub async fn solve(&mut self, mut target: Vec<f64>, goal: f64, mut budget: Budget) -> Correction {
         // Squares of very large or very small costs would leave the range of floating point.
-        let unit = super::wide::magnitude(target.iter().copied()).max(f64::MIN_POSITIVE);
+        let unit = magnitude(target.iter().copied()).max(f64::MIN_POSITIVE);
         target.iter_mut().for_each(|entry| *entry /= unit);
         let initial = dot(&target, &target).sqrt();
         let (mut unknowns, mut residual) = (vec![0.0; target.len()], target.clone());
@@ -176,7 +141,7 @@ impl<'a> System<'a> {
             let mut column = Vec::with_capacity(basis.len());
             for vector in &basis {
                 let overlap = dot(vector, &next);
-                add(&mut next, -overlap, vector);
+                add(&mut next, -overlap, vector, 0.0);
                 column.push(overlap);
                 budget.spend(count).await;
             }
@@ -187,7 +152,7 @@ impl<'a> System<'a> {
             }
             let last = &mut column[rotations.len()];
             let diagonal = (*last * *last + norm * norm).sqrt();
-            let is_spent = budget.spend(self.chain.entry_count() + 15 * count).await.is_none();
+            let is_spent = budget.spend(self.matrix.entry_count() + 15 * count).await.is_none();
             if diagonal.is_nan() || diagonal == 0.0 {
                 break;
             }
@@ -197,33 +162,17 @@ impl<'a> System<'a> {
             weights.push(cos * left);
             left *= -sin;
             // A restart forgets the slow modes that have been found, so it waits for real progress.
-            let is_costly = basis.len() % CYCLE == 0 && basis.len() * count > self.chain.entry_count();
+            let is_costly = basis.len() % CYCLE == 0 && basis.len() * count > self.matrix.entry_count();
             if is_spent || (is_costly && left.abs() < 1e-3 * initial) {
                 break;
             }
         }
         for (index, column) in triangle.iter().enumerate().rev() {
             let weight = weights[index] / column[index];
-            add(&mut weights[..index], -weight, column);
-            add(unknowns, weight, &basis[index]);
+            add(&mut weights[..index], -weight, column, 0.0);
+            add(unknowns, weight, &basis[index], 0.0);
             work::spend(count).await;
         }
         left.abs()
     }
-}
-
-/// Sums in eight fixed lanes, which compile to SIMD and give the same bits everywhere.
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
-    let mut lanes = [0.0; 8];
-    for (left, right) in left.iter().zip(right) {
-        for lane in 0..8 {
-            lanes[lane] += left[lane] * right[lane];
-        }
-    }
-    left_rest.iter().zip(right_rest).map(|(left, right)| left * right).chain(lanes).sum()
-}
-
-fn add(sum: &mut [f64], factor: f64, vector: &[f64]) {
-    sum.iter_mut().zip(vector).for_each(|(sum, entry)| *sum += factor * entry);
 }

@@ -19,6 +19,7 @@
 //! # Ok::<(), longrun::Error>(())
 //! ```
 
+mod band;
 mod chain;
 mod classes;
 mod discounted;
@@ -28,6 +29,8 @@ mod factors;
 mod finite;
 mod improve;
 mod krylov;
+mod matrix;
+mod newton;
 mod occupancy;
 mod optimise;
 mod policy_iteration;
@@ -36,9 +39,12 @@ mod race;
 mod refine;
 mod rows;
 mod scale;
+mod shortlist;
 mod solution;
+mod sweeps;
 mod tree;
 mod value_iteration;
+mod vector;
 mod wide;
 
 pub use classes::recurrent_classes;

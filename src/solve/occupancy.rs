@@ -1,11 +1,15 @@
 //! Where a chain spends its time in the long run.
 
+use std::ops::Range;
+
 use super::chain::Chain;
 use super::classes::{Structure, TRANSIENT};
 use super::eliminate::Elimination;
 use super::krylov::{FIXED, MOST_ROUNDS, System};
+use super::matrix::Matrix;
 use super::race::{Budget, Race, underflow};
 use super::tree::Tree;
+use super::vector::add;
 use super::wide::Wide;
 use super::{FiniteModel, Moves};
 use crate::{Error, Result, work};
@@ -30,7 +34,7 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
     if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > 1e-5 {
         return Err(Error::new("the start must give each state a probability, and these must sum to 1"));
     }
-    let (chain, tree, mut race) = (Chain::new(model, policy).await, Tree::new(model), Race::default());
+    let (chain, tree, mut race) = (Chain::new(model, policy), Tree::new(model), Race::default());
     let mut mass: Vec<f64> = start.iter().map(|mass| mass / total).collect();
     loop {
         let (eliminates, mut budget) = race.attempt(&chain)?;
@@ -52,97 +56,162 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
 /// exactly, so even a faint imbalance between two parts of the chain shows.
 async fn flow(chain: &Chain<'_>, tree: &Tree, mass: &[f64], balance: &mut [Wide]) {
     for node in 0..tree.node_count() {
-        let (amount, mut lost) = (mass.get(node).copied().unwrap_or(balance[node].high), Wide::default());
+        let amount = mass.get(node).copied().unwrap_or(balance[node].plus(0.0).high);
         if amount != 0.0 {
-            let mut last = node;
-            let work = tree.successors(chain, node, |next, probability| {
-                balance[next] = balance[next].plus(amount * probability);
-                (lost, last) = (lost.plus(amount * probability), next);
-            });
-            balance[node] = balance[node].less(lost);
-            if node >= mass.len() {
-                balance[last] = balance[last].plus(std::mem::take(&mut balance[node]).high);
-            }
-            work::spend(2 * work).await;
+            work::spend(2 * pass_on(chain, tree, node, amount, balance)).await;
         }
     }
+    balance.iter_mut().for_each(|balance| *balance = balance.plus(0.0));
+}
+
+/// Moves an amount from a node to those that follow it, and returns the work done.
+#[inline(never)]
+fn pass_on(chain: &Chain<'_>, tree: &Tree, node: usize, amount: f64, balance: &mut [Wide]) -> usize {
+    let (mut lost, mut last) = (Wide::default(), node);
+    let work = tree.successors(chain, node, |next, probability| {
+        balance[next].pile(amount * probability);
+        lost.pile(amount * probability);
+        last = next;
+    });
+    balance[node] = balance[node].less(lost);
+    // The tree's own nodes keep nothing, not even rounding.
+    if node >= chain.state_count() {
+        let rest = std::mem::take(&mut balance[node]);
+        balance[last].pile(rest.high);
+    }
+    work
 }
 
 async fn by_iteration(chain: &Chain<'_>, tree: &Tree, start: &[f64], budget: &Budget) -> Option<Vec<f64>> {
-    let Structure { classes, class_of, .. } = Structure::new(chain, tree).await;
-    let system = async |role: fn(u32) -> u32| {
-        let mut system = System::new(chain, class_of.iter().map(|&class| role(class)).collect()).await;
-        system.transposed = true;
-        system
-    };
-    let total = |class: &[u32], mass: &[f64]| class.iter().map(|&state| mass[state as usize]).sum::<f64>();
-
-    let mut weights = vec![1.0];
-    if classes.len() > 1 {
-        let mut system = system(|class| if class == TRANSIENT { class } else { FIXED }).await;
-        let mut mass: Vec<Wide> = start.iter().copied().map(Wide::new).collect();
-        mass.resize(tree.node_count(), Wide::default());
-        for round in 0.. {
-            let in_transit = |(mass, &class): (&Wide, &u32)| if class == TRANSIENT { mass.high } else { 0.0 };
-            let waiting: Vec<f64> = mass.iter().zip(&class_of).map(in_transit).collect();
-            if waiting.iter().map(|mass| mass.abs()).sum::<f64>() <= MISPLACED {
-                break;
-            }
-            let visits = system.solve(waiting, 1e-7, budget.clone()).await;
-            (visits.converged && round < MOST_ROUNDS).then_some(())?;
-            flow(chain, tree, &visits.values, &mut mass).await;
-        }
-        let mass: Vec<f64> = mass.iter().map(|mass| mass.high.max(0.0)).collect();
-        weights = classes.iter().map(|class| total(class, &mass)).collect();
+    let states = chain.state_count();
+    let common = common_states(chain.model, &mut (0..states).map(|state| chain.row(state)));
+    let is_well_mixed = common.is_some();
+    // A state that every state leads to, and that leads to every state, makes them all one class.
+    let leads_to_all = |state: usize| !chain.model.dense_row(chain.policy[state] as usize).contains(&0.0);
+    if common.is_some_and(|common| leads_to_all(common.start)) {
+        return stationary(chain, tree, &vec![0; states], &[1.0], is_well_mixed, budget).await;
     }
+    let structure = Structure::new(chain, tree, Some(start)).await;
+    let weights = match structure.classes.len() {
+        1 => vec![1.0],
+        _ => absorption(chain, tree, &structure, start, budget).await?,
+    };
+    let (mut class_of, mut recurrent) = (structure.class_of, Vec::new());
+    recurrent.extend((0..states).filter(|&state| class_of[state] != TRANSIENT));
+    if 4 * recurrent.len() > 3 * states {
+        return stationary(chain, tree, &class_of, &weights, is_well_mixed, budget).await;
+    }
+    // The recurrent states are few enough to be worth a model of their own.
+    class_of.retain(|&class| class != TRANSIENT);
+    let (model, only_policy) = (chain.within(&recurrent).await, Vec::from_iter(0..recurrent.len() as u32));
+    let (part, tree) = (Chain::new(&model, &only_policy), Tree::new(&model));
+    let found = stationary(&part, &tree, &class_of, &weights, is_well_mixed, budget).await?;
+    let mut shares = vec![0.0; states];
+    recurrent.into_iter().zip(found).for_each(|(state, share)| shares[state] = share);
+    Some(shares)
+}
 
-    let mut system = system(|class| if class == TRANSIENT { FIXED } else { class }).await;
-    let mut shares: Vec<f64> = class_of.iter().map(|&class| f64::from(class != TRANSIENT)).collect();
-    let mut change = f64::INFINITY;
-    // A small residual proves nothing where parts are weakly coupled. Three rounds reach below rounding, and
-    // then a small correction does.
-    let mut round = 0;
-    loop {
-        for (class, weight) in classes.iter().zip(&weights) {
-            let factor = weight / total(class, &shares).max(f64::MIN_POSITIVE);
-            class.iter().for_each(|&state| shares[state as usize] *= factor);
-        }
-        if round >= 3 && change <= MISPLACED {
+/// The probability of ending in each class.
+async fn absorption(
+    chain: &Chain<'_>,
+    tree: &Tree,
+    structure: &Structure,
+    start: &[f64],
+    budget: &Budget,
+) -> Option<Vec<f64>> {
+    let Structure { classes, class_of, .. } = structure;
+    let matrix = Matrix::new(chain.model, chain.policy).await;
+    let roles = class_of.iter().map(|&class| if class == TRANSIENT { class } else { FIXED }).collect();
+    let mut system = System::new(&matrix, roles).await;
+    system.transposed = true;
+    let mut mass: Vec<Wide> = start.iter().copied().map(Wide::new).collect();
+    mass.resize(tree.node_count(), Wide::default());
+    for round in 0.. {
+        let in_transit = |(mass, &class): (&Wide, &u32)| if class == TRANSIENT { mass.high } else { 0.0 };
+        let waiting: Vec<f64> = mass.iter().zip(class_of).map(in_transit).collect();
+        if waiting.iter().map(|mass| mass.abs()).sum::<f64>() <= MISPLACED {
             break;
         }
-        if round == 0 && have_much_in_common(chain.model, &mut (0..start.len()).map(|state| chain.row(state)))
-        {
-            let imbalance = system.imbalance(&shares).await;
-            let correction = system.solve(imbalance, WELL_MIXED * MISPLACED, budget.clone()).await;
-            shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
-            (round, change) = if correction.converged { (3, 0.0) } else { (1, f64::INFINITY) };
-            continue;
-        }
-        let mut balance = vec![Wide::default(); tree.node_count()];
-        flow(chain, tree, &shares, &mut balance).await;
-        let imbalance = balance[..shares.len()].iter().map(|balance| balance.high).collect();
-        let correction = system.solve(imbalance, 1e-7, budget.clone()).await;
-        (correction.converged && round < MOST_ROUNDS).then_some(())?;
-        change = correction.values.iter().map(|change| change.abs()).sum();
-        shares.iter_mut().zip(correction.values).for_each(|(share, change)| *share += change);
-        round += 1;
+        let visits = system.solve(waiting, 1e-7, budget.clone()).await;
+        (visits.converged && round < MOST_ROUNDS).then_some(())?;
+        flow(chain, tree, &visits.values, &mut mass).await;
     }
-    Some(shares.into_iter().map(|share| if share > 0.0 { share } else { 0.0 }).collect())
+    let total = |class: &Vec<u32>| class.iter().map(|&state| mass[state as usize].high.max(0.0)).sum();
+    Some(classes.iter().map(total).collect())
+}
+
+/// The stationary distribution that gives each class its weight.
+async fn stationary(
+    chain: &Chain<'_>,
+    tree: &Tree,
+    class_of: &[u32],
+    weights: &[f64],
+    is_well_mixed: bool,
+    budget: &Budget,
+) -> Option<Vec<f64>> {
+    let matrix = Matrix::new(chain.model, chain.policy).await;
+    let roles = class_of.iter().map(|&class| if class == TRANSIENT { FIXED } else { class }).collect();
+    let mut system = System::new(&matrix, roles).await;
+    system.transposed = true;
+    let mut shares: Vec<f64> = class_of.iter().map(|&class| f64::from(class != TRANSIENT)).collect();
+    weigh(&mut shares, class_of, weights);
+    for round in 0..=MOST_ROUNDS {
+        let mut imbalance = vec![0.0; shares.len()];
+        if round == 0 {
+            matrix.add_inflows(&shares, &mut imbalance).await;
+            // Runs leave traces of rounding outside their states.
+            imbalance
+                .iter_mut()
+                .zip(&shares)
+                .filter(|(_, share)| **share == 0.0)
+                .for_each(|(inflow, _)| *inflow = 0.0);
+        } else {
+            let mut balance = vec![Wide::default(); tree.node_count()];
+            flow(chain, tree, &shares, &mut balance).await;
+            imbalance.iter_mut().zip(balance).for_each(|(inflow, balance)| *inflow = balance.high);
+        }
+        let is_enough = is_well_mixed && round == 0;
+        let goal = if is_enough { WELL_MIXED * MISPLACED } else { 1e-7 };
+        let correction = system.solve(imbalance, goal, budget.clone()).await;
+        (correction.converged || is_enough).then_some(())?;
+        add(&mut shares, 1.0, &correction.values, 0.0);
+        weigh(&mut shares, class_of, weights);
+        // A small residual proves nothing where parts are weakly coupled. Three rounds reach below rounding, and
+        // then a small correction does.
+        let is_settled =
+            round >= 2 && correction.values.iter().map(|change| change.abs()).sum::<f64>() <= MISPLACED;
+        if is_settled || (is_enough && correction.converged) {
+            return Some(shares.into_iter().map(|share| if share > 0.0 { share } else { 0.0 }).collect());
+        }
+    }
+    None
+}
+
+/// Scales each class's shares to add up to its weight.
+fn weigh(shares: &mut [f64], class_of: &[u32], weights: &[f64]) {
+    let mut totals = vec![0.0; weights.len()];
+    for (share, &class) in shares.iter().zip(class_of).filter(|(_, class)| **class != TRANSIENT) {
+        totals[class as usize] += share;
+    }
+    for (share, &class) in shares.iter_mut().zip(class_of).filter(|(_, class)| **class != TRANSIENT) {
+        *share *= weights[class as usize] / totals[class as usize].max(f64::MIN_POSITIVE);
+    }
 }
 
 impl FiniteModel {
     /// Whether all rows have a fair probability in common, as far as the longest run of each shows.
     pub fn is_well_mixed(&self) -> bool {
-        have_much_in_common(self, &mut (0..self.pair_count()).map(|pair| self.row(pair)))
+        common_states(self, &mut (0..self.pair_count()).map(|pair| self.row(pair))).is_some()
     }
 }
 
-fn have_much_in_common(model: &FiniteModel, rows: &mut dyn Iterator<Item = Moves<'_>>) -> bool {
+/// The states that the longest runs of all these rows cover, if that gives them a fair probability in common.
+fn common_states(model: &FiniteModel, rows: &mut dyn Iterator<Item = Moves<'_>>) -> Option<Range<usize>> {
     let (mut start, mut end, mut density) = (0, u32::MAX, f64::INFINITY);
     for row in rows {
-        let Some(run) = row.runs().iter().max_by_key(|run| run.end - run.start) else { return false };
+        let run = row.runs().iter().max_by_key(|run| run.end - run.start)?;
         (start, end, density) = (start.max(run.start), end.min(run.end), density.min(run.density));
     }
-    let widths = model.widths().get(start as usize..end as usize);
-    widths.is_some_and(|widths| density * widths.iter().sum::<f64>() > WELL_MIXED)
+    let states = start as usize..end as usize;
+    (density * model.widths().get(states.clone())?.iter().sum::<f64>() > WELL_MIXED).then_some(states)
 }

@@ -1,9 +1,12 @@
 //! The choice of method.
 
+use super::band::band;
+use super::newton::newton;
 use super::policy_iteration::policy_iteration;
-use super::race::suits_elimination;
+use super::race::{SMALL, suits_elimination};
 use super::solution::Progress;
-use super::value_iteration::Sweeps;
+use super::sweeps::Sweeps;
+use super::value_iteration::{value_iteration, warm_up};
 use super::{FiniteModel, Solution};
 use crate::{Error, Result};
 
@@ -26,6 +29,8 @@ pub struct Options<'a> {
     pub guess: Option<&'a [f64]>,
     /// Whether to fill [`Solution::trace`].
     pub trace: bool,
+    /// A bracket this wide is close enough. One of 1e-10 of the average's natural scale always is.
+    pub tolerance: f64,
 }
 
 /// Finds the least long-run average cost from each state, and a policy that attains it. On a model with one
@@ -35,26 +40,29 @@ pub struct Options<'a> {
 pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solution> {
     model.check()?;
     let states = model.state_count();
-    let mut values = options.guess.map_or_else(|| vec![0.0; states], <[f64]>::to_vec);
-    if values.len() != states || !values.iter().all(|value| value.is_finite()) {
+    if options
+        .guess
+        .is_some_and(|guess| guess.len() != states || !guess.iter().all(|value| value.is_finite()))
+    {
         return Err(Error::new("the guess must give each state a finite relative value"));
     }
-    if model.costs().iter().all(|&cost| cost == 0.0) {
-        // No scale could say when the guess has decayed enough.
-        values.fill(0.0);
-    }
+    // Where nothing costs anything, no scale could say when a guess has decayed enough.
+    let guess = options.guess.filter(|_| model.costs().iter().any(|&cost| cost != 0.0));
+    // Without noise, news travels one state a round, unless policy iteration carries it further.
+    let has_noise = model.entry_count() > model.pair_count();
+    let band =
+        if options.method == Method::Automatic && states > SMALL && has_noise { band(model) } else { None };
     let mut progress = Progress::new(states, options.trace);
-    let mut sweeps = Sweeps::new(model, values);
+    let mut sweeps = Sweeps::new(model, guess, band, options.tolerance).await;
     let rows = (0..states).flat_map(|state| model.pairs(state).map(move |pair| (state, model.row(pair))));
     let solution = match options.method {
-        Method::ValueIteration => sweeps.iterate(&mut progress).await?,
-        Method::Automatic if !suits_elimination(states, rows) => sweeps.accelerate(&mut progress).await,
-        Method::Automatic => {
-            sweeps.warm_up(&mut progress).await;
-            None
+        Method::PolicyIteration => None,
+        Method::ValueIteration => value_iteration(&mut sweeps, &mut progress).await?,
+        Method::Automatic if band.is_some() || !suits_elimination(states, rows) => {
+            newton(&mut sweeps, &mut progress).await
         }
-        Method::PolicyIteration => {
-            sweeps.sweep().await;
+        Method::Automatic => {
+            warm_up(&mut sweeps, &mut progress).await;
             None
         }
     };

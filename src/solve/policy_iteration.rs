@@ -27,10 +27,9 @@ pub async fn policy_iteration(
     values.resize(tree.node_count(), Wide::default());
     let (mut caution, mut landmark, mut has_cycled) = (1.0, Vec::new(), false);
     let scale = Scale::new(model.costs());
-    let mut chain = Chain::new(model, &policy).await;
     let most = 1_000 + 4 * states;
     for round in 1..=most {
-        chain.follow(&policy).await;
+        let chain = Chain::new(model, &policy);
         let mut evaluation = evaluate(&chain, &tree, &values, &mut race).await?;
         let mut numbers =
             evaluation.values.iter().map(|value| value.high).chain(evaluation.errors.iter().copied());
@@ -44,8 +43,7 @@ pub async fn policy_iteration(
         }
         let relative_values =
             if progress.is_traced() { evaluation.relative_values(states) } else { Vec::new() };
-        let mut judge =
-            Judge::new(model, &tree, scale.paying(model.costs(), policy.iter().copied()), &mut evaluation);
+        let mut judge = Judge::new(model, &tree, scale.paying(&chain.costs), &mut evaluation);
         let mut improvement = judge.improve(&policy, caution, has_cycled).await;
         if improvement.policy == policy {
             // Only elimination resolves faint differences between two mixtures of averages.

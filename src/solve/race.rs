@@ -1,8 +1,12 @@
 //! Chooses between elimination and iteration by giving each, in turn, a growing allowance of work.
 
 use super::Moves;
+use super::band::NEAR;
 use super::chain::Chain;
 use crate::{Error, Result, work};
+
+/// Up to this many states, elimination is cheap whatever the rows.
+pub const SMALL: usize = 32;
 
 /// Neither method is given more than this for one chain: about a minute.
 const MOST_WORK: u64 = 60_000_000_000;
@@ -15,9 +19,9 @@ const GENEROUS: u64 = 2_000_000_000;
 pub struct Budget(u64);
 
 impl Budget {
-    /// Enough for this many steps of an iteration on the chain.
-    pub fn steps(chain: &Chain<'_>, steps: u64) -> Self {
-        Self(steps * (chain.entry_count() as u64 + 30 * chain.state_count() as u64))
+    /// Enough for this many steps of an iteration on a chain of this size.
+    pub fn steps(steps: u64, states: usize, entries: usize) -> Self {
+        Self(steps * (entries as u64 + 30 * states as u64))
     }
 
     /// Counts work that has been done. Nothing is returned once the budget is used up.
@@ -35,12 +39,12 @@ impl Budget {
 /// Whether elimination is sure to be cheap: the model is small, or its rows are short or stay in a narrow band.
 pub fn suits_elimination<'a>(states: usize, mut rows: impl Iterator<Item = (usize, Moves<'a>)>) -> bool {
     let is_narrow = |(state, row): (usize, Moves<'_>)| {
-        let is_near = |next: usize| state.abs_diff(next) <= 8;
+        let is_near = |next: usize| state.abs_diff(next) <= NEAR;
         row.runs().iter().all(|run| is_near(run.start as usize) && is_near(run.end as usize - 1))
             && row.singles().filter(|&(next, _)| !is_near(next)).count()
                 <= usize::from(row.entry_count() == 1)
     };
-    states <= 32 || rows.all(is_narrow)
+    states <= SMALL || rows.all(is_narrow)
 }
 
 /// Remembers, from one policy to the next, the method that succeeded and the allowance it needed.
@@ -57,7 +61,8 @@ impl Race {
     pub fn attempt(&mut self, chain: &Chain<'_>) -> Result<(bool, Budget)> {
         let rows = (0..chain.state_count()).map(|state| (state, chain.row(state)));
         let eliminates = *self.eliminates.get_or_insert_with(|| suits_elimination(chain.state_count(), rows));
-        let allowance = Budget::steps(chain, 150).0.max(1_000_000) << (self.failures / 2 * 2);
+        let allowance = Budget::steps(150, chain.state_count(), chain.entry_count).0.max(1_000_000)
+            << (self.failures / 2 * 2);
         let allowance = if eliminates && self.has_insisted { allowance.max(GENEROUS) } else { allowance };
         if allowance > 4 * MOST_WORK && self.failures >= 2 {
             return Err(Error::new(format!(

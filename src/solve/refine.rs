@@ -4,6 +4,7 @@ use super::chain::Chain;
 use super::classes::{Structure, TRANSIENT};
 use super::evaluate::{Evaluation, merge};
 use super::krylov::{FIXED, MOST_ROUNDS, System};
+use super::matrix::Matrix;
 use super::race::Budget;
 use super::scale::{ACCURACY, ROUNDING, Scale};
 use super::tree::Tree;
@@ -27,6 +28,7 @@ struct Reach {
 
 struct Refiner<'a> {
     chain: &'a Chain<'a>,
+    matrix: &'a Matrix<'a>,
     tree: &'a Tree,
     structure: &'a Structure,
     budget: &'a Budget,
@@ -39,9 +41,10 @@ pub async fn by_iteration(
     guess: &[Wide],
     budget: &Budget,
 ) -> Option<Evaluation> {
-    let structure = &Structure::new(chain, tree).await;
-    let refiner = Refiner { chain, tree, structure, budget };
-    let (costs, mut values) = (chain.costs(), guess.to_vec());
+    let structure = &Structure::new(chain, tree, None).await;
+    let matrix = &Matrix::new(chain.model, chain.policy).await;
+    let refiner = Refiner { chain, matrix, tree, structure, budget };
+    let (costs, mut values) = (&chain.costs, guess.to_vec());
     let (class_averages, class_errors) = refiner.classes(&mut values).await?;
     let reach = refiner.reach(&class_averages, &class_errors).await;
     let mut averages: Vec<Wide> = reach.iter().map(|reach| reach.least).collect();
@@ -79,10 +82,12 @@ pub async fn by_iteration(
 impl Refiner<'_> {
     /// Solves the recurrent states, and returns each class's average and a bound on its error.
     async fn classes(&self, values: &mut [Wide]) -> Option<(Vec<Wide>, Vec<f64>)> {
-        let (Structure { classes, class_of, .. }, costs) = (self.structure, self.chain.costs());
+        let (Structure { classes, class_of, .. }, costs) = (self.structure, &self.chain.costs);
         let scale = Scale::new(costs);
-        let scales: Vec<Scale> =
-            classes.iter().map(|class| scale.paying(costs, class.iter().copied())).collect();
+        let scales: Vec<Scale> = classes
+            .iter()
+            .map(|class| scale.paying(&class.iter().map(|&state| costs[state as usize]).collect::<Vec<_>>()))
+            .collect();
         // Policy iteration needs each class's level to depend on that class alone: its first state gets 0.
         let level = |values: &mut [Wide]| {
             for (class, scale) in classes.iter().zip(&scales) {
@@ -146,7 +151,7 @@ impl Refiner<'_> {
         equation: &Equation<'_>,
     ) -> Option<Vec<f64>> {
         let Self { chain, tree, budget, .. } = *self;
-        let mut system = System::new(chain, roles.clone()).await;
+        let mut system = System::new(self.matrix, roles.clone()).await;
         let mut bounds = vec![0.0; roles.len()];
         for _ in 0..MOST_ROUNDS {
             tree.average(values);

@@ -86,14 +86,6 @@ impl Rows {
         self.probabilities.reserve(singles);
     }
 
-    /// Forgets the rows and keeps their memory.
-    pub fn clear(&mut self) {
-        self.starts.truncate(1);
-        self.states.clear();
-        self.probabilities.clear();
-        self.runs.clear();
-    }
-
     #[inline]
     pub fn store(&mut self, row: Row<'_>) -> StoredRow {
         self.states.extend_from_slice(row.states);
@@ -112,10 +104,6 @@ impl Rows {
         let runs = if start[1] == end[1] { &[] } else { &self.runs[start[1] as usize..end[1] as usize] };
         let (states, probabilities) = (&self.states[singles.clone()], &self.probabilities[singles]);
         Moves { unshifted: Row { states, probabilities, runs }, shift: row.shift as usize }
-    }
-
-    pub fn entry_count(&self) -> usize {
-        self.states.len() + self.runs.len()
     }
 
     pub fn has_runs(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The size against which errors are measured, so that no tolerance depends on the unit of cost.
 
-use crate::extremes::extremes;
+use super::vector::range;
 
 /// A bound on the rounding error of a sum, relative to the sum of its terms' sizes.
 pub const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -18,14 +18,18 @@ pub struct Scale {
 
 impl Scale {
     /// A summary of every cost in a model.
+    #[inline(never)]
     pub fn new(costs: &[f64]) -> Self {
-        let [finest, _] = extremes(costs.iter().map(|cost| cost.abs()).filter(|size| *size > 0.0));
-        Self { least: 0.0, greatest: 0.0, finest }.paying(costs, 0..costs.len() as u32)
+        let finest = costs
+            .iter()
+            .map(|cost| cost.abs())
+            .fold(f64::INFINITY, |finest, size| if size < finest && size > 0.0 { size } else { finest });
+        Self { least: 0.0, greatest: 0.0, finest }.paying(costs)
     }
 
-    /// The same, for a policy that pays only the costs of these pairs.
-    pub fn paying(self, costs: &[f64], pairs: impl Iterator<Item = u32>) -> Self {
-        let [least, greatest] = extremes(pairs.map(|pair| costs[pair as usize]));
+    /// The same, for a policy that pays only these of them.
+    pub fn paying(self, costs: &[f64]) -> Self {
+        let [least, greatest] = range(costs);
         Self { least, greatest, ..self }
     }
 

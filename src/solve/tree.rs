@@ -20,7 +20,7 @@ impl Tree {
     pub fn new(model: &FiniteModel) -> Self {
         let states = model.state_count();
         let mut tree = Self { states, widths: model.widths().to_vec() };
-        if model.rows().has_runs() && states > FLAT {
+        if model.has_runs() && states > FLAT {
             tree.widths.resize(2 * states - 1, 0.0);
             for node in tree.inner().rev() {
                 tree.widths[node] = tree.children(node).iter().map(|&child| tree.widths[child]).sum();

@@ -28,6 +28,13 @@ impl Wide {
         Self::sum(sum.high, sum.low + self.low)
     }
 
+    /// Like [`plus`](Self::plus) and quicker, but `high` alone is no longer the rounded sum until the next `plus`.
+    #[inline]
+    pub fn pile(&mut self, term: f64) {
+        let sum = Self::sum(self.high, term);
+        *self = Self { high: sum.high, low: self.low + sum.low };
+    }
+
     pub fn less(self, other: Self) -> Self {
         self.plus(-other.high).plus(-other.low)
     }

@@ -1,10 +1,10 @@
 //! Hard families of models, against closed forms, published values and their dense expansions.
 
-use longrun::solve::{FiniteModel, Method, Solution, discounted};
-use longrun::work::finish;
+use longrun::solve::{FiniteModel, Method, Options, Solution, discounted, optimise};
+use longrun::work::{finish, within};
 use rand::RngExt;
 
-use crate::models::{blocks, condition, linear_quadratic, lost_sales, queue, random, sparse};
+use crate::models::{banded, blocks, condition, linear_quadratic, lost_sales, queue, random, sparse};
 use crate::{METHODS, assert_close, paid_from_first_state, shares_from_first_state, solve_by};
 
 fn solve(model: &FiniteModel) -> Solution {
@@ -90,6 +90,36 @@ fn a_controlled_queue_takes_the_best_threshold() {
     let best = (0..100).map(threshold_cost).fold(f64::INFINITY, f64::min);
     for method in [Method::Automatic, Method::PolicyIteration] {
         assert_average(&solve_by(&queue(3_000, 0.3, &[(0.2, 0.0), (0.35, 60.0)]), method), best);
+    }
+}
+
+#[test]
+fn banded_models_agree_with_policy_iteration() {
+    for seed in 0..150 {
+        println!("seed {seed}");
+        let model = banded(seed);
+        let (solution, expected) = (solve(&model), solve_by(&model, Method::PolicyIteration));
+        assert_close(&solution.averages, &expected.averages, 1e-9);
+        assert_close(&[paid_from_first_state(&model, &solution.policy)], &expected.averages[..1], 1e-9);
+        for ([low, high], [other_low, other_high]) in solution.brackets.iter().zip(&expected.brackets) {
+            assert!(
+                low <= other_high && other_low <= high,
+                "[{low}, {high}] misses [{other_low}, {other_high}]"
+            );
+        }
+    }
+}
+
+#[test]
+fn common_models_take_the_work_of_few_sweeps() {
+    for (model, sweeps) in [
+        (lost_sales(3), 8),
+        (blocks(1, 5_000, 5, 0.0), 8),
+        (linear_quadratic(201, 61, 1.0, 0.5), 6),
+        (queue(3_000, 0.3, &[(0.2, 0.0), (0.35, 60.0)]), 50),
+    ] {
+        let budget = sweeps * (model.entry_count() + 8 * model.pair_count()) as u64;
+        assert!(finish(within(budget, optimise(&model, Options::default()))).is_some(), "{sweeps} sweeps");
     }
 }
 

@@ -1,10 +1,10 @@
 //! Ties, guesses, traces and refusals.
 
-use longrun::solve::{FiniteModel, Method, Options, discounted, occupancy, optimise};
+use longrun::solve::{FiniteModel, Method, Options, Row, discounted, occupancy, optimise};
 use longrun::work::finish;
 
 use crate::models::{blocks, condition, sparse};
-use crate::{METHODS, assert_close, solve_by};
+use crate::{METHODS, assert_close, shares_from_first_state, solve_by};
 
 #[test]
 fn the_first_tied_action_is_chosen() {
@@ -30,7 +30,8 @@ fn a_model_that_costs_nothing_is_solved_exactly_from_any_guess() {
         let guess: Vec<f64> = (0..states).map(|state| state as f64).collect();
         for method in METHODS {
             let solution =
-                finish(optimise(&model, Options { method, guess: Some(&guess), trace: false })).unwrap();
+                finish(optimise(&model, Options { method, guess: Some(&guess), ..Options::default() }))
+                    .unwrap();
             assert_eq!(solution.brackets, vec![[0.0; 2]; states]);
             assert_eq!(solution.relative_values, vec![0.0; states]);
         }
@@ -48,10 +49,43 @@ fn a_good_guess_saves_the_work() {
 }
 
 #[test]
+fn a_tolerance_stops_sooner_around_the_same_optimum() {
+    let model = blocks(1, 500, 3, 0.0);
+    let optimum = solve_by(&model, Method::PolicyIteration).averages[0];
+    for method in [Method::Automatic, Method::ValueIteration] {
+        let solution =
+            finish(optimise(&model, Options { method, tolerance: 1e-4, ..Options::default() })).unwrap();
+        let [low, high] = solution.brackets[0];
+        assert!((low..=high).contains(&optimum) && (1e-7..=1e-4).contains(&(high - low)), "[{low}, {high}]");
+    }
+}
+
+#[test]
+fn shifted_rows_act_as_if_written_out() {
+    let (mut shared, mut written) = (FiniteModel::new(vec![1.0; 90]), FiniteModel::new(vec![1.0; 90]));
+    let row = Row { states: &[0, 7, 30], probabilities: &[0.5, 0.3, 0.2], runs: &[] };
+    let stored = shared.store(row);
+    for (state, action) in (0..90).flat_map(|state| [(state, 0), (state, 1)]) {
+        let (cost, shift) = ((state * (3 + action) % 11) as f64, ((state * 7 + 13 * action) % 60) as u32);
+        shared.push_stored(state, action, cost, stored.shifted(shift));
+        written.push(state, action, cost, Row { states: &[shift, shift + 7, shift + 30], ..row });
+    }
+    for method in METHODS {
+        let solution = solve_by(&shared, method);
+        assert_eq!(solution, solve_by(&written, method));
+        assert_eq!(solution.q_values(&shared), solution.q_values(&written));
+        let shares = |model| shares_from_first_state(model, &solution.policy);
+        assert_eq!(shares(&shared), shares(&written));
+    }
+    assert_eq!(finish(discounted(&shared, 0.9)), finish(discounted(&written, 0.9)));
+}
+
+#[test]
 fn a_trace_is_bounded_and_closes_on_the_solution() {
     for model in [blocks(2, 4, 2, 1e-3), condition(vec![1.0; 6_000], &[-1.0, 0.0, 1.0], 0.1)] {
         for method in METHODS {
-            let solution = finish(optimise(&model, Options { method, guess: None, trace: true })).unwrap();
+            let solution =
+                finish(optimise(&model, Options { method, trace: true, ..Options::default() })).unwrap();
             let trace = &solution.trace;
             assert!(trace.len() <= 200 && 2 * trace.len() * model.state_count() <= 1_000_000);
             assert!(trace[0].iteration == 1 && trace.is_sorted_by(|a, b| a.iteration < b.iteration));

@@ -86,6 +86,24 @@ pub fn queue(states: usize, arrival: f64, services: &[(f64, f64)]) -> FiniteMode
     })
 }
 
+/// Short random moves, as single states and as runs. With few of them, the chain often splits into parts.
+pub fn banded(seed: u64) -> FiniteModel {
+    let mut random = random(seed);
+    let (states, band) = (random.random_range(33..120u32), random.random_range(1..=8));
+    let (actions, moves) = (random.random_range(1..=3), random.random_range(2..=5));
+    let mut model = FiniteModel::new(vec![0.5; states as usize]);
+    for (state, action) in (0..states).flat_map(|state| (0..actions).map(move |action| (state, action))) {
+        let near = state.saturating_sub(band)..states.min(state + band + 1);
+        let next: Vec<u32> = (0..moves).map(|_| random.random_range(near.clone())).collect();
+        let spread = if seed.is_multiple_of(3) { 0.25 } else { 0.0 };
+        let run = [Run { start: near.start, end: near.end, density: spread / 0.5 / near.len() as f64 }];
+        let probabilities = &vec![(1.0 - spread) / next.len() as f64; next.len()];
+        let row = Row { states: &next, probabilities, runs: if spread > 0.0 { &run } else { &[] } };
+        model.push(state as usize, action, random.random(), row);
+    }
+    model
+}
+
 /// The points of a grid near `mean`, weighted by a normal density down to 1e-14 and held within the grid.
 pub fn bell(mean: f64, deviation: f64, points: usize) -> Vec<(usize, f64)> {
     let mean = mean.clamp(0.0, (points - 1) as f64);
