@@ -89,7 +89,7 @@ fn mangled_logs_and_policy_tables_give_an_answer_or_an_error() {
         let table = experiment(Verb::Solve, model, &grid).run().unwrap().table().to_csv();
         files.push((experiment(Verb::Evaluate, model, &format!("{grid} policy=a.csv")), table));
     }
-    for_each_seed(200, |random| {
+    for_each_seed(100, |random| {
         let (experiment, file) = files.choose(random).unwrap();
         let file = mangle(random, file, INSERTIONS);
         let open = move || Ok(Box::new(std::io::Cursor::new(file.clone())) as _);

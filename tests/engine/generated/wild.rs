@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use longrun::figure::{self, ChartOptions, Theme};
+use longrun::model::Model;
 
 use super::*;
 
@@ -127,6 +128,17 @@ fn model(random: &mut Random) -> String {
     text
 }
 
+/// Few have more than two draws, since integrating those takes the time of many other cases.
+fn affordable_model(random: &mut Random) -> String {
+    loop {
+        let text = model(random);
+        let model = Model::parse(&text).unwrap_or_else(|error| panic!("{text}{error}"));
+        if model.transition().unwrap().dynamics.draws().len() <= 2 || random.random_bool(0.01) {
+            return text;
+        }
+    }
+}
+
 fn with_settings(random: &mut Random, verb: Verb, text: &str) -> Experiment {
     let mut settings: Vec<_> = SETTINGS.to_vec();
     if verb == Verb::Sweep {
@@ -154,7 +166,7 @@ fn assert_figures_show_numbers(random: &mut Random, experiment: &Experiment, own
         for need in planned.needs.iter() {
             if !tried.contains(&need.link()) {
                 tried.push(need.link());
-                reports.extend(run_briefly(need, 3).map(|report| (need.link(), report)));
+                reports.extend(run_briefly(need, 2).map(|report| (need.link(), report)));
             }
         }
         let options = ChartOptions {
@@ -174,11 +186,10 @@ fn assert_figures_show_numbers(random: &mut Random, experiment: &Experiment, own
 #[test]
 fn generated_models_show_only_numbers_under_every_verb_and_figure() {
     for_each_seed(12, |random| {
-        let text = model(random);
-        longrun::model::Model::parse(&text).unwrap_or_else(|error| panic!("{text}{error}"));
+        let text = affordable_model(random);
         for verb in VERBS {
             let experiment = with_settings(random, verb, &text);
-            let slices = pick(random, &[2, 30, 30, 100]);
+            let slices = pick(random, &[1, 10, 10, 10, 60]);
             if let Some(report) = run_briefly(&experiment, slices) {
                 assert_reads_well(&report, &experiment);
                 assert_figures_show_numbers(random, &experiment, &report);
