@@ -52,12 +52,19 @@ impl Availability {
         let matters = |input: usize| self.allow.dynamics.influence(input).moves != 0;
         let binned =
             (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
+        // Across the whole range. The points of a cell multiply over the axes, so many axes get few.
+        let pieces = match binned {
+            1 => 512,
+            2 | 3 => 32,
+            4 | 5 => 8,
+            _ => 2,
+        };
         let mut lattice = vec![Vec::new()];
         for (input, (axis, at)) in grid.position(cell).enumerate() {
             let (low, high) = axis.bounds(at);
             let along = if high > low && matters(input) {
                 let low = if at == 0 { low } else { low + (high - low) * OPEN_END };
-                spaced(low, high, (if binned == 1 { 512 } else { 32 } / axis.count()).max(2))
+                spaced(low, high, (pieces / axis.count()).max(2))
             } else {
                 vec![axis.centre(at)]
             };

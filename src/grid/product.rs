@@ -12,6 +12,8 @@ use crate::{Error, Result};
 /// The most cells of a grid of states, and the most actions.
 pub const MAX_CELLS: usize = 4_000_000;
 const MAX_ACTIONS: usize = 20_000;
+/// Integrating over a cell takes at least two points along each of these.
+const MAX_REAL_STATES: usize = 10;
 /// The levels of an interval of actions when the model gives none.
 const DEFAULT_LEVELS: usize = 5;
 
@@ -26,8 +28,13 @@ impl Grid {
     /// Cuts each interval into equal bins. `bins` has a count for each interval, or one for all, or none for
     /// the model's own.
     pub fn of_states(states: &[Variable], bins: &[usize]) -> Result<Self> {
-        let default =
-            [20, 10, 6, 4][states.iter().filter(|state| state.domain.is_interval()).skip(1).count().min(3)];
+        let reals = states.iter().filter(|state| state.domain.is_interval()).count();
+        if reals > MAX_REAL_STATES {
+            let error =
+                Error::new(format!("a grid of {reals} real states is past the limit of {MAX_REAL_STATES}"));
+            return Err(error.hint("write a `policy` as a formula and use `evaluate`, which needs no grid"));
+        }
+        let default = [20, 10, 6, 4][reals.clamp(1, 4) - 1];
         Self::cut(states, bins, default, ("bins", "states", MAX_CELLS), Axis::uniform)
     }
 
@@ -50,7 +57,11 @@ impl Grid {
         cut: fn(f64, f64, usize) -> Axis,
     ) -> Result<Self> {
         let intervals = variables.iter().filter(|variable| variable.domain.is_interval()).count();
-        if !counts.is_empty() && counts.len() != intervals && (counts.len() > 1 || intervals == 0) {
+        if !counts.is_empty() && intervals == 0 {
+            let error =
+                Error::new(format!("`{setting}` is for real intervals, and none of the {what} is one"));
+            return Err(error.hint("leave it out: integers and sets are kept exactly"));
+        } else if counts.len() > 1 && counts.len() != intervals {
             let message = format!(
                 "`{setting}` gives {} counts, but {intervals} of the {what} are real intervals",
                 counts.len()

@@ -13,7 +13,7 @@ use super::variable::{Domain, MAX_INTEGER, Variable};
 use crate::{Error, Result};
 
 /// The largest cost or report, which leaves room to sum and square them.
-const MAX_QUANTITY: f64 = 1e100;
+pub const MAX_QUANTITY: f64 = 1e100;
 
 /// Dynamics together with what their inputs and outputs mean.
 #[derive(Clone)]

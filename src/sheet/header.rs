@@ -101,12 +101,14 @@ fn places(column: &Column, all: &[Column], cells: &[String]) -> Vec<Found> {
     places
 }
 
-/// The positions of a word in a list. Letter case counts only where the word is there exactly.
+/// The positions of a word in a list. Unless it is there exactly, letter case does not count, and a space or hyphen
+/// stands for an underscore.
 pub fn matches(list: &[String], word: &str) -> Vec<usize> {
     let exact: Vec<usize> = (0..list.len()).filter(|at| list[*at] == word).collect();
     if !exact.is_empty() {
         return exact;
     }
-    let lower = word.to_lowercase();
-    (0..list.len()).filter(|at| list[*at].to_lowercase() == lower).collect()
+    let loosely = |text: &str| text.to_lowercase().replace([' ', '-'], "_");
+    let word = loosely(word);
+    (0..list.len()).filter(|at| loosely(&list[*at]) == word).collect()
 }

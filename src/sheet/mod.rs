@@ -50,6 +50,9 @@ impl Sheet {
         let read = (&mut lines).take(HEAD_BYTES).read_to_end(&mut head);
         read.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
         let whole_lines = &head[..head.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1)];
+        if whole_lines.is_empty() && !head.is_empty() {
+            return Err(too_long(name, 1));
+        }
         let header = Header::find(name, whole_lines, columns)?;
 
         let mut notation = Notation::new(header.separator);
@@ -142,11 +145,7 @@ impl Sheet {
         self.reader.get_mut().set_limit(HEAD_BYTES);
         match self.reader.read_byte_record(&mut self.record) {
             Err(error) => Err(Error::new(format!("cannot read {}: {error}", self.name))),
-            Ok(_) if self.reader.get_ref().limit() == 0 => {
-                let kilobytes = HEAD_BYTES / 1024;
-                Err(Error::new(format!("{}, row {row}: the row is longer than {kilobytes} KB", self.name))
-                    .hint("look for a quote that is never closed"))
-            }
+            Ok(_) if self.reader.get_ref().limit() == 0 => Err(too_long(&self.name, row)),
             Ok(more) => Ok(more),
         }
     }
@@ -158,6 +157,11 @@ impl Sheet {
         self.record.as_slice().contains(&b'\n')
             && self.record.iter().any(|cell| cell.split(|byte| *byte == b'\n').skip(1).any(is_row))
     }
+}
+
+fn too_long(name: &str, row: u64) -> Error {
+    Error::new(format!("{name}, row {row}: the row is longer than the limit of {} KB", HEAD_BYTES / 1024))
+        .hint("look for a quote that is never closed")
 }
 
 fn reader<R: Read>(separator: u8, bytes: R) -> csv::Reader<R> {

@@ -129,8 +129,9 @@ fn settings_that_do_not_fit_the_model_are_named() {
 #[test]
 fn what_is_past_a_limit_is_refused_by_name() {
     let with_cost = |cost: String| format!("{HEAD}next x = x\ncost = {cost}");
-    let chain: String = (0..1000).map(|at| format!("let a{at} = a{} + 1\n", at + 1)).collect();
-    let doubling: String = (0..60).map(|at| format!("let l{} = [l{at}, l{at}]\n", at + 1)).collect();
+    let each = |count: usize, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let chain = each(1000, |at| format!("let a{at} = a{} + 1\n", at + 1));
+    let doubling = each(60, |at| format!("let l{} = [l{at}, l{at}]\n", at + 1));
     for (verb, model, settings, words) in [
         (Verb::Solve, with_cost("(".repeat(100_000) + "x"), "", "limit of 300"),
         (Verb::Solve, with_cost("x + ".repeat(100_000) + "x"), "", "limit of 300"),
@@ -144,6 +145,22 @@ fn what_is_past_a_limit_is_refused_by_name() {
         (Verb::Solve, with_cost("x".to_owned() + &"\nallow 1".repeat(3000)), "", "limit of 2,000"),
         (Verb::Solve, with_cost("#".repeat(2_000_000)), "", "longer than the limit"),
         (Verb::Solve, with_cost("normal(0, 1) + ".repeat(70) + "x"), "", "limit of 64"),
+        (Verb::Solve, with_cost("a".repeat(201)), "", "limit of 200 characters"),
+        (
+            Verb::Solve,
+            with_cost(format!("x\nlet l = [{}]\nlet m = [{}]", "x,".repeat(2000), "min(l),".repeat(600))),
+            "",
+            "limit of 1,000,000",
+        ),
+        (
+            Verb::Solve,
+            format!("state s in {{{}}}", each(20_001, |at| format!("{at},"))),
+            "",
+            "limit of 20,000",
+        ),
+        (Verb::Solve, "state s in 0..1e16".into(), "", "limit of ±9e15"),
+        (Verb::Solve, each(11, |at| format!("state s{at} in [0, 1] bins 1\n")), "", "limit of 10"),
+        (Verb::Sweep, "case-study".into(), "bins=5000..6999", "cells in all"),
         (Verb::Solve, "reservoir".into(), "bins=9000", "lower `bins`"),
         (Verb::Solve, "case-study".into(), "bins=1000000 levels=1000", "states × actions"),
         (Verb::Learn, "case-study".into(), "bins=100000 replicas=4096", "lower `replicas`"),
@@ -152,4 +169,15 @@ fn what_is_past_a_limit_is_refused_by_name() {
         let error = failure(verb, &model, settings);
         assert!(format!("{} {:?}", error.message, error.hint).contains(words), "{}", error.message);
     }
+}
+
+#[test]
+fn an_error_quotes_only_a_little_and_nothing_that_commands_a_terminal() {
+    let long = format!("{HEAD}next x = x\ncost = min({}typo{})", "x, ".repeat(5000), ", x".repeat(5000));
+    let shown = failure(Verb::Solve, &long, "").to_string();
+    let [_, line, marker, _] = shown.lines().collect::<Vec<_>>()[..] else { panic!("{shown}") };
+    let marked: String =
+        line.chars().zip(marker.chars()).filter(|(_, mark)| *mark == '^').map(|(c, _)| c).collect();
+    assert!(marked == "typo" && shown.len() < 400, "{shown}");
+    assert!(!failure(Verb::Solve, "case-study", "start=\u{1b}[2J").to_string().contains('\u{1b}'));
 }

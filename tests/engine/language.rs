@@ -182,3 +182,22 @@ fn observations_leave_solve_fully_observed() {
     assert_near(&found["model_average"], 0.25 * 0.8 + 0.75 * 0.2, 1e-12);
     assert!(found["notes"][0].as_str().unwrap().contains("fully observed"));
 }
+
+#[test]
+fn a_table_is_the_same_however_its_rows_are_written() {
+    for table in [
+        "[[1, -2.5], [3e1, .5]]",
+        "[[1, −2.5], # a comment \n [30, 1/2,]]",
+        "[[[9, 9], [1, -2.5]][1], [[30, 0.5], [9, 9]][0]]",
+    ] {
+        let entries = ["[0][0]", "[0][1]", "[1][0]", "[1][1]"].map(|index| value(&format!("{table}{index}")));
+        assert_eq!(entries, [1.0, -2.5, 30.0, 0.5], "{table}");
+    }
+}
+
+#[test]
+fn a_nested_table_counts_each_entry_once() {
+    let rows = format!("[{}2],", "1,".repeat(999)).repeat(400);
+    let text = format!("param t = [[{rows}]] \n state s in 0..999 \n cost = t[0][399][s] \n next s = 999");
+    assert_near(&solve(&text, "")["model_average"], 2.0, 1e-12);
+}

@@ -65,3 +65,11 @@ fn an_endless_row_is_refused() {
     let error = read_from(Cursor::new("u,cost\nkeep,1\nkeep,\"").chain(std::io::repeat(b'1'))).unwrap_err();
     assert!(error.message.contains("row 3: the row is longer than"), "{error}");
 }
+
+#[test]
+fn a_space_in_a_header_stands_for_an_underscore() {
+    let mut sheet =
+        Sheet::open("a.csv", Box::new("Lead Time\n3\n".as_bytes()), &[Column::required(&["lead_time"])])
+            .unwrap();
+    assert!(sheet.next_row().unwrap() && sheet.number(0) == Ok(3.0));
+}

@@ -65,7 +65,12 @@ impl Experiment {
         let fits = |parts: &usize| {
             problem.states.count().saturating_mul(parts.saturating_pow(reals)) <= DENSITY_CELLS
         };
-        let grid = problem.states.refined((4..=512).take_while(fits).last().unwrap_or(2));
+        let parts = (4..=512).take_while(fits).last().unwrap_or(2);
+        Problem::check_size(
+            problem.states.count().saturating_mul(parts.pow(reals)),
+            problem.actions.count(),
+        )?;
+        let grid = problem.states.refined(parts);
         let fine = Problem::new(model, grid.clone(), Grid::clone(&problem.actions)).await?;
         let heights = means(&fine).await?.reports.pop().unwrap_or_default();
 

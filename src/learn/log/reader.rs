@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ROW_WORK;
 use crate::format::count;
 use crate::grid::Problem;
-use crate::model::{Objective, Variable, show_values};
+use crate::model::{MAX_QUANTITY, Objective, Variable, show_values};
 use crate::sheet::{Column, Sheet};
 use crate::simulate::{BLOCK, Source, Step};
 use crate::{Error, Result, work};
@@ -94,6 +94,9 @@ impl Reader {
     /// The error for a log from which no long-run average follows.
     pub fn too_short(&self) -> Error {
         let Reading { rows, transitions, .. } = self.reading;
+        if rows == 0 {
+            return Error::new(format!("{} has no rows below its header", self.name));
+        }
         let (name, rows, steps) = (&self.name, count(rows), count(transitions));
         Error::new(format!(
             "{name} never returns to a state: it has {rows} rows, and {steps} steps between them"
@@ -143,7 +146,11 @@ impl Reader {
             }
         }
         let cost = reading.objective.signed(sheet.number(values.len())?);
-        if !is_listed {
+        if cost.abs() > MAX_QUANTITY {
+            let error =
+                Error::new(format!("`{}` is past the limit of ±{MAX_QUANTITY:e}", reading.objective.name()));
+            return Err(sheet.locate(error));
+        } else if !is_listed {
             reading.skipped += 1;
             return Ok(Pending::Nothing);
         }

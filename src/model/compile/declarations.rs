@@ -96,7 +96,12 @@ impl Lowerer<'_> {
 
     fn integer(&mut self, formula: &Expr) -> Result<f64> {
         let value = self.constant(formula)?;
-        if (value - value.round()).abs() > 1e-9 || value.abs() > MAX_INTEGER {
+        if value.abs() > MAX_INTEGER {
+            let error = self
+                .program
+                .error(formula.span, format!("this integer is past the limit of ±{MAX_INTEGER:e}"));
+            return Err(error.hint("integers with no upper end are written `0..`"));
+        } else if (value - value.round()).abs() > 1e-9 {
             let error = self
                 .program
                 .error(formula.span, format!("this must be a whole number, but is {}", number(value)));
