@@ -13,7 +13,7 @@ const LONGEST_LINE: usize = 120;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an experiment cannot run or finish, in words meant for the person who set it up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Error {
     pub message: String,
     /// The likely fix.
@@ -83,6 +83,13 @@ impl fmt::Display for Error {
             None => f.write_str(&self.message)?,
         }
         self.hint.iter().try_for_each(|hint| write!(f, "\nhint: {hint}"))
+    }
+}
+
+/// The same as `Display`, since this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -28,6 +28,12 @@ pub fn count(count: u64) -> String {
     }
 }
 
+/// Text with a true minus sign for each hyphen before a digit.
+pub fn typeset(text: &str) -> String {
+    let is_minus = |at: usize| text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    text.char_indices().map(|(at, c)| if c == '-' && is_minus(at) { '−' } else { c }).collect()
+}
+
 /// The start of a stranger's text, on one line and without characters that would command a terminal.
 pub fn excerpt(text: &str, most: usize) -> String {
     let start = text.chars().take(most).map(|c| if c.is_control() { ' ' } else { c });

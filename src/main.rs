@@ -19,7 +19,7 @@ const BAD_INPUT: u8 = 2;
 const NOTICEABLE: Duration = Duration::from_millis(400);
 
 fn main() -> ExitCode {
-    match execute(&arguments::command().get_matches()) {
+    match execute(&arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tell(format_args!("error: {error}"));
@@ -38,7 +38,7 @@ fn execute(matches: &ArgMatches) -> Result<()> {
         Some(Verb::Export) => export(&input::experiment(Verb::Export, matches)?),
         Some(verb) => answer(&input::experiment(*verb, matches)?.into(), matches),
         None if name == "run" => {
-            answer(&Link::parse(arguments::text(matches, "link").unwrap_or_default())?, matches)
+            answer(&input::link(arguments::text(matches, "link").unwrap_or_default())?, matches)
         }
         None => list_models(arguments::text(matches, "id"), matches.get_flag("json")),
     }

@@ -1,5 +1,6 @@
 //! The commands and their flags, with their help.
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use longrun::Verb;
 use longrun::experiment::settings::{Declared, Group, Settings, Widget};
@@ -11,7 +12,40 @@ Examples:
   longrun solve mine.mdp
   longrun learn case-study --bins 10 --plot figures.svg";
 
-pub fn command() -> Command {
+/// Exits with help or a message if the arguments ask for no work.
+pub fn parse() -> ArgMatches {
+    command().try_get_matches().unwrap_or_else(|mut error| {
+        if let (ErrorKind::UnknownArgument, Some(ContextValue::String(flag))) =
+            (error.kind(), error.get(ContextKind::InvalidArg))
+            && let Some(key) = flag.strip_prefix("--")
+        {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip(key).into()]));
+        }
+        error.exit()
+    })
+}
+
+/// An unknown flag is most likely a setting of another verb, or a param.
+fn tip(key: &str) -> String {
+    let takes = |verb: &&Verb| settings_of(**verb).any(|(declared, _)| declared.key == key);
+    match &Verb::ALL.iter().filter(takes).map(|verb| verb.name()).collect::<Vec<_>>()[..] {
+        [] => format!("if it is a param of the model, write '--set {key}=VALUE'"),
+        verbs => format!("it is a setting of {}", verbs.join(", ")),
+    }
+}
+
+fn svg_file(name: &str) -> Result<String, &'static str> {
+    let is_other = [".png", ".pdf", ".jpg", ".jpeg", ".eps", ".mdp", ".csv"]
+        .iter()
+        .any(|end| name.to_lowercase().ends_with(end));
+    if is_other {
+        Err("figures are drawn as SVG, so name a file such as figures.svg")
+    } else {
+        Ok(name.into())
+    }
+}
+
+fn command() -> Command {
     let flag =
         |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help).help_heading("Output");
     let json = flag("json", "Print the result as JSON").action(ArgAction::SetTrue);
@@ -19,7 +53,7 @@ pub fn command() -> Command {
     let outputs = [
         json.clone().conflicts_with("csv"),
         csv.clone(),
-        flag("plot", "Draw the figures into an SVG file").value_name("FILE.svg"),
+        flag("plot", "Draw the figures into an SVG file").value_name("FILE.svg").value_parser(svg_file),
         flag("figures", "The figures to draw, by id: policy,regret").value_name("IDS").requires("plot"),
     ];
     let threads = Arg::new("threads")
@@ -38,7 +72,7 @@ pub fn command() -> Command {
     let link = Arg::new("link")
         .value_name("LINK")
         .required(true)
-        .help("A shared link or the part of it from #, in quotes");
+        .help("A shared link or the part of it from #, in quotes; or a page saved by Download as HTML");
     let id = Arg::new("id").value_name("ID").help("Print this model's text");
     Command::new("longrun")
         .version(env!("CARGO_PKG_VERSION"))

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::ArgMatches;
-use longrun::experiment::gallery;
 use longrun::experiment::settings::Group;
+use longrun::experiment::{Link, gallery};
 use longrun::model::MAX_LENGTH;
 use longrun::{Error, Experiment, Origin, Result, Verb};
 
@@ -19,7 +19,11 @@ pub fn experiment(verb: Verb, matches: &ArgMatches) -> Result<Experiment> {
         Experiment::new(verb, origin(arguments::text(matches, "model").unwrap_or_default())?);
     let given = arguments::given_settings(verb, matches);
     for (declared, text) in &given {
-        experiment.settings.set(declared.key, text)?;
+        match declared.key {
+            // One at a time, since a param may be given one of its labels.
+            "set" => experiment = text.split(',').try_fold(experiment, with_param)?,
+            key => _ = experiment.settings.set(key, text)?,
+        }
     }
     experiment.model()?;
     for (declared, _) in given.iter().filter(|(declared, _)| !experiment.is_affected_by(declared)) {
@@ -31,6 +35,30 @@ pub fn experiment(verb: Verb, matches: &ArgMatches) -> Result<Experiment> {
         tell(format_args!("warning: --{} has no effect without {lacking}", declared.key));
     }
     Ok(experiment)
+}
+
+fn with_param(experiment: Experiment, assignment: &str) -> Result<Experiment> {
+    let Some((name, value)) = assignment.split_once('=').filter(|(_, value)| !value.trim().is_empty()) else {
+        return Err(
+            Error::new(format!("`{assignment}` in --set has no value")).hint("write `--set reset=0.2,K=10`")
+        );
+    };
+    experiment.with(&format!("set.{}", name.trim()), value.trim())
+}
+
+/// A link, or the one that a page saved by "Download as HTML" opens at.
+pub fn link(text: &str) -> Result<Link> {
+    if !Path::new(text).is_file() {
+        return Link::parse(text);
+    }
+    let opening = read_start(text, 2 * MAX_LENGTH)?;
+    let opening = String::from_utf8_lossy(&opening);
+    let tag = opening.split_once("<html ").and_then(|(_, rest)| rest.split('>').next());
+    let link = tag.and_then(|tag| tag.split_once("data-link=\"")?.1.split('"').next());
+    Link::parse(link.ok_or_else(|| {
+        Error::new(format!("{text} is not a page that Longrun saved"))
+            .hint(format!("for a model, use `longrun solve {text}`"))
+    })?)
 }
 
 /// Lets an experiment read the file that its `log` or `policy` names.
@@ -57,13 +85,19 @@ fn origin(name: &str) -> Result<Origin> {
         });
     }
     // Twice the limit leaves room for Windows line ends, and shows that a file is too long without reading it all.
-    let (most, mut bytes) = (2 * MAX_LENGTH + 4, Vec::new());
-    let read = File::open(name).and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
-    read.map_err(|error| Error::new(format!("cannot read {name}: {}", reason(&error))))?;
+    let most = 2 * MAX_LENGTH + 4;
+    let bytes = read_start(name, most)?;
     if bytes.len() < most && (bytes.contains(&0) || str::from_utf8(&bytes).is_err()) {
         return Err(
             Error::new(format!("{name} is not UTF-8 text")).hint("save it again with the encoding UTF-8")
         );
     }
     Ok(Origin::typed(&String::from_utf8_lossy(&bytes)))
+}
+
+/// Reads no more than `most` bytes of a file.
+fn read_start(name: &str, most: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(name).and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| Error::new(format!("cannot read {name}: {}", reason(&error))))
 }

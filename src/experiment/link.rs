@@ -5,7 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::settings::value::{Textual, whole};
-use super::settings::{Declared, Group, Settings, View};
+use super::settings::{Declared, Group, Settings, View, Widget, refused};
 use super::{ENGINE_VERSION, Experiment, Origin, Verb, gallery};
 use crate::format::{count, excerpt};
 use crate::model::MAX_LENGTH;
@@ -42,40 +42,17 @@ impl From<Experiment> for Link {
 impl Link {
     /// Reads a whole address, or only what follows its `#`.
     pub fn parse(address: &str) -> Result<Self> {
-        let fragment = address.split_once('#').map_or(address, |(_, fragment)| fragment);
-        // Mail clients fold long lines and escape ampersands.
-        let fragment = fragment.split_whitespace().collect::<String>().replace("&amp;", "&");
-        let mut pairs: Vec<(&str, String)> = Vec::new();
-        for item in fragment.split('&').filter(|item| !item.is_empty()) {
-            let (key, value) =
-                item.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or_else(|| {
-                    Error::new(format!("`{}` in the link has no value", shorten(item)))
-                        .hint("the link may have been cut short")
-                })?;
-            let value = percent_decode_str(value).decode_utf8();
-            let value = value.map_err(|_| {
-                Error::new(format!("the value of `{}` in the link is not text", shorten(key)))
-            })?;
-            if pairs.iter().any(|(known, _)| *known == key) {
-                return Err(Error::new(format!("the link gives `{}` twice", shorten(key))));
-            } else if pairs.len() > 100 {
-                return Err(Error::new("the link has more keys than there are settings"));
-            }
-            pairs.push((key, value.into_owned()));
-        }
+        let pairs = pairs(address)?;
 
-        let get = |key: &str| pairs.iter().find(|(known, _)| *known == key).map(|(_, value)| value.as_str());
-        let bad = |key: &str, wanted: String| {
-            Error::new(format!("`{key}` cannot be `{}`", shorten(get(key).unwrap_or("")))).hint(wanted)
-        };
+        let get = |key: &str| pairs.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str());
+        let bad = |key: &str, wanted: &str| refused(key, get(key).unwrap_or_default(), wanted);
         if get("v").is_some_and(|version| whole(version, 1, FORMAT).is_err()) {
-            return Err(bad(
-                "v",
-                format!("this Longrun reads links of version {FORMAT}; a later one may have made this link"),
-            ));
+            let hint =
+                format!("this Longrun reads links of version {FORMAT}; a later one may have made this link");
+            return Err(bad("v", "").hint(hint));
         }
         let (mut settings, mut view) = (Settings::default(), View::default());
-        for (key, value) in pairs.iter().filter(|(key, _)| !FRAME_KEYS.contains(key)) {
+        for (key, value) in pairs.iter().filter(|(key, _)| !FRAME_KEYS.contains(&key.as_str())) {
             if !settings.set(key, value)? && !view.set(key, value)? {
                 return Err(unknown_key(key));
             }
@@ -93,19 +70,15 @@ impl Link {
         let verb = match get("verb").map(Verb::from_text) {
             None => Verb::Solve,
             Some(Ok(verb)) if verb != Verb::Export => verb,
-            Some(_) => return Err(bad("verb", "it takes solve, learn, sweep or evaluate".into())),
+            Some(_) => return Err(bad("verb", "solve, learn, sweep or evaluate")),
         };
-        let engine = get("engine").map(|engine| {
-            whole(engine, 1, u32::MAX.into()).map_err(|wanted| bad("engine", format!("it takes {wanted}")))
-        });
+        let engine = get("engine")
+            .map(|engine| whole(engine, 1, u32::MAX.into()).map_err(|wanted| bad("engine", &wanted)));
         let fingerprint = get("fingerprint");
         if fingerprint
             .is_some_and(|hex| hex.len() != 16 || !hex.bytes().all(|digit| digit.is_ascii_hexdigit()))
         {
-            return Err(bad(
-                "fingerprint",
-                "it takes 16 hexadecimal digits; the link may have been cut short".into(),
-            ));
+            return Err(bad("fingerprint", "16 hexadecimal digits; the link may have been cut short"));
         }
         Ok(Self {
             experiment: Experiment { settings, ..Experiment::new(verb, origin) },
@@ -155,7 +128,7 @@ impl Experiment {
             }
         }
         for (declared, value, widget) in self.explicit().settings.list() {
-            let is_off = widget == super::settings::Widget::Flag && value == "0";
+            let is_off = widget == Widget::Flag && value == "0";
             if self.is_affected_by(declared) && !value.is_empty() && !is_off {
                 append(&mut link, declared.key, &value);
             }
@@ -172,6 +145,30 @@ impl Experiment {
         setting.verbs.contains(&self.verb) && suits_rows
             || self.verb == Verb::Evaluate && self.shapes_a_policy(setting)
     }
+}
+
+/// The keys of a link, each with its value decoded.
+fn pairs(address: &str) -> Result<Vec<(String, String)>> {
+    let fragment = address.split_once('#').map_or(address, |(_, fragment)| fragment);
+    // Mail clients fold long lines and escape ampersands.
+    let fragment = fragment.split_whitespace().collect::<String>().replace("&amp;", "&");
+    let mut pairs: Vec<(String, String)> = Vec::new();
+    for item in fragment.split('&').filter(|item| !item.is_empty()) {
+        let (key, value) = item.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or_else(|| {
+            Error::new(format!("`{}` in the link has no value", shorten(item)))
+                .hint("the link may have been cut short")
+        })?;
+        let value = percent_decode_str(value).decode_utf8();
+        let value = value
+            .map_err(|_| Error::new(format!("the value of `{}` in the link is not text", shorten(key))))?;
+        if pairs.iter().any(|(known, _)| known == key) {
+            return Err(Error::new(format!("the link gives `{}` twice", shorten(key))));
+        } else if pairs.len() > 100 {
+            return Err(Error::new("the link has more keys than there are settings"));
+        }
+        pairs.push((key.into(), value.into_owned()));
+    }
+    Ok(pairs)
 }
 
 /// Adds what the sender got. It goes before the settings, so that a link which is cut short still has it.

@@ -1,6 +1,7 @@
 //! Experiments: a verb, a model and settings, with their links, their running in slices, and their reports.
 
 mod controls;
+mod edit;
 mod evaluate;
 mod export;
 pub mod gallery;
@@ -23,7 +24,7 @@ pub use controls::Control;
 pub use link::Link;
 pub use report::Report;
 pub use run::{Progress, Run};
-use settings::value::{Textual, choices, finite};
+use settings::value::{Textual, choices};
 use settings::{Group, Settings};
 pub use workload::Workload;
 
@@ -131,48 +132,6 @@ impl Experiment {
 
     pub fn from_link(link: &str) -> Result<Self> {
         Link::parse(link).map(|link| link.experiment)
-    }
-
-    /// The same experiment with one thing changed. Keys are those of links, and also `source` with a model's
-    /// plain text and `set.NAME` for one param. Empty text restores a default.
-    ///
-    /// Another gallery model drops the settings that were about the old one. New text keeps those that still fit.
-    pub fn with(&self, key: &str, text: &str) -> Result<Self> {
-        let mut changed = self.clone();
-        match (key, key.strip_prefix("set.")) {
-            ("verb", _) => changed.change_verb(
-                Verb::from_text(text)
-                    .map_err(|wanted| Error::new(format!("`verb` takes {wanted}, not `{text}`")))?,
-            ),
-            ("model", _) => changed = self.for_another_model(Origin::Gallery(gallery::find(text)?)),
-            ("source", _) => changed = self.for_edited_model(Origin::typed(text)),
-            (_, Some(name)) if text.is_empty() => {
-                changed.settings.grid.set.0.retain(|(known, _)| known != name)
-            }
-            (_, Some(name)) => {
-                let labelled = || {
-                    self.model()
-                        .ok()?
-                        .params
-                        .into_iter()
-                        .find(|param| param.name == name)?
-                        .range?
-                        .read(text)
-                        .ok()
-                };
-                let value = finite(text).or_else(labelled);
-                changed
-                    .settings
-                    .grid
-                    .set
-                    .insert(name, value.ok_or_else(|| Error::new(format!("`{name}` cannot be `{text}`")))?);
-            }
-            _ if !changed.settings.set(key, text)? => return Err(link::unknown_key(key)),
-            ("levels", _) if !text.is_empty() => changed.settings.grid.actions.clear(),
-            ("actions", _) if !text.is_empty() => changed.settings.grid.levels.0.clear(),
-            _ => {}
-        }
-        Ok(changed)
     }
 
     /// The name of the file that the experiment reads: its `log`, or a `policy` that is a table.

@@ -7,12 +7,12 @@ use std::cell::RefCell;
 use super::settings::{Counts, GridSettings, LearnerName, Params, Weighting};
 use super::{Experiment, Origin, Verb};
 use crate::grid::{Axis, Grid, Problem, Weights};
-use crate::model::{Model, Variable};
+use crate::model::{Domain, Model, Variable};
 use crate::quantize::Exploration;
 use crate::{Error, Result};
 
 /// Links, controls and figures all ask for the model, so the last few are kept, and so are their errors.
-fn compiled(origin: &Origin, params: &Params) -> Result<Model> {
+pub(super) fn compiled(origin: &Origin, params: &Params) -> Result<Model> {
     thread_local! {
         static RECENT: RefCell<Vec<(Origin, Params, Result<Model>)>> = const { RefCell::new(Vec::new()) };
     }
@@ -62,8 +62,7 @@ impl Experiment {
             [action] => {
                 let values =
                     listed.split(',').map(|text| action.read(text.trim())).collect::<Result<Vec<_>>>();
-                let values = values
-                    .and_then(|values| crate::model::Domain::Set(values.clone()).check().map(|()| values));
+                let values = values.and_then(|values| Domain::Set(values.clone()).check().map(|()| values));
                 Ok(Grid { axes: vec![Axis::Values(values.map_err(|error| about("actions", error))?)] })
             }
             _ => Err(Error::new(
@@ -154,60 +153,6 @@ impl Experiment {
         }
         changes
     }
-
-    /// Lists of grids belong to sweeps, and so does the choice between solving and learning.
-    pub(super) fn change_verb(&mut self, verb: Verb) {
-        let (grid, was) = (&mut self.settings.grid, std::mem::replace(&mut self.verb, verb));
-        if verb != Verb::Sweep {
-            [&mut grid.bins, &mut grid.levels]
-                .into_iter()
-                .filter(|counts| counts.0.len() > 1)
-                .for_each(|counts| counts.0.clear());
-        } else if was != Verb::Sweep {
-            grid.bins.0.clear();
-            grid.edges.clear();
-            self.settings.learning.learner = None;
-        }
-    }
-
-    pub(super) fn for_another_model(&self, origin: Origin) -> Self {
-        let mut other = Self::new(self.verb, origin);
-        other.settings.learning.seed = self.settings.learning.seed;
-        other
-    }
-
-    /// What was typed last wins: a setting goes if the edit changed its default, or if it no longer fits.
-    pub(super) fn for_edited_model(&self, origin: Origin) -> Self {
-        let mut edited = Self { origin, ..self.clone() };
-        let Ok(new) = compiled(&edited.origin, &Params::default()) else { return edited };
-        let old = compiled(&self.origin, &Params::default()).unwrap_or_else(|_| new.clone());
-        let grid = &mut edited.settings.grid;
-        let param = |model: &Model, name: &str| model.params.iter().find(|param| param.name == name).cloned();
-        grid.set.0.retain(|(name, value)| match (param(&old, name), param(&new, name)) {
-            (Some(old), Some(new)) => {
-                old.value == new.value && new.range.is_none_or(|range| range.domain.contains(*value))
-            }
-            _ => false,
-        });
-        grid.over.take_if(|over| param(&new, &over.param).is_none());
-        let cuts = |variables: &[Variable]| {
-            variables.iter().filter(|v| v.domain.is_interval()).map(|v| v.count).collect::<Vec<_>>()
-        };
-        if cuts(&old.states) != cuts(&new.states) || new.is_finite() {
-            grid.bins.0.clear();
-        }
-        if read_start(&grid.start, &new.start.targets).is_err() {
-            grid.start.clear();
-        }
-        if edited.given_axes(&new).is_err() {
-            edited.settings.grid.edges.clear();
-        }
-        if cuts(&old.actions) != cuts(&new.actions) || edited.action_grid(&new).is_err() {
-            edited.settings.grid.levels.0.clear();
-            edited.settings.grid.actions.clear();
-        }
-        edited
-    }
 }
 
 /// The number of levels of each action that is an interval.
@@ -225,7 +170,7 @@ fn about(key: &str, error: Error) -> Error {
 }
 
 /// Reads values in the order of the variables, or by their names.
-fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Option<f64>>> {
+pub(super) fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Option<f64>>> {
     let mut values = vec![None; variables.len()];
     let names = || variables.iter().map(|variable| variable.name.as_str());
     for (position, item) in text.split(',').enumerate() {
@@ -242,8 +187,8 @@ fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Option<f64>>> {
         let surplus = || {
             Error::new("there are more values than states").hint("write decimals with a point, as in `0.3`")
         };
-        values[at.min(variables.len() - 1)] =
-            Some(variables.get(at).ok_or_else(surplus)?.read(value.trim())?);
+        let variable = variables.get(at).ok_or_else(surplus)?;
+        values[at] = Some(variable.read(value.trim())?);
     }
     Ok(values)
 }

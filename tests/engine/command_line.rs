@@ -69,7 +69,11 @@ fn bad_input_exits_with_2_and_a_message() {
         ("solve missing.mdp", "cannot read missing.mdp"),
         ("solve rustfmt.toml", "line 1, column 1"),
         ("solve case-study --bins 0", "`bins` cannot be `0`"),
-        ("solve case-study --learner sync", "--learner"),
+        ("solve case-study --learner sync", "it is a setting of learn, sweep, evaluate"),
+        ("solve forest --fire 0.2", "--set fire=VALUE"),
+        ("solve forest --set fire=often", "`fire` is in [0, 1], so it cannot be `often`"),
+        ("solve forest --plot figure.png", "drawn as SVG"),
+        ("run models/forest.mdp", "longrun solve models/forest.mdp"),
         ("solve #model=forest", "longrun run"),
         // Each of these would take days to reach the figures.
         ("learn case-study --steps 1e12 --plot missing/figure.svg", "cannot write missing/figure.svg"),

@@ -101,3 +101,16 @@ fn previews_have_no_fingerprint_and_progress_never_falls() {
     assert!(previews > 5);
     assert_eq!(run.report().unwrap(), experiment.run().unwrap());
 }
+
+#[test]
+fn a_link_that_unpacks_past_the_limit_is_refused() {
+    let link = experiment(Verb::Solve, &"#".repeat(1_000_001), "").link();
+    assert!(Link::parse(&link).err().unwrap().message.contains("limit of 1,000,000 bytes"));
+}
+
+#[test]
+fn headlines_have_true_minus_signs_and_the_summary_hyphens() {
+    let report = experiment(Verb::Evaluate, "tiger", "policy=hasty steps=100").run().unwrap();
+    assert!(report.headlines().iter().any(|headline| headline.value == "−6.5"));
+    assert!(!report.summary().contains('−'));
+}

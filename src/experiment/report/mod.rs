@@ -22,7 +22,7 @@ pub use table::{Cell, Table};
 
 use super::{ENGINE_VERSION, Experiment, link};
 use crate::Result;
-use crate::format::excerpt;
+use crate::format::{excerpt, typeset};
 use crate::model::{Objective, Variable};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -161,8 +161,11 @@ impl Report {
         object.into()
     }
 
+    /// These are for reading, and have true minus signs. The [summary](Self::summary) has hyphens, which programs take.
     pub fn headlines(&self) -> Vec<Headline> {
-        self.body.findings().headlines(self)
+        let mut headlines = self.body.findings().headlines(self);
+        headlines.iter_mut().for_each(|headline| headline.value = typeset(&headline.value));
+        headlines
     }
 
     /// What a reader must know to read the headlines rightly.
@@ -178,7 +181,7 @@ impl Report {
     /// The result as text for a terminal.
     pub fn summary(&self) -> String {
         let mut text = self.title.as_ref().map_or_else(String::new, |title| excerpt(title, 200) + "\n\n");
-        let headlines = self.headlines();
+        let headlines = self.body.findings().headlines(self);
         let width = headlines.iter().map(|headline| headline.label.chars().count()).max().unwrap_or(0);
         headlines
             .iter()

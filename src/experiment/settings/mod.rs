@@ -96,11 +96,13 @@ pub trait Group: Clone {
             return Ok(false);
         };
         let text = if text.trim().is_empty() { declared.default } else { text.trim() };
-        value.read(text).map(|()| true).map_err(|wanted| {
-            let error = Error::new(format!("`{key}` cannot be `{}`", excerpt(text, 60)));
-            error.hint(format!("it takes {wanted}"))
-        })
+        value.read(text).map(|()| true).map_err(|wanted| refused(key, text, &wanted))
     }
+}
+
+/// The error for a value that a key does not take.
+pub(super) fn refused(key: &str, text: &str, wanted: &str) -> Error {
+    Error::new(format!("`{key}` cannot be `{}`", excerpt(text, 60))).hint(format!("it takes {wanted}"))
 }
 
 /// Everything but the verb and the model that can affect a number.
