@@ -33,7 +33,8 @@ test("WebAssembly gives the native fingerprint of every link in the corpus", asy
   const lines = readFileSync(new URL("../corpus/links.txt", import.meta.url), "utf8")
     .trim()
     .split("\n");
-  for (const link of lines.slice(1).map((line) => line.split(" ")[1])) {
+  const unsigned = (line) => line.split(" ")[1].replace(/&engine=\d+&fingerprint=\w+/, "");
+  for (const link of new Set(lines.slice(1).map(unsigned))) {
     assert.equal((await run(link)).fingerprint, commandLine(link).fingerprint, link);
   }
 });

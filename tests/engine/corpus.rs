@@ -1,47 +1,174 @@
 //! What people have shared keeps opening: with the same bits in one engine version, and the same answer in any.
+//!
+//! `tests/corpus/links.txt` has links. `commands.txt` has commands that read the model files, logs, tables and saved
+//! pages beside it. To add a case, append a line with `?` for its average.
+//!
+//! `UPDATE_CORPUS=1 cargo test --test engine corpus` fills in those averages. With `UPDATE_CORPUS=sign` it also appends a
+//! line with this engine's fingerprint for each case that has none. Do that once an engine version is final.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use longrun::experiment::settings::{Group, Settings, View, Widget};
 use longrun::experiment::{ENGINE_VERSION, Link, gallery};
 
 use super::*;
 
-fn corpus() -> impl Iterator<Item = (Option<f64>, Link)> {
-    include_str!("../corpus/links.txt").lines().skip(1).map(|line| {
-        let (average, link) = line.split_once(' ').unwrap();
-        (average.parse().ok(), Link::parse(link).unwrap_or_else(|error| panic!("{link}\n{error}")))
-    })
+fn folder() -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "corpus"].iter().collect()
 }
 
-#[test]
-fn every_shared_link_gives_its_result() {
-    for (average, link) in corpus() {
-        let report = link.experiment.run().unwrap_or_else(|error| panic!("{}\n{error}", link.write()));
-        if link.engine == Some(ENGINE_VERSION) {
-            assert_eq!(
-                report.fingerprint,
-                link.fingerprint,
-                "raise ENGINE_VERSION, or mend {}",
-                link.write()
+/// A line of either file: `AVERAGE CASE`, where the case may have `&engine=…&fingerprint=…` in it.
+struct Line {
+    /// `None` for `?`.
+    average: Option<f64>,
+    /// Without the engine and the fingerprint.
+    case: String,
+    signature: Option<(u32, String)>,
+}
+
+fn lines(file: &str) -> Vec<Line> {
+    let read = |line: &str| {
+        let (average, case) = line.split_once(' ').unwrap();
+        let average = (average != "?").then(|| average.parse().unwrap());
+        let Some((start, rest)) = case.split_once("&engine=") else {
+            return Line { average, case: case.into(), signature: None };
+        };
+        let (engine, rest) = rest.split_once("&fingerprint=").unwrap();
+        let (fingerprint, end) = rest.split_at(16);
+        let signature = Some((engine.parse().unwrap(), fingerprint.into()));
+        Line { average, case: format!("{start}{end}").trim_end().into(), signature }
+    };
+    fs::read_to_string(folder().join(file)).unwrap().lines().skip(1).map(read).collect()
+}
+
+/// What a case gives today.
+struct Answer {
+    average: f64,
+    /// Another engine may draw other random numbers.
+    is_sampled: bool,
+    fingerprint: Option<String>,
+}
+
+impl Answer {
+    fn of_report(json: &Value) -> Self {
+        let rows = json["rows"].as_array().filter(|_| json["verb"] == "sweep");
+        let last = rows.map_or(json, |rows| &rows[rows.len() - 1]);
+        let exact = last.get("model_average");
+        let fingerprint = json["fingerprint"].as_str().map(String::from);
+        Self { average: number(exact.unwrap_or(&last["average"])), is_sampled: exact.is_none(), fingerprint }
+    }
+
+    fn of_link(link: &str) -> Self {
+        let report = Experiment::from_link(link).and_then(|experiment| experiment.run());
+        Self::of_report(&report.unwrap_or_else(|error| panic!("{link}\n{error}")).to_json())
+    }
+
+    /// The average of an export is that of its costs, over pairs or over steps.
+    fn of_command(arguments: &str) -> Self {
+        let (mut command, exports) =
+            (Command::new(env!("CARGO_BIN_EXE_longrun")), arguments.starts_with("export"));
+        command.args(arguments.split(' ')).arg(if exports { "--csv" } else { "--json" });
+        let output = command.current_dir(folder()).output().unwrap();
+        assert!(output.status.success(), "{arguments}\n{}", String::from_utf8_lossy(&output.stderr));
+        if !exports {
+            return Self::of_report(&serde_json::from_slice(&output.stdout).unwrap());
+        }
+        let (is_sampled, mut total, mut weights) = (arguments.contains("--simulate"), 0.0, 0.0);
+        for row in String::from_utf8(output.stdout).unwrap().lines().skip(1) {
+            let from_end = |column: usize| row.rsplit(',').nth(column).unwrap().parse::<f64>().unwrap();
+            let weight = if is_sampled { 1.0 } else { from_end(1) };
+            (total, weights) = (total + weight * from_end(0), weights + weight);
+        }
+        Self { average: total / weights, is_sampled, fingerprint: None }
+    }
+}
+
+/// Runs each case once, however many engines have signed it.
+fn assert_holds(file: &str, answer: fn(&str) -> Answer) {
+    let (lines, mut answers) = (lines(file), BTreeMap::new());
+    let update = std::env::var("UPDATE_CORPUS").ok();
+    let mut text = fs::read_to_string(folder().join(file)).unwrap();
+    for Line { average, case, signature } in &lines {
+        let is_first = !answers.contains_key(case);
+        let found = answers.entry(case).or_insert_with(|| answer(case));
+        match average {
+            Some(average) => {
+                let tolerance = if found.is_sampled { 0.1 } else { 1e-4 } * average.abs().max(0.5);
+                assert!(
+                    (found.average - average).abs() <= tolerance,
+                    "{case} gives {}, not {average}",
+                    found.average
+                );
+            }
+            None => {
+                assert!(update.is_some(), "set UPDATE_CORPUS=1 to fill in the average of {case}");
+                text = text.replacen(&format!("\n? {case}\n"), &format!("\n{:?} {case}\n", found.average), 1);
+            }
+        }
+        if let Some((ENGINE_VERSION, fingerprint)) = signature {
+            assert_eq!(found.fingerprint.as_ref(), Some(fingerprint), "raise ENGINE_VERSION, or mend {case}");
+        }
+        let is_current =
+            |line: &Line| line.case == *case && matches!(line.signature, Some((ENGINE_VERSION, _)));
+        let wants_signing = is_first && update.as_deref() == Some("sign") && !lines.iter().any(is_current);
+        if let Some(fingerprint) = found.fingerprint.as_ref().filter(|_| wants_signing) {
+            let gap = if case.starts_with('#') { "" } else { " " };
+            text += &format!(
+                "{:?} {case}{gap}&engine={ENGINE_VERSION}&fingerprint={fingerprint}\n",
+                found.average
             );
         }
-        let json = report.to_json();
-        let last = json["rows"]
-            .as_array()
-            .filter(|_| json["verb"] == "sweep")
-            .map_or(&json, |rows| &rows[rows.len() - 1]);
-        // Another engine may draw other random numbers.
-        let (found, tolerance) =
-            last.get("model_average").map_or((&last["average"], 0.1), |exact| (exact, 1e-4));
-        average
-            .into_iter()
-            .for_each(|average| assert_near(found, average, tolerance * average.abs().max(0.5)));
+    }
+    if update.is_some() {
+        fs::write(folder().join(file), text).unwrap();
     }
 }
 
 #[test]
-fn the_corpus_has_every_gallery_model_and_a_saved_file() {
-    let origins: Vec<Origin> = corpus().map(|(_, link)| link.experiment.origin).collect();
+fn every_shared_link_gives_its_result() {
+    assert_holds("links.txt", Answer::of_link);
+}
+
+#[test]
+fn every_saved_file_gives_its_result() {
+    assert_holds("commands.txt", Answer::of_command);
+}
+
+#[test]
+fn the_corpus_has_every_verb_gallery_model_setting_and_choice() {
+    let (mut verbs, mut origins, mut used) = (Vec::new(), Vec::new(), Vec::new());
+    for Line { case, .. } in lines("links.txt") {
+        let Link { experiment, view, .. } = Link::parse(&case).unwrap();
+        let settings = experiment
+            .settings
+            .list()
+            .into_iter()
+            .filter(|(declared, ..)| experiment.is_affected_by(declared));
+        used.extend(settings.chain(view.list()).map(|(declared, value, _)| (declared.key.to_owned(), value)));
+        verbs.push(experiment.verb.name());
+        origins.push(experiment.origin);
+    }
+    for Line { case, .. } in lines("commands.txt") {
+        verbs.extend(case.split(' ').next().map(String::from));
+        let flags = case.split(" --").skip(1).map(|flag| flag.split_once(' ').unwrap_or((flag, "1")));
+        used.extend(flags.map(|(key, value)| (key.to_owned(), value.to_owned())));
+    }
+    Verb::ALL.iter().for_each(|verb| assert!(verbs.contains(&verb.name()), "{verb:?}"));
     gallery::entries()
         .iter()
         .for_each(|entry| assert!(origins.contains(&Origin::Gallery(entry)), "{}", entry.id));
     assert!(origins.contains(&Origin::typed(include_str!("../corpus/typed.mdp"))));
+    for (declared, default, widget) in Settings::default().list().into_iter().chain(View::default().list()) {
+        let values: Vec<&String> =
+            used.iter().filter(|(key, _)| key == declared.key).map(|(_, value)| value).collect();
+        assert!(values.iter().any(|value| **value != default), "no case changes `{}`", declared.key);
+        if let Widget::Choice { choices } = widget {
+            choices.iter().for_each(|choice| {
+                assert!(values.contains(&choice), "no case has {}={choice}", declared.key)
+            });
+        }
+    }
 }
