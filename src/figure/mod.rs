@@ -12,5 +12,7 @@ mod plan;
 pub use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Spacing, Stroke};
 #[cfg(target_arch = "wasm32")]
 pub use draw::canvas;
-pub use draw::{GRID, Layout, ReadOut, Rect, Theme, draw, svg};
+pub use draw::{Layout, ReadOut, Rect, Theme, svg};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use plan::choose;
 pub use plan::{ChartOptions, Planned, chart, chosen, plan, plot, thumbnail};

@@ -1,9 +1,10 @@
 //! Numbers as a reader wants to see them.
 
+use crate::extremes::extremes;
+
 /// The least and greatest of the finite values.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
-    let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
-    let range = values.into_iter().filter(|v| v.is_finite()).fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+    let range = extremes(values.into_iter().filter(|value| value.is_finite()));
     (range[0] <= range[1]).then_some(range)
 }
 

@@ -19,8 +19,6 @@ pub struct Planned {
     pub caption: String,
     /// The runs that it draws on, most urgent first. Figures share runs through equal links.
     pub needs: Vec<Experiment>,
-    /// Whether it can be stepped through.
-    pub frames: bool,
     /// Whether it has several panels, and so is best given a whole row.
     pub wide: bool,
 }
@@ -42,6 +40,22 @@ pub fn plan(experiment: &Experiment) -> Result<Vec<Planned>> {
     Ok(figures().filter_map(|figure| figure.planned(&subject)).collect())
 }
 
+/// The figures with these ids, in their order and once each. The ids in `others` are known, but are not figures.
+pub(crate) fn choose(all: &[Planned], ids: &[&str], others: &[&str]) -> Result<Vec<Planned>> {
+    let mut chosen: Vec<Planned> = Vec::new();
+    for id in ids.iter().filter(|id| !others.contains(id)) {
+        let Some(figure) = all.iter().find(|figure| figure.id == *id) else {
+            let known: Vec<&str> = all.iter().map(|figure| figure.id).chain(others.iter().copied()).collect();
+            let error = Error::new(format!("this experiment has no figure `{id}`"));
+            return Err(error.hint(format!("it has {}", known.join(", "))));
+        };
+        if chosen.iter().all(|earlier| earlier.id != *id) {
+            chosen.push(figure.clone());
+        }
+    }
+    Ok(chosen)
+}
+
 /// A figure from the reports so far, previews included, by their experiments' links. `None` if there is
 /// nothing to show yet, or the experiment has no such figure.
 pub fn chart(
@@ -60,19 +74,8 @@ pub fn chart(
 
 /// The figures with these ids, or all if none is given.
 pub fn chosen(experiment: &Experiment, ids: &[&str]) -> Result<Vec<Planned>> {
-    let mut figures = plan(experiment)?;
-    if !ids.is_empty() {
-        let known: Vec<&str> = figures.iter().map(|figure| figure.id).collect();
-        let find = |id: &&str| {
-            let unknown = || {
-                Error::new(format!("this experiment has no figure `{id}`"))
-                    .hint(format!("it has {}", known.join(", ")))
-            };
-            figures.iter().find(|figure| figure.id == *id).cloned().ok_or_else(unknown)
-        };
-        figures = ids.iter().map(find).collect::<Result<_>>()?;
-    }
-    Ok(figures)
+    let all = plan(experiment)?;
+    if ids.is_empty() { Ok(all) } else { choose(&all, ids, &[]) }
 }
 
 /// The [`chosen`] figures as one SVG document. This does the further runs that they need.

@@ -4,6 +4,7 @@
 //! Reports travel from workers to the page as postcard bytes.
 
 mod board;
+mod controls;
 mod job;
 mod picture;
 mod plan;
@@ -67,6 +68,7 @@ pub fn gallery() -> JsValue {
     #[derive(Serialize)]
     struct Example {
         id: &'static str,
+        verb: String,
         title: &'static str,
         description: String,
         source: &'static str,
@@ -74,6 +76,7 @@ pub fn gallery() -> JsValue {
     }
     let example = |entry: &'static gallery::Entry| Example {
         id: entry.id,
+        verb: entry.verb.name(),
         title: entry.title(),
         description: entry.description(),
         source: entry.text,

@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::abridged;
 use super::view::{RESULTS, TABLE, chosen_figures, listed};
-use crate::experiment::Link;
-use crate::experiment::Workload;
+use crate::experiment::{Link, Workload};
 use crate::{Experiment, Result};
 
 const TITLE_LENGTH: usize = 200;

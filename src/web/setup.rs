@@ -4,7 +4,7 @@ use js_sys::{Array, Object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::{abridged, plain, view};
+use super::{abridged, controls, plain, view};
 use crate::experiment::settings::{Group, ThemeName};
 use crate::experiment::{ENGINE_VERSION, Link, gallery};
 use crate::{Error, Experiment, Origin, Result, Verb};
@@ -82,7 +82,7 @@ impl Setup {
     }
 
     pub fn controls(&self) -> Result<JsValue> {
-        view::chosen_controls(&self.0).map(|controls| plain(&controls))
+        controls::offers(&self.0).map(|offers| plain(&offers))
     }
 
     pub fn describe(&self) -> JsValue {

@@ -34,6 +34,8 @@ export interface LongrunError extends Error {
 
 export interface Example {
   id: string;
+  /** The verb that shows it best. */
+  verb: string;
   title: string;
   description: string;
   source: string;

@@ -44,6 +44,11 @@ export type Control = {
   value: string;
   is_param: boolean;
   is_common: boolean;
+  /** What it means to leave it empty. */
+  blank: string;
+  /** The comment at the end of a param's line. */
+  comment?: string;
+  suggestions: string[];
 } & (
   | { kind: "text" | "flag" }
   | { kind: "number"; min: number; max: number }

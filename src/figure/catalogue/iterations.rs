@@ -32,12 +32,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let needs: Vec<_> = METHODS.iter().filter_map(need).collect();
     let caption = "Each iteration gives bounds that hold the finite model’s best average, and the solver stops when they meet. Value \
                    iteration takes many cheap steps, and policy iteration a few costly ones.";
-    (!needs.is_empty()).then(|| Planned {
-        needs,
-        frames: true,
-        wide: true,
-        ..subject.plan("How it is solved", caption)
-    })
+    (!needs.is_empty()).then(|| Planned { needs, wide: true, ..subject.plan("How it is solved", caption) })
 }
 
 /// A solver's iterations, and those up to the frame.
@@ -89,7 +84,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         share_colours(&mut panels);
     } else {
         let compare = |y: Axis, curve: &dyn Fn(&str, &Iteration) -> Mark| {
-            let stroke = |trace: &Trace<'_>| [Stroke::Solid, Stroke::Thin][trace.series];
+            let stroke = |trace: &Trace<'_>| [Stroke::Solid, Stroke::Dashed][trace.series];
             let curves = traces
                 .iter()
                 .map(|trace| curve(trace.name, trace.now()).series(trace.series).stroke(stroke(trace)));

@@ -19,6 +19,7 @@ mod view;
 
 use super::{Axis, Chart, ChartOptions, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
 use crate::experiment::report::{Body, Learned, Outcome};
+use crate::experiment::settings::LearnerName;
 use crate::grade::Estimate;
 use crate::grid::Grid;
 use crate::learn::{Band, Checkpoint};
@@ -78,7 +79,7 @@ impl<'a> Subject<'a> {
     /// A plan that needs only the experiment itself.
     fn plan(&self, title: impl Into<String>, caption: impl Into<String>) -> Planned {
         let needs = vec![self.experiment.clone()];
-        Planned { id: "", title: title.into(), caption: caption.into(), needs, frames: false, wide: false }
+        Planned { id: "", title: title.into(), caption: caption.into(), needs, wide: false }
     }
 
     /// The experiment with some settings changed, for a figure that wants only part of a result.
@@ -147,6 +148,11 @@ pub fn emblem(report: &Report) -> Panel {
         Body::Solved(_) => policy::emblem(report),
     };
     panel.unwrap_or_else(Panel::diagram)
+}
+
+/// The learner that an experiment names, or else the usual one.
+fn learner(experiment: &Experiment) -> LearnerName {
+    experiment.settings.learning.learner.unwrap_or_default()
 }
 
 fn learned(report: &Report) -> Option<&Learned> {

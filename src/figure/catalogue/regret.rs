@@ -59,7 +59,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         true => {
             axis("bins").including(planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64))
         }
-        false => axis("quantization error Lₓ").including(planned.iter().map(Grid::l_x)),
+        false => axis("quantization error L_X").including(planned.iter().map(Grid::l_x)),
     };
     let swept = grids::swept(sources.runs[0].1?)?;
     let mut bounds = Vec::new();
@@ -79,7 +79,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         |need: &Experiment| need.settings.learning.learner.is_some_and(|name| name != LearnerName::Sync);
     if sources.runs.iter().skip(1).any(|(need, _)| learns_on_a_path(need)) {
         chart.notes.push(
-            "A learner weights each bin by where it has been, so its Lₓ differs on the same grid.".into(),
+            "A learner weights each bin by where it has been, so its L_X differs on the same grid.".into(),
         );
     }
     if swept.rows.iter().any(|row| row.found.outcome().optimum.is_none()) {

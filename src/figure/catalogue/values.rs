@@ -1,21 +1,16 @@
 //! Relative values converging, for each learner against its own limit: Figure 1 of Kara and Yüksel.
 
 use super::view::cell_name;
-use super::{Figure, Sources, Subject, learned, legend, progress, replicas_note, samples_axis};
+use super::{Figure, Sources, Subject, learned, learner, legend, progress, replicas_note, samples_axis};
 use crate::experiment::report::Learned;
 use crate::experiment::settings::{LearnerName, Value};
 use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
-use crate::{Experiment, Report, Verb};
+use crate::{Report, Verb};
 
 pub const FIGURE: Figure = Figure { id: "values", plan, chart };
 
 /// The learners that are always shown, from the left.
 const COMPARED: [(&str, &str); 2] = [("sync", "Synchronous"), ("async", "Asynchronous")];
-
-fn learner(experiment: &Experiment) -> String {
-    let name: LearnerName = experiment.settings.learning.learner.unwrap_or_default();
-    name.write()
-}
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let experiment =
@@ -27,11 +22,12 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
     );
     // The synchronous learner cannot start without a sample of every pair.
     let can_sweep = subject.pairs()? <= experiment.settings.learning.steps.0;
-    let others =
-        COMPARED.iter().filter(|(name, _)| *name != learner(experiment) && (can_sweep || *name != "sync"));
+    let others = COMPARED
+        .iter()
+        .filter(|(name, _)| *name != learner(experiment).write() && (can_sweep || *name != "sync"));
     planned.needs.extend(others.filter_map(|(name, _)| subject.ungraded(&[("learner", name)])));
     // The synchronous learner has something to show soonest, as its limit needs no invariant measure.
-    planned.needs.sort_by_key(|need| learner(need) != "sync");
+    planned.needs.sort_by_key(|need| learner(need) != LearnerName::Sync);
     Some(Planned { wide: true, ..planned })
 }
 
@@ -45,7 +41,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let earliest: Vec<f64> = arrived().map(|learned| learned.history[0].samples as f64).collect();
     let mut panels = Vec::new();
     let mut add = |name: &str, title: &str| {
-        let Some((need, report)) = sources.runs.iter().find(|(need, _)| learner(need) == name) else {
+        let Some((need, report)) = sources.runs.iter().find(|(need, _)| learner(need).write() == name) else {
             return;
         };
         let x = samples_axis(need.settings.learning.steps.0).including(earliest.iter().copied());
@@ -54,11 +50,10 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             shown = Panel { x, ..panel(report, learned, &cells) };
             note += &format!(" {title}: {}.", learned.method);
         }
-
         panels.push(shown.titled(title));
     };
     COMPARED.iter().for_each(|(name, title)| add(name, title));
-    let chosen = learner(sources.subject.experiment);
+    let chosen = learner(sources.subject.experiment).write();
     if COMPARED.iter().all(|(name, _)| *name != chosen) {
         add(&chosen, &(chosen[..1].to_uppercase() + &chosen[1..]));
     }

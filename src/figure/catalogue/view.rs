@@ -17,7 +17,7 @@ pub fn alike(these: &[Variable], those: &[Variable]) -> bool {
 }
 
 /// A value's label, or its number with a true minus sign.
-fn typeset(variable: &Variable, value: f64) -> String {
+pub fn typeset(variable: &Variable, value: f64) -> String {
     variable.show(value).replace('-', "−")
 }
 

@@ -25,11 +25,16 @@ pub fn draw(
     theme: &Theme,
 ) -> Layout {
     let (scene, layout) = compose(chart, css_width, theme);
-    canvas.set_width((layout.width * pixel_ratio).round() as u32);
-    canvas.set_height((layout.height * pixel_ratio).round() as u32);
+    let [width, height] = [layout.width, layout.height].map(|length| (length * pixel_ratio).round());
+    // Setting a size makes a new bitmap, even if it is the old size.
+    if [canvas.width(), canvas.height()] != [width as u32, height as u32] {
+        canvas.set_width(width as u32);
+        canvas.set_height(height as u32);
+    }
     // A browser that is out of memory for canvases gives no context, and the canvas stays blank.
     if let Ok(Some(context)) = canvas.get_context("2d") {
         let context: CanvasRenderingContext2d = context.unchecked_into();
+        context.clear_rect(0.0, 0.0, width, height);
         context.set_line_join("round");
         let size = ((layout.width * GRID) as u32, (layout.height * GRID) as u32);
         let _ =

@@ -158,7 +158,6 @@ impl Frame {
         }
         for datum in &mark.data {
             let ([from, to], y) = (datum.span.map(|x| self.x.pixel(x)), height(datum));
-
             let [left, top] = self.area.nearest([from + 0.5, y.min(base)]);
             let [right, bottom] = self.area.nearest([to - 0.5, y.max(base)]);
             if left < right && top < bottom {

@@ -16,23 +16,11 @@ mod text;
 mod theme;
 
 pub use geometry::Rect;
-use plotters_backend::{DrawingBackend, DrawingErrorKind};
 pub use read_out::{Layout, ReadOut};
-pub use scene::GRID;
 pub use svg::{sheet, sketch, svg};
 pub use theme::Theme;
 
 use super::Chart;
-
-/// Draws across the width of any plotters backend, at [`GRID`] of its units to a pixel.
-pub fn draw<B: DrawingBackend>(
-    chart: &Chart,
-    mut backend: B,
-    theme: &Theme,
-) -> Result<Layout, DrawingErrorKind<B::ErrorType>> {
-    let (scene, layout) = page::compose(chart, f64::from(backend.get_size().0) / GRID, theme);
-    scene.paint(&mut backend).map(|()| layout)
-}
 
 impl Chart {
     /// Where everything goes at a width in CSS pixels.

@@ -60,7 +60,7 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
         let top = if frames.is_empty() {
             (bottom * 2.0).min(bottom + 6.0)
         } else {
-            bottom + if chart.stacked { 2.0 } else { ROW_GAP }
+            bottom + if chart.stacked { 8.0 } else { ROW_GAP }
         };
         let titles =
             row.iter().enumerate().map(|(column, panel)| panel.draw_title(&mut scene, cell(column, top)));

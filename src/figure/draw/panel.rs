@@ -85,8 +85,8 @@ impl<'a> Fitted<'a> {
         let mut bottom = area.bottom;
         if panel.x.spacing != Spacing::Hidden {
             scene.rect(Rect::new(area.left, bottom, area.width(), 1.0), theme.faint);
-            bottom = draw_ticks_below(scene, &panel.x, &frame.x, Rect { top: bottom, ..cell });
             if names_x {
+                bottom = draw_ticks_below(scene, &panel.x, &frame.x, Rect { top: bottom, ..cell });
                 let (label, centre) = (Font::LABEL.shorten(&panel.x.label, width), area.left + width / 2.0);
                 scene.text(&label, [centre, bottom + 9.0], Align::Centre, Font::LABEL, theme.muted);
                 bottom += 18.0;

@@ -5,7 +5,7 @@ use plotters::style::{Color, FontDesc, FontFamily, FontStyle, RGBAColor, RGBColo
 use plotters_backend::{DrawingBackend, DrawingErrorKind};
 
 use super::geometry::{Point, Rect};
-use super::text::{FAMILY, Font, printable};
+use super::text::{FAMILY, Font, printable, split_at_subscript};
 use super::theme::Theme;
 
 /// Backend units to a CSS pixel. plotters has whole-number coordinates, on which curves would wobble.
@@ -66,7 +66,26 @@ impl Scene {
         let (text, width) = (printable(text), font.width(text));
         let left = at[0] - width * f64::from(align as u8) / 2.0;
         self.words.push((text.clone(), Rect::new(left, at[1] - font.size / 2.0, width, font.size)));
-        self.items.push(Item::Text(text, at, align, font, colour));
+        if split_at_subscript(&text).is_none() {
+            return self.items.push(Item::Text(text, at, align, font, colour));
+        }
+        let (mut x, mut rest, small) = (left, text.as_str(), Font { size: 0.8 * font.size, ..font });
+        while let Some([before, subscript, after]) = split_at_subscript(rest) {
+            // A letter and its subscript hang from one point, so that they meet in any typeface.
+            x += font.width(before);
+            self.items.push(Item::Text(before.trim_start().into(), [x, at[1]], Align::Right, font, colour));
+            self.items.push(Item::Text(
+                subscript.into(),
+                [x, at[1] + 0.3 * font.size],
+                Align::Left,
+                small,
+                colour,
+            ));
+            (x, rest) = (x + small.width(subscript), after);
+        }
+        // SVG would drop a leading space.
+        x += font.width(rest) - font.width(rest.trim_start());
+        self.items.push(Item::Text(rest.trim_start().into(), [x, at[1]], Align::Left, font, colour));
     }
 
     /// Wrapped text hanging from its top left corner. Returns the y of its bottom.

@@ -74,6 +74,17 @@ impl Font {
     }
 }
 
+/// Splits text at its first symbol with a subscript, such as `L_X`: up to the letter, the subscript, and the rest.
+pub fn split_at_subscript(text: &str) -> Option<[&str; 3]> {
+    let is_outside = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && c != '_');
+    text.match_indices('_').find_map(|(at, _)| {
+        let (mut before, mut after) = (text[..at].chars().rev(), text[at + 1..].chars());
+        let is_symbol = before.next()?.is_ascii_uppercase() && after.next()?.is_ascii_alphabetic();
+        (is_symbol && is_outside(before.next()) && is_outside(after.next()))
+            .then(|| [&text[..at], &text[at + 1..at + 2], &text[at + 2..]])
+    })
+}
+
 /// Replaces the characters that XML forbids or that would break a line.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")

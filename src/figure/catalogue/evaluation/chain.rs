@@ -2,12 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use super::{is_evaluated, policies};
+use super::{chosen_policy, is_evaluated, offering_policies, policies};
 use crate::evaluate::{Node, Sketch};
 use crate::experiment::report::{Cell, Table};
+use crate::figure::catalogue::view::typeset;
 use crate::figure::catalogue::{Figure, Sources, Subject};
+use crate::figure::number::significant;
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape};
-use crate::format::significant;
 use crate::model::Variable;
 
 pub const FIGURE: Figure = Figure { id: "chain", plan, chart };
@@ -81,14 +82,14 @@ impl<'a> Layout<'a> {
         let list = |name: &dyn Fn(usize, &Variable) -> String| {
             side.iter().enumerate().map(|(at, of)| name(at, &variables[*of])).collect::<Vec<_>>().join(", ")
         };
-        let shown = values.iter().map(|values| list(&|at, variable| variable.show(values[at])));
+        let shown = values.iter().map(|values| list(&|at, variable| typeset(variable, values[at])));
         (list(&|_, variable| variable.name.clone()), shown.collect())
     }
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let (all, payoff) = (policies(sources.own)?, sources.subject.payoff());
-    let policy = &all[sources.options.slice.min(all.len() - 1)];
+    let policy = chosen_policy(all, sources);
     let Some(Sketch(nodes)) = &policy.sketch else {
         return Some(Chart::default().note("The chain is too large to draw."));
     };
@@ -130,7 +131,6 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
                 .for_each(|place| *place = (libm::sin(angle(place.0)), libm::cos(angle(place.0))));
             height = 1.3;
         }
-
         Chart::new([Panel::diagram().height(height)]).block(payoffs)
     };
     let arrow = |&(from, to, probability): &(usize, usize, f64)| {
@@ -145,9 +145,5 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let circles =
         labels.into_iter().zip(&places).map(|(label, place)| Mark::new(Shape::Node, label, [*place]));
     chart.panels[0].marks.extend(layout.arrows.iter().map(arrow).chain(circles));
-    if all.len() > 1 {
-        chart.notes.push(format!("The policy is {}.", policy.name));
-        chart.slices = all.iter().map(|policy| policy.name.clone()).collect();
-    }
-    Some(chart)
+    Some(offering_policies(chart, all, policy))
 }

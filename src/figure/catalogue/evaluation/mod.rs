@@ -6,8 +6,9 @@ mod classes;
 mod rank;
 pub mod runs;
 
-use super::{Figure, Subject};
+use super::{Figure, Sources, Subject};
 use crate::experiment::report::{Body, Evaluation};
+use crate::figure::Chart;
 use crate::{Report, Verb};
 
 /// In the order shown.
@@ -21,4 +22,18 @@ fn is_evaluated(subject: &Subject<'_>) -> bool {
 /// The policies so far, of which there is at least one.
 fn policies(report: Option<&Report>) -> Option<&[Evaluation]> {
     if let Body::Evaluated(evaluated) = &report?.body { Some(&evaluated.policies) } else { None }
+}
+
+/// The policy to show in a figure that has room for only one.
+fn chosen_policy<'a>(all: &'a [Evaluation], sources: &Sources<'_>) -> &'a Evaluation {
+    &all[sources.options.slice.min(all.len() - 1)]
+}
+
+/// Names the policy that a chart shows, and offers the others as its slices.
+fn offering_policies(chart: Chart, all: &[Evaluation], shown: &Evaluation) -> Chart {
+    if all.len() < 2 {
+        return chart;
+    }
+    let slices = all.iter().map(|policy| policy.name.clone()).collect();
+    Chart { slices, ..chart }.note(format!("The policy is {}.", shown.name))
 }

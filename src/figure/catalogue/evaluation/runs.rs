@@ -1,12 +1,13 @@
 //! What the runs did: their running averages, the path of one, and where they ended.
 
-use super::{is_evaluated, policies};
+use super::{chosen_policy, is_evaluated, offering_policies, policies};
 use crate::evaluate::is_unbounded;
 use crate::experiment::report::Evaluation;
 use crate::extremes::extremes;
 use crate::figure::catalogue::view::value_axis;
 use crate::figure::catalogue::{Figure, Sources, Subject, as_pinned, estimated};
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
+use crate::model::Variable;
 
 pub const AVERAGES: Figure = Figure { id: "running", plan: plan_averages, chart: averages };
 pub const PATH: Figure = Figure { id: "trajectory", plan: plan_path, chart: path };
@@ -65,29 +66,23 @@ fn plan_path(subject: &Subject<'_>) -> Option<Planned> {
 
 fn path(sources: &Sources<'_>) -> Option<Chart> {
     let all = policies(sources.own)?;
-    let variables = &all.iter().max_by_key(|policy| policy.variables.len())?.variables;
-    let strip = |(at, variable): (usize, &crate::model::Variable)| {
-        let having = || all.iter().enumerate().filter(|(_, policy)| at < policy.variables.len());
-        let [low, high] =
-            extremes(having().flat_map(|(_, policy)| policy.trace.path.iter().map(|state| state[at])));
+    let policy = chosen_policy(all, sources);
+    let series = all.iter().position(|other| other.name == policy.name)?;
+    let strip = |(at, variable): (usize, &Variable)| {
+        let values = || policy.trace.path.iter().map(|state| state[at]);
+        let [low, high] = extremes(values());
         let (y, offset) = match is_unbounded(variable) && low >= 0.0 && high > 1000.0 {
             true => (Axis::log(format!("1 + {}", variable.name)), 1.0),
             false => (value_axis(variable), 0.0),
         };
-        let line = |(series, policy): (usize, &Evaluation)| {
-            let points = policy
-                .trace
-                .times
-                .iter()
-                .zip(&policy.trace.path)
-                .map(|(time, state)| (*time, state[at] + offset));
-            let line = Mark::line(&policy.name, points).series(series).stroke(Stroke::Thin);
-            if all.len() > 1 { line.keyed() } else { Mark { name: variable.name.clone(), ..line }.quiet() }
-        };
-        let height = if variables.len() == 1 { 0.8 } else { 0.45 };
-        Panel::new(time_axis(sources), y).with(having().map(line)).height(height)
+        // Many steps pass between two of these, so a line would show a route that was never taken.
+        let seen = policy.trace.times.iter().zip(values()).map(|(time, value)| (*time, value + offset));
+        let dots = Mark::new(Shape::Points, &variable.name, seen).series(series).stroke(Stroke::Thin);
+        let height = if policy.variables.len() == 1 { 0.8 } else { 0.4 };
+        Panel::new(time_axis(sources), y).with(dots.quiet()).height(height)
     };
-    Some(Chart { stacked: true, ..Chart::new(variables.iter().enumerate().take(MOST_SHOWN).map(strip)) })
+    let strips = policy.variables.iter().enumerate().take(MOST_SHOWN).map(strip);
+    Some(offering_policies(Chart { stacked: true, ..Chart::new(strips) }, all, policy))
 }
 
 fn plan_spread(subject: &Subject<'_>) -> Option<Planned> {

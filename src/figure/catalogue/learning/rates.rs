@@ -1,11 +1,11 @@
 //! The error of each learner against its samples, on logarithmic axes, with the fitted rate.
 
+use crate::Verb;
 use crate::experiment::report::Learned;
 use crate::experiment::settings::{LearnerName, Value};
-use crate::figure::catalogue::{Figure, Sources, Subject, learned, samples_axis};
+use crate::figure::catalogue::{Figure, Sources, Subject, learned, learner, samples_axis};
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Stroke};
 use crate::learn::Checkpoint;
-use crate::{Experiment, Verb};
 
 pub const FIGURE: Figure = Figure { id: "rates", plan, chart };
 
@@ -22,10 +22,6 @@ const COMPARED: [(&str, Stroke); 6] = [
 /// The most states × actions, and steps, for which a comparison that nobody asked for is affordable.
 const MOST_PAIRS: u64 = 20_000;
 const MOST_STEPS: u64 = 100_000;
-
-fn learner(experiment: &Experiment) -> LearnerName {
-    experiment.settings.learning.learner.unwrap_or_default()
-}
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let own = learner(subject.experiment);

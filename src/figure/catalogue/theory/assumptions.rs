@@ -8,7 +8,7 @@ pub const FIGURE: Figure = Figure { id: "assumptions", plan, chart };
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let caption = "What the theorems of Kara and Yüksel ask of this model, and which of them apply.";
-    (subject.has_outcome() && subject.is_graded() && subject.model.transition().is_ok())
+    (subject.has_outcome() && subject.is_graded())
         .then(|| Planned { wide: true, ..subject.plan("Assumptions", caption) })
 }
 

@@ -29,7 +29,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     };
     let all = grids::series(need, swept, Along::Bins);
     let mut panel =
-        Panel::new(Axis::log("quantization error Lₓ"), Axis::log("gap between optima")).height(1.1);
+        Panel::new(Axis::log("quantization error L_X"), Axis::log("gap between optima")).height(1.1);
     for (index, series) in all.iter().enumerate() {
         let name = if series.name.is_empty() { "measured" } else { &series.name };
         let gaps = Mark::new(Shape::Joined, name, grids::ordered(series.rows.iter().filter_map(gap)));
