@@ -32,7 +32,14 @@ export class Controls {
     const old = this.#fields;
     this.#fields = new Map();
     const elementOf = (/** @type {Control} */ control) => {
-      const shape = JSON.stringify([control.key, control.kind, "choices" in control && control.choices]);
+      const { key, kind, blank, suggestions } = control;
+      const shape = JSON.stringify([
+        key,
+        kind,
+        blank,
+        !suggestions.length,
+        "choices" in control && control.choices,
+      ]);
       const field = old.get(shape) ?? this.#createField(control);
       this.#fields.set(shape, field);
       field.update(control);

@@ -1,5 +1,5 @@
 // One control. The engine says what kind it is, and checks whatever is entered.
-import { h } from "../dom.js";
+import { fill, h, prose } from "../dom.js";
 
 /** @import { Control } from "../engine/types.js" */
 
@@ -62,11 +62,20 @@ function labelled(control, change) {
   });
   const name = h("span", { class: control.is_param && "param" }, control.label);
   const attributes = { class: `field ${control.kind}`, "data-key": control.key.replace(/^set\./, "") };
-  const element = h("div", attributes, h("label", {}, name, entry), slider);
+  const comment = h("p", { class: "comment" });
+  const help = h("p", { class: "help" });
+  const suggestions = control.suggestions.length
+    ? h("datalist", { id: `${control.key}-suggestions` })
+    : undefined;
+  if (suggestions) entry.setAttribute("list", suggestions.id);
+  const element = h("div", attributes, h("label", {}, name, entry), slider, comment, help, suggestions);
   return {
     element,
     update(now) {
-      element.title = entry.ariaDescription = now.help.replaceAll("`", "");
+      element.title = entry.ariaDescription = now.comment ?? now.help.replaceAll("`", "");
+      comment.textContent = now.comment ?? "";
+      fill(help, ...(now.comment ? [] : prose(now.help)));
+      if (suggestions) fill(suggestions, ...now.suggestions.map((value) => h("option", { value })));
       if (isFlag) entry.checked = now.value === "1";
       else entry.value = now.kind === "number" ? compact(now.value) : now.value;
       if (slider && now.kind === "slider")
@@ -87,8 +96,8 @@ function entryFor(control) {
     const values = control.choices.includes(control.value)
       ? control.choices
       : [control.value, ...control.choices];
-    return h("select", {}, ...values.map((value) => h("option", { value }, value || "default")));
+    return h("select", {}, ...values.map((value) => h("option", { value }, value || control.blank)));
   }
   // Not type="number", which would swallow `1e6`, `20x10` and `random` or their errors.
-  return h("input", { type: "text", placeholder: "default", spellcheck: "false", autocapitalize: "off" });
+  return h("input", { type: "text", placeholder: control.blank, spellcheck: "false", autocapitalize: "off" });
 }

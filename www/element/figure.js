@@ -1,15 +1,15 @@
 // <longrun-figure>: an experiment, its controls and its live figures. docs/embedding.md describes its use.
 import { reportJson, Setup } from "#wasm";
 import { loadEngine } from "../engine/load.js";
-import { openPool } from "../engine/pool.js";
+import { dispatch, openPool } from "../engine/pool.js";
 import { toProblem } from "../engine/problem.js";
-import { readMarkup } from "./attributes.js";
-import { Controls } from "./controls.js";
+import { Demand } from "./demand.js";
 import { drawPending, onFrame } from "./frames.js";
+import { documentParsed, Markup } from "./markup.js";
 import { Session } from "./session.js";
 import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
-import { inDarkSurroundings, onSurroundingsChange } from "./theme.js";
+import { Surroundings } from "./surroundings.js";
 import { Transport } from "./transport.js";
 
 /** @import { Changes, Control, Description, Problem } from "../engine/types.js" */
@@ -27,23 +27,16 @@ export class LongrunFigure extends HTMLElement {
   #file;
   /** @type {Control[]} */
   controls = [];
-  /** Whether someone here asked for this experiment. If only a link did, long work waits for a click. */
-  #consent = false;
   /** Whether the engine has started. */
   #usable = false;
-  #paused = false;
-  #inView = false;
-  #printing = false;
-  /** Callers of `run` who await the result. @type {{ resolve: (result: any) => void, reject: (why: Error) => void }[]} */
-  #callers = [];
   /** @type {AbortController | undefined} */
   #connection;
-  /** The markup as it was last read. @type {string | undefined} */
-  #markup;
   /** Settles once the markup has been read. Changes wait for it, and so keep their order. */
   #ready = Promise.resolve();
 
-  #controlsView = new Controls((changes) => this.set(changes));
+  #markup = new Markup(this);
+  #surroundings = new Surroundings(this);
+  #demand = new Demand();
   #stage = new Stage(() => this.shareLink());
   #transport = new Transport({
     run: () => this.#resume(),
@@ -54,9 +47,10 @@ export class LongrunFigure extends HTMLElement {
       this.#stage.togglePin();
       onFrame(this.#showState);
     },
+    explain: (explained) => this.#shell.setFlags({ explained }),
   });
   #shell = new Shell(this, {
-    controls: this.#controlsView.element,
+    change: (changes) => this.set(changes),
     transport: this.#transport.element,
     stage: this.#stage.element,
     proceed: () => {
@@ -77,7 +71,7 @@ export class LongrunFigure extends HTMLElement {
   /** The same object as the command line's `--json`, once the run has ended. */
   get result() {
     const job = this.#stage.session?.main;
-    return job?.done && job.report ? JSON.parse(reportJson(job.report)) : undefined;
+    return job?.done ? toResult(job.report) : undefined;
   }
 
   /** Whether the result is the one that the link's sender got, in words, if the link says. */
@@ -99,9 +93,9 @@ export class LongrunFigure extends HTMLElement {
 
   /** @param {Changes} changes by the keys of links */
   async set(changes) {
-    this.#paused = false;
+    this.#demand.paused = false;
     await this.#ready;
-    this.#consent = true;
+    this.#demand.consent = true;
     this.#open(() => this.#setup?.with(changes) ?? new Setup("", changes));
   }
 
@@ -110,9 +104,9 @@ export class LongrunFigure extends HTMLElement {
    * @param {File} file
    */
   async attach(file) {
-    this.#paused = false;
+    this.#demand.paused = false;
     await this.#ready;
-    this.#consent = true;
+    this.#demand.consent = true;
     this.#file = file;
     this.#open(() => (this.#setup ?? new Setup("")).withFile(file.name));
   }
@@ -120,12 +114,11 @@ export class LongrunFigure extends HTMLElement {
   /** Runs, even out of view, and resolves to the result. */
   async run() {
     await this.#ready;
-    return new Promise((resolve, reject) => {
-      this.#callers.push({ resolve, reject });
-      this.#consent = true;
-      this.#setPaused(false);
-      this.#answerCallers();
-    });
+    const result = this.#demand.result();
+    this.#demand.consent = true;
+    this.#setPaused(false);
+    this.#answerCallers();
+    return result;
   }
 
   pause() {
@@ -134,7 +127,7 @@ export class LongrunFigure extends HTMLElement {
 
   /** Does one slice of work and pauses. After the end, it begins again. */
   step() {
-    this.#consent = true;
+    this.#demand.consent = true;
     this.pause();
     if (this.#stage.session?.done) this.reset();
     this.#stage.session?.step();
@@ -142,7 +135,7 @@ export class LongrunFigure extends HTMLElement {
 
   /** Replays the same run from its start. */
   reset() {
-    this.#consent = true;
+    this.#demand.consent = true;
     this.#start({ fresh: true });
   }
 
@@ -157,28 +150,22 @@ export class LongrunFigure extends HTMLElement {
   connectedCallback() {
     this.#connection = new AbortController();
     const { signal } = this.#connection;
-    const markup = new MutationObserver((records) => this.#markupChanged(records));
-    markup.observe(this, { attributes: true, childList: true, characterData: true, subtree: true });
-    const sight = new IntersectionObserver(
-      (entries) => {
-        this.#inView = Boolean(entries.at(-1)?.isIntersecting);
-        if (this.#inView) this.#restyle();
-        this.#pace();
+    this.#markup.watch(({ isRelinked }) => {
+      if (isRelinked) this.#demand.paused = false;
+      this.#readMarkup();
+    }, signal);
+    this.#surroundings.watch(
+      {
+        onSight: () => this.#pace(),
+        onLook: () => this.#restyle(),
+        onPrint: (printing) => this.#print(printing),
       },
-      { rootMargin: "200px" },
+      signal,
     );
-    sight.observe(this);
-    signal.addEventListener("abort", () => [markup, sight].map((observer) => observer.disconnect()));
-    onSurroundingsChange(() => this.#restyle(), signal);
-    // Zooming changes the pixel density, and always comes with a resize.
-    addEventListener("resize", () => this.#restyle(), { signal });
-    addEventListener("beforeprint", () => this.#print(true), { signal });
-    addEventListener("afterprint", () => this.#print(false), { signal });
-
     this.#ready = Promise.all([openPool(loadEngine()), documentParsed()]).then(
       () => {
         this.#usable = true;
-        if (this.#markup) this.#start();
+        if (this.#markup.isRead) this.#start();
         else this.#readMarkup();
       },
       (thrown) => this.#fail(toProblem(thrown)),
@@ -191,25 +178,13 @@ export class LongrunFigure extends HTMLElement {
     this.#stage.clear();
   }
 
-  /** @param {MutationRecord[]} records */
-  #markupChanged(records) {
-    if (this.#markup === undefined) return;
-    const changed = (/** @type {string} */ name) =>
-      records.some(({ target, attributeName }) => target === this && attributeName === name);
-    // Setting the same link again undoes what the controls have changed since.
-    if (changed("link")) this.#paused = false;
-    if (changed("link") || JSON.stringify(readMarkup(this)) !== this.#markup) this.#readMarkup();
-    if (changed("fit")) this.#restyle();
-  }
-
   #readMarkup() {
-    const { link, changes } = readMarkup(this);
-    this.#markup = JSON.stringify({ link, changes });
+    const { link, changes } = this.#markup.read();
     // No control may go on from an earlier experiment as if it were this link's.
     this.#setup?.free();
     this.#setup = this.#description = undefined;
     this.controls = [];
-    this.#consent = false;
+    this.#demand.consent = false;
     this.#open(() => new Setup(link, changes));
   }
 
@@ -236,17 +211,22 @@ export class LongrunFigure extends HTMLElement {
     try {
       // Before the plan, which may fail for a reason that a control can mend.
       this.controls = this.#setup.controls();
-      this.#showControls();
-      session = new Session(this.#setup, (link) => this.#hear(link), { file: this.#file, fresh });
+      session = new Session(this.#setup, (link, isNewReport) => this.#hear(link, isNewReport), {
+        file: this.#file,
+        fresh,
+      });
     } catch (thrown) {
       this.#replaceSession();
+      this.#showControls();
       this.dispatchEvent(new Event("change"));
       return this.#fail(toProblem(thrown));
     }
     this.#replaceSession(session);
+    this.#showControls();
     this.#shell.setTitle(session.plan.title);
+    this.#shell.revealSoon();
     this.dispatchEvent(new Event("change"));
-    this.#hear(session.plan.link);
+    this.#hear(session.plan.link, true);
   }
 
   /**
@@ -255,100 +235,89 @@ export class LongrunFigure extends HTMLElement {
    */
   #replaceSession(session, problem) {
     const old = this.#stage.session;
+    // Workers hear first, and compute while the page is rearranged. Runs that both sessions need go on undisturbed.
+    session?.setActive(this.#demand.state(session, this.#surroundings.inView) === "running");
+    old?.close();
+    dispatch();
     this.#stage.show(session);
     this.#problem = problem;
     this.#shell.showProblem(problem);
     delete this.dataset.fingerprint;
     this.#pace();
-    // Closed last, so that runs which the two sessions share go on undisturbed.
-    old?.close();
   }
 
   /** @param {Problem} problem */
   #fail(problem) {
     this.#replaceSession(undefined, problem);
+    this.#shell.reveal();
     this.dispatchEvent(new CustomEvent("problem", { detail: problem }));
     this.#answerCallers();
   }
 
-  /** @param {string} link of the run that has news */
-  #hear(link) {
+  /**
+   * @param {string} link of the run that has news
+   * @param {boolean} isNewReport or only its progress
+   */
+  #hear(link, isNewReport) {
     const { session } = this.#stage;
     if (!session) return;
     if (session.main.problem) return this.#fail(session.main.problem);
-    this.#stage.invalidate(link);
     onFrame(this.#showState);
+    if (!isNewReport) return;
+    if (session.jobs([link])[0].report) this.#shell.reveal();
+    this.#stage.invalidate(link);
     if (link !== session.plan.link || !session.main.done) return;
     this.dataset.fingerprint = session.board.fingerprint();
     this.#answerCallers();
     // A large result is slow to write out, so that waits until someone asks for it.
     const { report } = session.main;
-    const detail = { get: () => report && JSON.parse(reportJson(report)) };
+    const detail = { get: () => toResult(report) };
     this.dispatchEvent(Object.defineProperty(new CustomEvent("done", { bubbles: true }), "detail", detail));
   }
 
   #answerCallers() {
-    if (!this.#problem && !this.#stage.session?.main.done) return;
-    for (const { resolve, reject } of this.#callers.splice(0)) {
-      if (this.#problem) reject(Object.assign(new Error(), this.#problem));
-      else resolve(this.result);
-    }
+    if (this.#problem) this.#demand.reject(this.#problem);
+    else if (this.#stage.session?.main.done) this.#demand.resolve(() => this.result);
     this.#pace();
   }
 
   #resume() {
-    this.#consent = true;
+    this.#demand.consent = true;
     if (this.#problem || this.#stage.session?.done) this.reset();
     this.#setPaused(false);
   }
 
   /** @param {boolean} paused */
   #setPaused(paused) {
-    this.#paused = paused;
+    this.#demand.paused = paused;
     this.#pace();
   }
 
-  /** The estimate of the work that awaits a click. */
-  get #heldFor() {
-    const { session } = this.#stage;
-    return this.#consent || session?.done ? undefined : session?.plan.longWork;
-  }
-
-  get #isActive() {
-    return !this.#paused && !this.#heldFor && (this.#inView || this.#callers.length > 0);
-  }
-
   #pace() {
-    this.#stage.session?.setActive(this.#isActive);
-    this.#shell.showLongWork(this.#heldFor);
-    if (this.dataset.state === "done" && !this.#stage.session?.done) this.dataset.state = "waiting";
+    const { session } = this.#stage;
+    session?.setActive(this.#demand.state(session, this.#surroundings.inView) === "running");
+    this.#shell.showLongWork(this.#demand.heldFor(session));
+    if (this.dataset.state === "done" && !session?.done) this.dataset.state = "waiting";
     onFrame(this.#showState);
   }
 
   #showState = () => {
     const { session, pin } = this.#stage;
-    const jobs = session?.jobs() ?? [];
     if (session?.done && !this.#stage.isDrawn) return onFrame(this.#showState);
-    const going = this.#paused ? "paused" : this.#isActive ? "running" : "waiting";
-    const state = this.#problem ? "error" : session?.done ? "done" : this.#heldFor ? "held" : going;
-    const progress = jobs.reduce((sum, job) => sum + job.progress / jobs.length, 0);
+    const going = this.#demand.state(session, this.#surroundings.inView);
+    const state = this.#problem ? "error" : session?.done ? "done" : going;
+    if (state === "held") this.#shell.reveal();
     this.dataset.state = state;
     this.#transport.show({
       state,
-      progress: session?.done ? 1 : progress,
+      progress: session?.progress ?? 0,
       pinned: Boolean(pin),
       finished: Boolean(session?.main.done),
     });
   };
 
   #restyle() {
-    const theme = this.#printing ? "light" : this.#description?.theme;
-    const look = {
-      dark: theme === "dark" || (theme !== "light" && inDarkSurroundings(this)),
-      fit: this.hasAttribute("fit"),
-      printing: this.#printing,
-      pixelRatio: devicePixelRatio,
-    };
+    const look = this.#surroundings.look(this.#description?.theme);
     if (JSON.stringify(look) === JSON.stringify(this.#stage.look)) return;
     this.#stage.look = look;
     this.#shell.setFlags({ dark: look.dark });
@@ -357,22 +326,21 @@ export class LongrunFigure extends HTMLElement {
   }
 
   #showControls() {
-    const all = this.#description?.offersEverything;
-    const { fit } = this.#stage.look;
-    this.#shell.setFlags({ sidebar: all && !fit });
-    this.#controlsView.show(this.controls, { folded: all && fit });
+    this.#shell.showControls(this.controls, {
+      areAll: this.#description?.offersEverything,
+      fit: this.#stage.look.fit,
+    });
   }
 
   /** @param {boolean} printing */
   #print(printing) {
-    this.#printing = printing;
-    if (printing && !this.#heldFor) this.#stage.session?.hurry(PRINT_WAIT_MS);
+    const { session } = this.#stage;
+    if (printing && !this.#demand.heldFor(session)) session?.hurry(PRINT_WAIT_MS);
+    this.#shell.reveal();
     this.#restyle();
     drawPending();
   }
 }
 
-function documentParsed() {
-  if (document.readyState !== "loading") return;
-  return new Promise((resolve) => document.addEventListener("readystatechange", resolve, { once: true }));
-}
+/** @param {Uint8Array} [report] */
+const toResult = (report) => report && JSON.parse(reportJson(report));

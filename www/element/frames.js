@@ -1,6 +1,7 @@
 // Drawing for all figures on the page, spread over animation frames so that none of them is long.
 
-const BUDGET_MS = 8;
+/** The browser takes as long again to paint what was drawn, and may share its core with a worker. */
+const BUDGET_MS = 4;
 /** After drawing, previews wait this many times as long, which leaves most of a slow machine to the workers. */
 const REST = 10;
 

@@ -12,6 +12,9 @@ import { PagedTable } from "./table.js";
 /** @import { Planned } from "../engine/types.js" */
 /** @import { Stage } from "./stage.js" */
 
+/** About the width of printed text, in CSS pixels. */
+const PAPER_WIDTH = 700;
+
 export class Panel {
   #stage;
   #planned;
@@ -145,7 +148,8 @@ export class Panel {
     this.#isBehind = !this.#inView && !isFinal && !this.#plot.isEmpty && !look.printing;
     if (this.#isBehind) return;
     const problem = jobs.find((job) => job.problem)?.problem;
-    const picture = this.#picture();
+    const isAwaited = !isFinal && jobs.every((job) => !job.report);
+    const picture = isAwaited ? undefined : this.#picture();
     fill(this.#message, ...(problem && !session.main.problem ? prose(problem.message) : []));
     // A figure may turn out to have nothing to say about this model.
     this.element.hidden = isFinal && !picture && !problem;
@@ -153,7 +157,7 @@ export class Panel {
 
     if (picture) {
       this.#offer(picture);
-      this.#plot.show(picture, look);
+      this.#plot.show(picture, look, look.printing && !look.fit ? this.#printedWidth() : undefined);
       this.#drawnSize = this.#size();
     } else if (isFinal) {
       this.#plot.clear();
@@ -163,13 +167,19 @@ export class Panel {
     this.#table.refresh();
   }
 
+  /** Printing begins before the page is laid out on paper, where figures go two to a row. */
+  #printedWidth() {
+    const hasRowToItself = getComputedStyle(this.element).gridColumnEnd === "-1";
+    return hasRowToItself ? PAPER_WIDTH : PAPER_WIDTH / 2;
+  }
+
   #size() {
     const { clientWidth, clientHeight } = this.#plot.element;
     return `${clientWidth} ${this.#stage.look.fit && clientHeight}`;
   }
 
   #resized() {
-    if (this.#size() !== this.#drawnSize) this.invalidate();
+    if (!this.#plot.isEmpty && this.#size() !== this.#drawnSize) this.invalidate();
   }
 
   /** @param {Picture} picture */

@@ -3,8 +3,8 @@ import { fill, h } from "../dom.js";
 
 /** @import { Picture } from "#wasm" */
 
-/** About the width of printed text, in CSS pixels. */
-const PAGE_WIDTH = 700;
+/** In CSS pixels, for an element that is hidden. */
+const UNKNOWN_WIDTH = 700;
 const PRINT_PIXEL_RATIO = 3;
 
 export class Plot {
@@ -31,15 +31,16 @@ export class Plot {
   /**
    * Takes ownership of the picture.
    * @param {Picture} picture
-   * @param {import("./stage.js").Stage["look"]} look
+   * @param {import("./surroundings.js").Look} look
+   * @param {number} [fixedWidth] by default, all that there is room for
    */
-  show(picture, { dark, fit, printing, pixelRatio }) {
+  show(picture, { dark, fit, printing, pixelRatio }, fixedWidth) {
     this.#picture?.free();
     this.#picture = picture;
     const { offsetWidth, clientHeight } = this.element;
-    // Whole pixels keep lines sharp. A hidden element has no width, but may yet be printed.
-    const room = Math.floor(Number.parseFloat(getComputedStyle(this.element).width)) || PAGE_WIDTH;
-    const width = printing && !fit ? Math.min(room, PAGE_WIDTH) : room;
+    // Whole pixels keep lines sharp.
+    const room = Math.floor(Number.parseFloat(getComputedStyle(this.element).width)) || UNKNOWN_WIDTH;
+    const width = fixedWidth ?? room;
     // Slide decks magnify their contents with a transform.
     const magnification = Math.max(1, this.element.getBoundingClientRect().width / (offsetWidth + 1));
     const density = printing ? PRINT_PIXEL_RATIO : pixelRatio * magnification;

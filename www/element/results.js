@@ -3,6 +3,7 @@ import { reportJson } from "#wasm";
 import { button, download, fill, h, prose, slug } from "../dom.js";
 import { isPending, onFrame } from "./frames.js";
 import { PagedTable } from "./table.js";
+import { typeset } from "./typeset.js";
 
 /** @import { Headline, Results } from "../engine/types.js" */
 /** @import { Stage } from "./stage.js" */
@@ -50,7 +51,7 @@ export class ResultsView {
 
     const before = (/** @type {Headline} */ now) => results.pinned.find(({ label }) => label === now.label);
     fill(this.#numbers, ...results.headlines.map((headline) => number(headline, before(headline))));
-    fill(this.#notes, ...results.notes.map((note) => h("p", {}, ...prose(note))));
+    fill(this.#notes, ...results.notes.map((note) => h("p", {}, ...prose(note, typeset))));
     this.headlines.classList.toggle("provisional", !session?.main.done);
     for (const part of [this.headlines, this.details]) part.classList.remove("stale");
     this.#table.refresh();
@@ -70,13 +71,23 @@ export class ResultsView {
  * @param {Headline} headline
  * @param {Headline} [pinned]
  */
-function number({ label, help, value: estimate }, pinned) {
-  const [value, error] = estimate.split(" ± ");
+function number({ label, help, value }, pinned) {
+  const [main, qualifier] = splitValue(value);
   return h(
     "div",
-    { title: help },
-    h("dt", {}, label),
-    h("dd", {}, value, " ", h("small", {}, error && `± ${error}`)),
-    pinned && h("dd", { class: "pinned" }, `pinned: ${pinned.value.split(" ± ")[0]}`),
+    { title: help.replaceAll("`", "") },
+    h("dt", {}, ...typeset(label)),
+    h("dd", {}, ...typeset(main), " ", h("small", {}, ...typeset(qualifier))),
+    pinned && h("dd", { class: "pinned" }, ...typeset(`pinned: ${splitValue(pinned.value)[0]}`)),
+    h("dd", { class: "help" }, ...prose(help, typeset)),
   );
+}
+
+/**
+ * Parts a value from the error or the words that qualify it: `0.3 ± 0.01`, `1.86, settles`, `drifts (diagnostic)`.
+ * @param {string} value
+ */
+function splitValue(value) {
+  const end = value.search(/ ± | \(|, \p{L}/u);
+  return end < 0 ? [value, ""] : [value.slice(0, end), value.slice(end).replace(/^,? /, "")];
 }

@@ -17,7 +17,7 @@ export class Session {
   /**
    * Throws the model's problem, if it has one.
    * @param {Setup} setup
-   * @param {(link: string) => void} onNews
+   * @param {(link: string, isNewReport: boolean) => void} onNews
    * @param {{ file?: File, fresh?: boolean }} options `fresh` runs everything again, even what is remembered
    */
   constructor(setup, onNews, { file, fresh }) {
@@ -31,7 +31,7 @@ export class Session {
     }
     for (const [rank, { link, file: name }] of this.plan.jobs.entries()) {
       const options = { rank, fresh, file: name === file?.name ? file : undefined };
-      this.#watches.set(link, new Watch(link, () => onNews(link), options));
+      this.#watches.set(link, new Watch(link, (isNewReport) => onNews(link, isNewReport), options));
     }
   }
 
@@ -47,6 +47,11 @@ export class Session {
 
   get done() {
     return this.jobs().every((job) => job.done);
+  }
+
+  get progress() {
+    const jobs = this.jobs();
+    return jobs.reduce((sum, job) => sum + job.progress, 0) / jobs.length;
   }
 
   /** The board, with the latest reports. They are decoded only now, so unseen previews cost nothing. */

@@ -1,10 +1,14 @@
 // The element's shadow tree. Its styles are adopted, not inline, so that a strict CSP lets them in.
 import { button, fill, h, prose } from "../dom.js";
+import { Controls } from "./controls.js";
 
-/** @import { Problem } from "../engine/types.js" */
+/** @import { Changes, Control, Problem } from "../engine/types.js" */
 
 /** The characters of a long line that are shown on each side of a problem. */
 const CONTEXT = 100;
+
+/** A new element stays blank for up to this long, so that a quick run is laid out once, with its result. */
+const BLANK_MS = 100;
 
 /** @type {CSSStyleSheet | undefined} */
 let styles;
@@ -14,17 +18,23 @@ export class Shell {
   #problem = h("div", { class: "problem", role: "alert" });
   #estimate = h("p", { role: "status" });
   #longWork;
+  #controls;
   #frame;
 
   /**
    * @param {HTMLElement} host
-   * @param {Record<"controls" | "transport" | "stage", HTMLElement> & { proceed: () => void }} parts
+   * @param {object} parts
+   * @param {HTMLElement} parts.transport
+   * @param {HTMLElement} parts.stage
+   * @param {(changes: Changes) => unknown} parts.change
+   * @param {() => void} parts.proceed
    */
-  constructor(host, { controls, transport, stage, proceed }) {
+  constructor(host, { transport, stage, change, proceed }) {
     if (!styles) {
       styles = new CSSStyleSheet();
       styles.replaceSync(ELEMENT_STYLES);
     }
+    this.#controls = new Controls(change);
     this.#longWork = h(
       "div",
       { class: "long-work", hidden: true },
@@ -33,12 +43,12 @@ export class Shell {
     );
     this.#frame = h(
       "div",
-      { class: "frame" },
+      { class: "frame blank" },
       h(
         "div",
         { class: "layout" },
         h("div", { class: "head" }, transport, h("slot", { name: "heading" }, this.#title)),
-        h("div", { class: "side" }, h("slot", { name: "side" }), controls),
+        h("div", { class: "side" }, h("slot", { name: "side" }), this.#controls.element),
         h("div", { class: "main" }, this.#problem, this.#longWork, stage, h("slot", { name: "footer" })),
       ),
     );
@@ -52,7 +62,25 @@ export class Shell {
     this.#title.textContent = title;
   }
 
-  /** @param {Partial<Record<"dark" | "sidebar", boolean>>} flags `sidebar` puts the controls beside the figures, given room */
+  reveal() {
+    this.setFlags({ blank: false });
+  }
+
+  revealSoon() {
+    if (this.#frame.classList.contains("blank")) setTimeout(() => this.reveal(), BLANK_MS);
+  }
+
+  /**
+   * A full set of controls goes beside the figures, given room, or is folded away in a frame of fixed height.
+   * @param {Control[]} controls
+   * @param {{ areAll?: boolean, fit: boolean }} options
+   */
+  showControls(controls, { areAll = false, fit }) {
+    this.setFlags({ sidebar: areAll && !fit });
+    this.#controls.show(controls, { folded: areAll && fit });
+  }
+
+  /** @param {Partial<Record<"blank" | "dark" | "explained" | "sidebar", boolean>>} flags */
   setFlags(flags) {
     for (const [name, on] of Object.entries(flags)) this.#frame.classList.toggle(name, on);
   }

@@ -10,6 +10,7 @@ export class Stage {
   session;
   /** An earlier report, shown for comparison. @type {Uint8Array | undefined} */
   pin;
+  /** @type {import("./surroundings.js").Look} */
   look = { dark: false, fit: false, printing: false, pixelRatio: devicePixelRatio };
 
   /** @type {Map<string, Panel>} */

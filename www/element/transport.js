@@ -1,8 +1,8 @@
-// Pause, step, replay and pin, with the run's progress.
+// Pause, step, replay, pin and explain, with the run's progress.
 import { fill, h } from "../dom.js";
 import { icon, iconButton } from "./icons.js";
 
-/** @typedef {"waiting" | "held" | "running" | "paused" | "done" | "error"} State */
+/** @import { State } from "./demand.js" */
 
 const WORDS = {
   waiting: "",
@@ -20,8 +20,13 @@ export class Transport {
   #toggle;
   #pin;
 
-  /** @param {Record<"run" | "pause" | "step" | "replay" | "pin", () => unknown>} actions */
-  constructor({ run, pause, step, replay, pin }) {
+  /** @param {Record<"run" | "pause" | "step" | "replay" | "pin", () => unknown> & { explain: (on: boolean) => void }} actions */
+  constructor({ run, pause, step, replay, pin, explain }) {
+    const help = iconButton("help", "Explain the numbers and settings", () => {
+      help.ariaExpanded = String(help.ariaExpanded !== "true");
+      explain(help.ariaExpanded === "true");
+    });
+    help.ariaExpanded = "false";
     this.#toggle = iconButton("pause", "Pause", () => (this.#offersRun ? run() : pause()));
     this.#pin = iconButton("pin", "Pin this result, to compare with the next", pin);
     this.element = h(
@@ -31,6 +36,7 @@ export class Transport {
       this.#toggle,
       iconButton("step", "Step", step),
       this.#pin,
+      help,
       h("div", { class: "progress" }, this.#status, this.#bar),
     );
   }

@@ -39,9 +39,10 @@ export class Job {
 
   /** @param {{ report?: Uint8Array, progress?: number, problem?: Problem, done: boolean }} news */
   update({ report = this.report, progress = this.progress, problem, done }) {
+    const isNewReport = done || report !== this.report;
     Object.assign(this, { report, progress: done ? 1 : progress, problem, done });
     if (done) cancel(this);
-    for (const watch of [...this.watches]) watch.onNews();
+    for (const watch of [...this.watches]) watch.onNews(isNewReport);
   }
 }
 
@@ -51,7 +52,7 @@ export class Watch {
 
   /**
    * @param {string} link
-   * @param {() => void} onNews
+   * @param {(isNewReport: boolean) => void} onNews the end of a run counts as a new report
    * @param {{ rank: number, file?: File, fresh?: boolean }} options lower ranks start first; a fresh run is not shared
    */
   constructor(link, onNews, { rank, file, fresh }) {

@@ -11,11 +11,9 @@ export function loadEngine() {
 }
 
 async function compile() {
-  const text = atob(ENGINE_BASE64);
-  const packed = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) packed[index] = text.charCodeAt(index);
+  const packed = fromBase64(ENGINE_BASE64);
   try {
-    const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const unpacked = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
     const module = await WebAssembly.compile(await new Response(unpacked).arrayBuffer());
     await init({ module_or_path: module });
     return module;
@@ -25,4 +23,18 @@ async function compile() {
         `later), and \`'wasm-unsafe-eval'\` in any Content Security Policy. The browser said: ${cause}`,
     );
   }
+}
+
+/**
+ * @param {string} base64
+ * @returns {Uint8Array<ArrayBuffer>}
+ */
+function fromBase64(base64) {
+  // Several times as fast, where a browser has it.
+  const decoded = /** @type {any} */ (Uint8Array).fromBase64?.(base64);
+  if (decoded) return decoded;
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
 }

@@ -139,7 +139,7 @@ export async function openPool(compiling) {
 }
 
 /** Hands waiting jobs to workers, the most urgent first. */
-function dispatch() {
+export function dispatch() {
   for (const job of [...waiting].filter((job) => job.wanted).sort((a, b) => a.rank - b.rank)) {
     const [leastBusy] = [...hands]
       .filter((hand) => hand.hasRoomFor(job))

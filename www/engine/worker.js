@@ -37,7 +37,7 @@ self.onmessage = ({ data: order }) => {
   } else if (order.type === "start") {
     const { id, link, rank, file } = order;
     const open = () => new Job(link, file && piecesOf(file));
-    tasks.set(id, { id, open, share: 1 / (1 + rank), slices: 0, spent: 0, nextNews: 0 });
+    tasks.set(id, { id, open, share: 1 / (1 + rank), slices: 0, spent: 0, nextNews: NEWS_INTERVAL_MS });
   } else {
     const task = tasks.get(order.id);
     if (task && order.type === "cancel") end(task);
@@ -85,15 +85,17 @@ function advance(task) {
   const advanced = performance.now();
   task.slices -= 1;
   task.spent += advanced - began;
-  if (!done && task.slices > 0 && task.spent < task.nextNews) return;
+  const isDue = done || task.slices === 0 || task.spent >= task.nextNews;
+  // The first report never waits.
+  const report = isDue || !task.hasShown ? task.job.newReport() : undefined;
+  if (!isDue && !report) return;
 
-  const report = task.job.newReport();
   tell({ type: "progress", id: task.id, progress: task.job.progress(), report, done });
   task.hasShown ||= Boolean(report);
   // The longer a run has gone, the less its figures change from one moment to the next.
   const interval = Math.min(NEWS_INTERVAL_MS + task.spent / 4, 200);
   // Large previews go out less often, so that they take no more than a tenth of the time.
-  task.nextNews = task.spent + Math.max(task.hasShown ? interval : 5, 10 * (performance.now() - advanced));
+  task.nextNews = task.spent + Math.max(interval, 10 * (performance.now() - advanced));
   if (done) end(task);
 }
 
@@ -105,7 +107,7 @@ function end(task) {
 
 /** @param {News} news */
 function tell(news) {
-  self.postMessage(news);
+  self.postMessage(news, { transfer: "report" in news && news.report ? [news.report.buffer] : [] });
 }
 
 /**
