@@ -42,9 +42,10 @@ export function button(label, onclick, attributes) {
 /**
  * Shows the engine's `backquoted` names as code.
  * @param {string} text
+ * @param {(words: string) => (Node | string)[]} [set] shows what lies between them
  */
-export function prose(text) {
-  return text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+export function prose(text, set = (words) => [words]) {
+  return text.split(/`([^`]*)`/).flatMap((part, index) => (index % 2 ? [h("code", {}, part)] : set(part)));
 }
 
 /**

@@ -30,6 +30,8 @@ for (const [scheme, width, link] of [
     await reaches(page, "done");
     await press(page, "Edit model");
     await page.waitForSelector(".cm-content");
+    await page.click("#model summary");
+    await press(page, "Explain the numbers and settings");
     await page.click(">>> .more summary");
     await page.click(">>> .result-table summary");
     await check(page);

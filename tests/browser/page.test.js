@@ -8,6 +8,7 @@ import {
   commandLine,
   drop,
   fingerprint,
+  linkTo,
   press,
   reaches,
   SOLVE,
@@ -197,4 +198,34 @@ test("a long table is paged, and a pinned result stays beside the next", async (
   await call(page, "set", { bins: 2 });
   await reaches(page, "done");
   assert.equal(await textOf(page, ">>> .pinned"), `pinned: ${before}`);
+});
+
+test("numbers are typeset, and they and the settings explain themselves", async (t) => {
+  const model =
+    "param p = 2 in [1, 3]  # the fine\nstate x in [0, 1]\ncost = -p/1e6\nnext x = uniform(0, 1)\n";
+  const page = await visit(t, `${site}${linkTo(model)}&effort=1&figures=results`);
+  await reaches(page, "done");
+  assert.equal((await textOf(page, ">>> dd")).trim(), "−2×10⁻⁶");
+  assert.equal(await textOf(page, ">>> dt sub"), "X");
+  assert.equal(await textOf(page, ">>> [data-key=p] .comment"), "the fine");
+  await page.waitForSelector(">>> .numbers .help", { hidden: true });
+  await press(page, "Explain the numbers and settings");
+  await page.waitForSelector(">>> .numbers .help", { visible: true });
+
+  await press(page, "Show all figures and settings");
+  await page.waitForSelector(">>> canvas:not([hidden])");
+  await page.click(">>> [value=sweep]");
+  const suggestion = await page.waitForSelector(">>> [data-key=over] option");
+  await call(page, "set", { over: await suggestion.evaluate(({ value }) => value), bins: 2 });
+  assert.equal((await call(page, "run")).rows.length, 11);
+});
+
+test("a private copy writes links and snippets for the published one", async (t) => {
+  const page = await visit(t, site + SOLVE);
+  await reaches(page, "done");
+  await press(page, "Share");
+  await page.type("dialog [type=url]", "https://example.org/notes");
+  const [link, snippet] = await page.$$eval("dialog [readonly]", (all) => all.map(({ value }) => value));
+  assert.equal(link, `https://example.org/notes/${await call(page, "shareLink")}`);
+  assert.match(snippet, /"https:..example.org.notes.longrun.js".*controls=set.reset,bins/s);
 });

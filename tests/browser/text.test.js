@@ -64,7 +64,7 @@ test("a title stays a title in every snippet", async (t) => {
   const title = `${TEXT} " \`\`\` ::: \\input{x} [a](b)`;
   const shared = { site: "https://example.org/it's/", link: SOLVE, title, height: 480 };
   const page = await visit(t, "about:blank");
-  for (const format of ["iframe", "Quarto", "reveal.js"]) {
+  for (const format of ["iframe", "Quarto", "MyST", "reveal.js"]) {
     const snippet = SNIPPETS[format].write(shared);
     const titles = await page.evaluate((html) => {
       const { body } = new DOMParser().parseFromString(html, "text/html");
@@ -73,11 +73,12 @@ test("a title stays a title in every snippet", async (t) => {
     assert.deepEqual(titles, [title], format);
     assert.doesNotMatch(snippet, /.```|{{</, format);
   }
-  const myst = SNIPPETS.MyST.write(shared).split("\n")[2];
-  assert.match(myst, /^([\w ]|\\.)+$/);
-  assert.equal(myst.replace(/\\(.)/g, "$1"), title);
   const caption = SNIPPETS.LaTeX.write(shared).match(/caption\[{(.*)}\]{/)[1];
   assert.doesNotMatch(caption.replace(/\\text[a-z]+{}|\\[#$%&_{}]/g, ""), /[\\#$%&_{}^~<>|]/);
+  assert.match(
+    SNIPPETS.LaTeX.write({ ...shared, title: "δ ≤ 1" }),
+    /\\ensuremath{\\delta} \\ensuremath{\\le} 1/,
+  );
   for (const format of ["HTML", "Jupyter", "Command line"])
     assert.equal(SNIPPETS[format].write(shared), SNIPPETS[format].write({ ...shared, title: "" }));
 });

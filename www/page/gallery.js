@@ -63,12 +63,12 @@ export function openGallery() {
   }
 
   const dialog = openDialog("Examples");
-  if (drafts.length) {
-    dialog.append(
-      h("h3", {}, "Typed in this browser"),
-      h("ul", { class: "drafts" }, ...drafts.map(row)),
-      h("h3", {}, "Gallery"),
-    );
+  if (drafts.length)
+    dialog.append(h("h3", {}, "Typed in this browser"), h("ul", { class: "drafts" }, ...drafts.map(row)));
+  const examples = library.gallery();
+  for (const isEvaluated of [false, true]) {
+    const cards = examples.filter(({ verb }) => (verb === "evaluate") === isEvaluated).map(card);
+    const heading = isEvaluated ? "Does a policy have a long-run average?" : "What is the best policy?";
+    dialog.append(h("h3", {}, heading), h("ul", { class: "cards" }, ...cards));
   }
-  dialog.append(h("ul", { class: "cards" }, ...library.gallery().map(card)));
 }

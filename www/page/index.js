@@ -14,6 +14,8 @@ const html = document.documentElement;
 /** A downloaded page carries a link of its own. */
 const HOME = html.dataset.link ?? "#verb=learn&model=case-study&steps=200000";
 
+const EVERYTHING = { figures: "", controls: "" };
+
 /** Whether the next change comes from the address bar, which then needs no new entry. */
 let arriving = true;
 
@@ -53,10 +55,8 @@ function showView({ theme, embed }) {
   figure.toggleAttribute("fit", embed);
   byId("playground").hidden = !embed;
   if (embed)
-    byId("playground").setAttribute(
-      "href",
-      figure.shareLink({ embed: "", figures: "", controls: "", theme: "" }),
-    );
+    byId("playground").setAttribute("href", figure.shareLink({ ...EVERYTHING, embed: "", theme: "" }));
+  byId("everything").hidden = embed || !/&(figures|controls)=/.test(figure.link);
 }
 
 function finished() {
@@ -73,6 +73,7 @@ figure.addEventListener("problem", (event) => {
   started(figure.description);
 });
 
+byId("everything").onclick = () => figure.set(EVERYTHING);
 byId("examples").onclick = openGallery;
 byId("edit").onclick = () => model.toggleEditor(Boolean(byId("model").hidden));
 byId("share").onclick = () => openShare(figure);

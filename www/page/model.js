@@ -2,10 +2,14 @@
 import { download, h, slug } from "../dom.js";
 import { listDrafts, newDraftId, saveDraft } from "./drafts.js";
 import { byId, figure, library, notify } from "./parts.js";
+import { reference } from "./reference.js";
 
 /** @import { Problem } from "../engine/types.js" */
 
 const TYPING_PAUSE_MS = 200;
+/** A model that is slow to check waits for a pause this many times as long as its last check. */
+const PATIENCE = 5;
+const LONGEST_PAUSE_MS = 2000;
 const LARGEST_MODEL_BYTES = 1e6;
 
 /** @type {ReturnType<typeof import("../editor/index.js").createEditor> | undefined} */
@@ -20,6 +24,7 @@ let draftId;
 /** @type {Problem | undefined} */
 let problem;
 let timer = 0;
+let lastCheckMs = 0;
 
 /** Whether the latest change of the experiment came from the keyboard. */
 export let typing = false;
@@ -47,7 +52,8 @@ export function markProblem(found) {
 
 /** @param {string} link */
 export function openLink(link) {
-  stopTimer();
+  clearTimeout(timer);
+  lastCheckMs = 0;
   running = undefined;
   figure.link = link;
 }
@@ -114,6 +120,7 @@ async function loadEditor() {
     return notify("The editor could not be loaded. Check the connection, and open it again.");
   }
   editor = LongrunEditor.createEditor(byId("editor"), library.vocabulary(), edited);
+  byId("unstored").before(reference(library.vocabulary()));
   editor.show(text);
   editor.mark(problem);
 }
@@ -125,16 +132,14 @@ function edited(typed) {
   // Clearing the editor starts a new draft, and leaves the old one as it was.
   if (text.trim()) byId("unstored").hidden = saveDraft(draftId, text);
   else draftId = undefined;
-  stopTimer();
-  timer = setTimeout(async () => {
-    timer = 0;
-    typing = true;
-    await figure.set({ source: text });
-    typing = false;
-  }, TYPING_PAUSE_MS);
+  clearTimeout(timer);
+  timer = setTimeout(check, Math.min(Math.max(TYPING_PAUSE_MS, PATIENCE * lastCheckMs), LONGEST_PAUSE_MS));
 }
 
-function stopTimer() {
-  clearTimeout(timer);
-  timer = 0;
+async function check() {
+  const began = performance.now();
+  typing = true;
+  await figure.set({ source: text });
+  typing = false;
+  lastCheckMs = performance.now() - began;
 }

@@ -10,7 +10,6 @@
 
 const html = (/** @type {string} */ text) =>
   text.replaceAll("&", "&amp;").replace(/[<>"`\n]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-const markdown = (/** @type {string} */ text) => text.replace(/[!-/:-@[-`{-~]/g, "\\$&");
 const shell = (/** @type {string} */ text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** @type {Record<string, string>} */
@@ -21,9 +20,18 @@ const LATEX_NAMES = {
   "<": "\\textless{}",
   ">": "\\textgreater{}",
   "|": "\\textbar{}",
+  "−": "\\ensuremath{-}",
 };
+
+/** pdfLaTeX stops at these, unless they are set as mathematics. Each is followed by its name. */
+const SYMBOLS =
+  "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho σsigma τtau " +
+  "υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega " +
+  "≤le ≥ge ≠ne ≈approx ∈in ∞infty";
+for (const symbol of SYMBOLS.split(" ")) LATEX_NAMES[symbol[0]] = `\\ensuremath{\\${symbol.slice(1)}}`;
+
 const latex = (/** @type {string} */ text) =>
-  text.replace(/[\\~^#$%&_{}<>|]/g, (mark) => LATEX_NAMES[mark] ?? `\\${mark}`);
+  text.replace(/./g, (mark) => LATEX_NAMES[mark] ?? ("#$%&_{}".includes(mark) ? `\\${mark}` : mark));
 
 const embedded = (/** @type {Shared} */ { site, link }) => `${site}${link}&embed=1`;
 
@@ -36,7 +44,7 @@ function iframe(shared, source = "src") {
   title="${html(shared.title)}" width="100%" height="${shared.height}" style="border: 0"></iframe>`;
 }
 
-/** @type {Record<string, { advice: string, write: (shared: Shared) => string }>} */
+/** @type {Record<string, { advice: string, isFramed?: boolean, write: (shared: Shared) => string }>} */
 export const SNIPPETS = {
   HTML: {
     advice:
@@ -45,23 +53,28 @@ export const SNIPPETS = {
 <longrun-figure link="${html(link)}"></longrun-figure>`,
   },
   iframe: {
+    isFramed: true,
     advice: "For course sites that remove scripts, such as Canvas.",
     write: (shared) => iframe(shared),
   },
   Quarto: {
+    isFramed: true,
     advice: "Paste into a .qmd file. It also works with embed-resources.",
     write: (shared) => `\`\`\`{=html}\n${iframe(shared, 'data-external="1" src')}\n\`\`\``,
   },
   MyST: {
-    advice:
-      "For mystmd and Jupyter Book 2. With Sphinx and myst-parser, paste the HTML or iframe snippet as it is.",
-    write: (shared) => `:::{iframe} ${embedded(shared)}\n:width: 100%\n${markdown(shared.title)}\n:::`,
+    isFramed: true,
+    advice: "Paste between blank lines. It suits mystmd and Jupyter Book, and Sphinx with myst-parser.",
+    // Sphinx has no iframe directive, but both kinds of MyST take the tag.
+    write: (shared) => iframe(shared),
   },
   "reveal.js": {
+    isFramed: true,
     advice: "A whole slide. It loads and runs when you reach it.",
     write: (shared) => `<section>\n${iframe(shared, 'class="r-stretch" data-src')}\n</section>`,
   },
   Jupyter: {
+    isFramed: true,
     advice: "Paste into a code cell.",
     write: (shared) =>
       `from IPython.display import IFrame\nIFrame(${JSON.stringify(embedded(shared))}, "100%", ${shared.height})`,
@@ -71,7 +84,7 @@ export const SNIPPETS = {
     write: ({ site, link, title }) => `\\begin{figure}
   \\centering
   \\includegraphics[width=0.8\\linewidth]{figure.png}
-  \\caption[${`{${latex(title)}}`}]{${latex(title)}. \\href{${(site + link).replace(/[#%&]/g, "\\$&")}}{Run it live.}}
+  \\caption[{${latex(title)}}]{${latex(title)}. \\href{${(site + link).replace(/[#%&]/g, "\\$&")}}{Run it live.}}
 \\end{figure}`,
   },
   "Command line": {
