@@ -34,7 +34,7 @@ pub async fn solve_in_band(
 ) -> Vec<f64> {
     let mut system =
         Band { model, policy, band, damping, totals: b, laws: vec![0.0; policy.len() * (band + 1)] };
-    for (states, work) in blocks(policy.len(), 10 * system.laws.len() * (band + 1)) {
+    for (states, work) in blocks(policy.len(), system.laws.len().saturating_mul(10 * (band + 1))) {
         system.eliminate(states);
         work::spend(work).await;
     }

@@ -8,6 +8,7 @@ use super::chain::Chain;
 use super::factors::Factors;
 use super::race::Budget;
 use super::tree::Tree;
+use super::vector::{add, greater, lesser};
 
 /// Probabilities are raised to this, so that no product of two underflows and cuts a path.
 const LEAST_PROBABILITY: f64 = 1e-150;
@@ -19,6 +20,11 @@ const PATIENCE: f64 = 1e3;
 const MOST_ENTRIES: usize = 30_000_000;
 const MOST_DENSE_NODES: usize = 4_500;
 const ABSENT: u32 = u32::MAX;
+
+#[inline(always)]
+fn floored(probability: f64) -> f64 {
+    greater(probability, LEAST_PROBABILITY)
+}
 
 pub struct Elimination {
     pub factors: Factors,
@@ -79,7 +85,7 @@ impl Graph {
     fn reroute(&mut self, from: u32, node: u32, onward: &[(u32, f64)]) -> Option<f64> {
         let row = &mut self.rows[from as usize];
         let place = row.iter().position(|&(next, _)| next == node)?;
-        let through = row.swap_remove(place).1.max(LEAST_PROBABILITY);
+        let through = floored(row.swap_remove(place).1);
         self.entries -= 1;
         (0..).zip(row.iter()).for_each(|(place, &(next, _))| self.places[next as usize] = place);
         for &(next, probability) in onward {
@@ -136,7 +142,7 @@ impl Elimination {
                 {
                     let exit: f64 = row.iter().map(|entry| entry.1).sum();
                     let stay = self.times[node as usize] / exit;
-                    quickest = quickest.min(stay);
+                    quickest = lesser(stay, quickest);
                     crowded += usize::from(stay <= self.longest_stay);
                     kept.push(node);
                     budget.spend(10 + row.len()).await?;
@@ -147,7 +153,7 @@ impl Elimination {
                     Ok(Some(exit)) => self.remove(graph, node, exit, budget).await?,
                     Ok(None) => {}
                     Err(stay) => {
-                        quickest = quickest.min(stay);
+                        quickest = lesser(stay, quickest);
                         kept.push(node);
                         continue;
                     }
@@ -175,14 +181,14 @@ impl Elimination {
             self.factors.roots.push((node as usize, time));
             return Ok(None);
         }
-        let exit = self.onward.iter().map(|entry| entry.1).sum::<f64>().max(LEAST_PROBABILITY);
+        let exit = floored(self.onward.iter().map(|entry| entry.1).sum());
         let stay = time / exit;
         if stay > self.longest_stay {
             return Err(stay);
         }
         self.underflowed |= stay > LONGEST_STAY;
         self.times[node as usize] = stay;
-        self.onward.iter_mut().for_each(|entry| entry.1 = (entry.1 / exit).max(LEAST_PROBABILITY));
+        self.onward.iter_mut().for_each(|entry| entry.1 = floored(entry.1 / exit));
         self.inward.clear();
         Ok(Some(exit))
     }
@@ -245,7 +251,7 @@ impl Elimination {
             let (exit, place) = match self.leave(node) {
                 Ok(exit) => (exit, if exit.is_some() { count - 1 } else { settled }),
                 Err(stay) => {
-                    quickest = quickest.min(stay);
+                    quickest = lesser(stay, quickest);
                     continue;
                 }
             };
@@ -259,14 +265,12 @@ impl Elimination {
             count -= 1;
             columns.pop();
             law.clear();
-            law.extend(
-                matrix.pop()?.iter().map(|&p| if p > 0.0 { (p / exit).max(LEAST_PROBABILITY) } else { 0.0 }),
-            );
+            law.extend(matrix.pop()?.iter().map(|&p| if p > 0.0 { floored(p / exit) } else { 0.0 }));
             for (row, &from) in matrix.iter_mut().zip(&columns[roots..]) {
                 let through = row.pop()?;
                 if through > 0.0 {
-                    let through = through.max(LEAST_PROBABILITY);
-                    row.iter_mut().zip(&law).for_each(|(entry, probability)| *entry += through * probability);
+                    let through = floored(through);
+                    add(row, through, &law, 0.0);
                     self.inward.push((from, through));
                 }
             }

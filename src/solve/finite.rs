@@ -181,11 +181,11 @@ impl FiniteModel {
     }
 }
 
-/// The states in stretches short enough to run without a pause, each with its share of the work.
-pub fn blocks(states: usize, work: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
-    let each = work / states;
+/// So many items in stretches short enough to run without a pause, each with its share of the work.
+pub fn blocks(count: usize, work: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+    let each = work.div_ceil(count);
     let length = (200_000 / each).max(1);
-    (0..states)
+    (0..count)
         .step_by(length)
-        .map(move |start| (start..states.min(start + length), each * length.min(states - start)))
+        .map(move |start| (start..count.min(start + length), each * length.min(count - start)))
 }

@@ -4,7 +4,7 @@ use super::classes::TRANSIENT;
 use super::matrix::Matrix;
 use super::product::Product;
 use super::race::Budget;
-use super::vector::{add, dot};
+use super::vector::{add, dot, greater};
 use super::wide::magnitude;
 use crate::work;
 
@@ -23,7 +23,9 @@ pub struct System<'a> {
     matrix: &'a Matrix<'a>,
     /// For each state: a class, [`TRANSIENT`] for none, or [`FIXED`].
     roles: Vec<u32>,
+    /// The number of states in each class.
     sizes: Vec<f64>,
+    /// The inverse of the diagonal, within limits.
     scales: Vec<f64>,
     ones: Vec<f64>,
     product: Product<'a>,
@@ -45,7 +47,7 @@ impl<'a> System<'a> {
     pub async fn new(matrix: &'a Matrix<'a>, roles: Vec<u32>) -> Self {
         let (mut sizes, mut scales) = (Vec::new(), matrix.stays().await);
         for (scale, &role) in scales.iter_mut().zip(&roles) {
-            *scale = if role == FIXED { 0.0 } else { 1.0 / (1.0 - *scale).max(0.01) };
+            *scale = if role == FIXED { 0.0 } else { 1.0 / greater(1.0 - *scale, 0.01) };
             if role < FIXED {
                 sizes.resize(sizes.len().max(role as usize + 1), 0.0);
                 sizes[role as usize] += 1.0;

@@ -52,6 +52,8 @@ pub struct Matrix<'a> {
     groups: Vec<Group>,
     singles: Vec<Singles>,
     runs: Vec<[Run; LANES]>,
+    /// How long those two may grow.
+    room: [usize; 2],
 }
 
 impl<'a> Matrix<'a> {
@@ -64,6 +66,7 @@ impl<'a> Matrix<'a> {
             groups: vec![Group::default(); states.div_ceil(LANES)],
             singles: Vec::new(),
             runs: Vec::new(),
+            room: [0; 2],
         };
         matrix.follow(policy).await;
         matrix
@@ -100,13 +103,13 @@ impl<'a> Matrix<'a> {
                 old.fill(UNWRITTEN);
             }
         }
-        if ends[0] > self.singles.capacity() || ends[1] > self.runs.capacity() {
+        if ends[0] > self.room[0] || ends[1] > self.room[1] {
             ends = [0; 2];
             self.groups.iter_mut().for_each(|group| group.append(&mut ends));
             self.policy.fill(UNWRITTEN);
-            let spare = |length: usize| if self.model.is_chain() { 0 } else { length / 8 };
-            self.singles.reserve_exact((ends[0] + spare(ends[0])).saturating_sub(self.singles.len()));
-            self.runs.reserve_exact((ends[1] + spare(ends[1])).saturating_sub(self.runs.len()));
+            self.room = ends.map(|end| if self.model.is_chain() { end } else { end + end / 8 });
+            self.singles.reserve_exact(self.room[0].saturating_sub(self.singles.len()));
+            self.runs.reserve_exact(self.room[1].saturating_sub(self.runs.len()));
         }
         self.singles.resize(ends[0], Singles::default());
         self.runs.resize(ends[1], [NO_RUN; LANES]);
@@ -141,6 +144,7 @@ impl<'a> Matrix<'a> {
         self.policy.len()
     }
 
+    /// With the padding.
     pub fn entry_count(&self) -> usize {
         LANES * (self.singles.len() + self.runs.len())
     }

@@ -10,6 +10,10 @@
 //! stops when that bracket closes. Where it cannot, because g depends on the start or h dwarfs the costs,
 //! multichain policy iteration brackets each start separately.
 //!
+//! A [`FiniteModel`] holds the problem. The fast methods, `newton` and `value_iteration`, drive `sweeps` until that
+//! bracket closes. The careful ones, `policy_iteration` and [`occupancy`], let `race` choose for each chain between
+//! `eliminate` and iteration (`refine` for values, `balance` for shares).
+//!
 //! ```
 //! use longrun::solve::{FiniteModel, Options, optimise};
 //!
@@ -19,6 +23,7 @@
 //! # Ok::<(), longrun::Error>(())
 //! ```
 
+mod balance;
 mod band;
 mod chain;
 mod classes;
@@ -30,6 +35,7 @@ mod finite;
 mod improve;
 mod krylov;
 mod matrix;
+mod mixing;
 mod newton;
 mod occupancy;
 mod optimise;

@@ -23,32 +23,32 @@ const LEAST_DAMPING: f64 = 1e-12;
 /// Gives no solution if the rounds stop making progress.
 pub async fn newton(sweeps: &mut Sweeps<'_>, progress: &mut Progress) -> Option<Solution> {
     let states = sweeps.values.len();
-    let mut solver = Solver { round: 0, damping: 0.1, mixes_fast: true };
+    let mut corrector = Corrector { round: 0, damping: 0.1, mixes_fast: true };
     let (mut changes, mut fewest, mut narrowest, mut setbacks) = (states, usize::MAX, f64::INFINITY, 0);
     while !sweeps.is_settled() {
         sweeps.record(progress);
         setbacks += usize::from(sweeps.span() > 0.7 * narrowest && changes >= fewest);
         (narrowest, fewest) = (narrowest.min(sweeps.span()), fewest.min(changes));
-        (solver.round < MOST_ROUNDS && setbacks <= MOST_SETBACKS).then_some(())?;
+        (corrector.round < MOST_ROUNDS && setbacks <= MOST_SETBACKS).then_some(())?;
         match sweeps.band {
-            Some(band) => solver.eliminate(sweeps, band).await,
-            None => setbacks += usize::from(!solver.iterate(sweeps, changes).await?),
+            Some(band) => corrector.eliminate(sweeps, band).await,
+            None => setbacks += usize::from(!corrector.iterate(sweeps, changes).await?),
         }
         changes = sweeps.improve().await;
-        solver.round += 1;
+        corrector.round += 1;
     }
     sweeps.solution(progress)
 }
 
 /// Corrects the values under one policy after another.
-struct Solver {
+struct Corrector {
     round: usize,
     /// Early policies are evaluated over a short horizon, which keeps the values bounded if one traps the chain.
     damping: f64,
     mixes_fast: bool,
 }
 
-impl Solver {
+impl Corrector {
     async fn eliminate(&mut self, sweeps: &mut Sweeps<'_>, band: usize) {
         let model = sweeps.matrix.model;
         self.damping = if model.is_chain() { 0.0 } else { 0.04 * self.damping }.max(LEAST_DAMPING);

@@ -66,8 +66,9 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
             None
         }
     };
-    match solution {
-        Some(solution) => Ok(solution),
-        None => policy_iteration(model, sweeps.policy, &sweeps.values, &mut progress).await,
+    if let Some(solution) = solution {
+        return Ok(solution);
     }
+    let (policy, values) = sweeps.into_start();
+    policy_iteration(model, policy, &values, &mut progress).await
 }

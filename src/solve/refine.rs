@@ -8,6 +8,7 @@ use super::matrix::Matrix;
 use super::race::Budget;
 use super::scale::{ACCURACY, ROUNDING, Scale};
 use super::tree::Tree;
+use super::vector::greater;
 use super::wide::Wide;
 use crate::extremes::extremes;
 use crate::work;
@@ -133,7 +134,8 @@ impl Refiner<'_> {
                 let work = self.tree.successors(self.chain, node, |next, _| {
                     let Reach { least, greatest, error } = reach[next];
                     found.least = if least.high < found.least.high { least } else { found.least };
-                    (found.greatest, found.error) = (found.greatest.max(greatest), found.error.max(error));
+                    (found.greatest, found.error) =
+                        (greater(greatest, found.greatest), greater(error, found.error));
                 });
                 work::spend(work).await;
             }

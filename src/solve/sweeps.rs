@@ -192,6 +192,11 @@ impl<'a> Sweeps<'a> {
         Some(progress.finish(policy, averages, brackets, std::mem::take(&mut self.values)))
     }
 
+    /// The policy and the values, with the rest freed.
+    pub fn into_start(self) -> (Vec<u32>, Vec<f64>) {
+        (self.policy, self.values)
+    }
+
     fn first_tied(&self, state: usize) -> u32 {
         let (model, own, chosen) = (self.matrix.model, self.values[state], self.policy[state]);
         let tied = self.increments[state] + CLOSED * self.scale + self.resolution;
