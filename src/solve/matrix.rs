@@ -74,39 +74,47 @@ impl<'a> Matrix<'a> {
 
     /// Changes to another policy by rewriting the rows that differ, and returns how many do.
     pub async fn follow(&mut self, policy: &[u32]) -> usize {
-        let changes = self.policy.iter().zip(policy).filter(|(old, new)| old != new).count();
-        if changes > 0 {
-            self.make_room(policy);
-            for (groups, _) in self.blocks() {
-                work::spend(self.write(groups, policy)).await;
-            }
+        let (mut changed, changes) = self.compare(policy);
+        self.make_room(&mut changed, policy);
+        for group in changed {
+            work::spend(self.write(group, policy)).await;
         }
         changes
     }
 
+    /// The groups in which a policy differs, and the number of states.
+    #[inline(never)]
+    fn compare(&self, policy: &[u32]) -> (Vec<usize>, usize) {
+        let (mut groups, mut changes) = (Vec::new(), 0);
+        for (state, _) in self.policy.iter().zip(policy).enumerate().filter(|(_, (old, new))| old != new) {
+            changes += 1;
+            if groups.last() != Some(&(state / LANES)) {
+                groups.push(state / LANES);
+            }
+        }
+        (groups, changes)
+    }
+
     /// A group that outgrows its place moves to the end. When the stores are full, all are laid out afresh.
     #[inline(never)]
-    fn make_room(&mut self, policy: &[u32]) {
+    fn make_room(&mut self, changed: &mut Vec<usize>, policy: &[u32]) {
         let mut ends = [self.singles.len(), self.runs.len()];
-        for ((group, old), new) in
-            self.groups.iter_mut().zip(self.policy.chunks_mut(LANES)).zip(policy.chunks(LANES))
-        {
-            if old.iter().eq(new) {
-                continue;
-            }
-            let rows = new.iter().map(|&pair| self.model.row(pair as usize));
+        for &index in &*changed {
+            let (states, group) = (self.states(index), &mut self.groups[index]);
+            let rows = policy[states.clone()].iter().map(|&pair| self.model.row(pair as usize));
             let needed = rows
                 .fold([0; 2], |most, row| [most[0].max(row.singles().len()), most[1].max(row.runs().len())]);
             let had = std::mem::replace(&mut group.lengths, needed);
             if needed[0] > had[0] || needed[1] > had[1] {
                 group.append(&mut ends);
-                old.fill(UNWRITTEN);
+                self.policy[states].fill(UNWRITTEN);
             }
         }
         if ends[0] > self.room[0] || ends[1] > self.room[1] {
             ends = [0; 2];
             self.groups.iter_mut().for_each(|group| group.append(&mut ends));
             self.policy.fill(UNWRITTEN);
+            *changed = (0..self.groups.len()).collect();
             self.room = ends.map(|end| if self.model.is_chain() { end } else { end + end / 8 });
             self.singles.reserve_exact(self.room[0].saturating_sub(self.singles.len()));
             self.runs.reserve_exact(self.room[1].saturating_sub(self.runs.len()));
@@ -115,17 +123,20 @@ impl<'a> Matrix<'a> {
         self.runs.resize(ends[1], [NO_RUN; LANES]);
     }
 
-    /// Returns the work done.
+    #[inline(always)]
+    fn states(&self, group: usize) -> Range<usize> {
+        group * LANES..self.policy.len().min((group + 1) * LANES)
+    }
+
+    /// Brings a group's rows up to date, and returns the work done.
     #[inline(never)]
-    fn write(&mut self, groups: Range<usize>, policy: &[u32]) -> usize {
-        let mut work = 0;
-        for (state, &pair) in (groups.start * LANES..groups.end * LANES).zip(&policy[groups.start * LANES..])
-        {
+    fn write(&mut self, index: usize, policy: &[u32]) -> usize {
+        let (group, states, mut work) = (self.groups[index], self.states(index), 0);
+        for (state, &pair) in states.clone().zip(&policy[states]) {
             if std::mem::replace(&mut self.policy[state], pair) == pair {
                 continue;
             }
-            let (group, lane, row) =
-                (self.groups[state / LANES], state % LANES, self.model.row(pair as usize));
+            let (lane, row) = (state % LANES, self.model.row(pair as usize));
             self.costs[state] = self.model.costs()[pair as usize];
             let (singles, padding) = self.singles[group.places(0)].split_at_mut(row.singles().len());
             for (singles, (next, probability)) in singles.iter_mut().zip(row.singles()) {
