@@ -28,7 +28,7 @@ let lastId = 0;
 
 /** A worker and the jobs it holds. */
 class Hand {
-  /** @type {Map<Job, { id: number, since: number }>} */
+  /** @type {Map<Job, { id: number, since: number, hasBegun?: boolean }>} */
   jobs = new Map();
 
   /** @type {number | undefined} */
@@ -68,7 +68,10 @@ class Hand {
   hasRoomFor({ rank }) {
     const { running } = this;
     const wait = HEAD_START_MS * Math.min(running.length, 4) ** 2;
-    return running.every(([other, { since }]) => rank < other.rank || performance.now() - since > wait);
+    // A cold worker, or one that shares its core with the page, may take all of that time to begin.
+    return running.every(
+      ([other, { since, hasBegun }]) => rank < other.rank || (hasBegun && performance.now() - since > wait),
+    );
   }
 
   /** @param {Job} job */
@@ -93,9 +96,10 @@ class Hand {
     // Other news may have been sent before the worker got stuck.
     if (news.type === "cancelled") this.#unconfirmed.delete(news.id);
     this.#awaitConfirmation();
-    const [job] = [...this.jobs].find(([, { id }]) => id === news.id) ?? [];
+    const [job, held] = [...this.jobs].find(([, { id }]) => id === news.id) ?? [];
     if (news.type === "crashed") return this.#bury(news.message, news.id);
-    if (!job || news.type === "cancelled") return;
+    if (!job || !held || news.type === "cancelled") return;
+    held.hasBegun = true;
     if (news.type === "failed" || news.done) this.jobs.delete(job);
     job.update(news.type === "failed" ? { problem: news.problem, done: true } : news);
     dispatch();
