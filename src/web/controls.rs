@@ -40,7 +40,11 @@ pub fn offers(link: &Link) -> Result<Vec<Offer>> {
             control,
         }
     };
-    Ok(chosen_controls(link)?.into_iter().map(offer).collect())
+    // A sweep sets its own param, whose slider would do nothing.
+    let over = experiment.settings.grid.over.as_ref().filter(|_| experiment.verb == Verb::Sweep);
+    let has_effect =
+        |control: &Control| !control.is_param || over.is_none_or(|over| over.param != control.label);
+    Ok(chosen_controls(link)?.into_iter().filter(has_effect).map(offer).collect())
 }
 
 /// The name and the comment of a line such as `param h = 1  # for each unit held`.
@@ -53,7 +57,7 @@ fn blank(control: &Control, model: &Model) -> &'static str {
     match (control.key.as_str(), model.policies.len()) {
         ("policy", 0) if !model.actions.is_empty() => "as solved",
         ("policy", 2..) => "compare all",
-        ("policy", 1) | ("bins" | "levels" | "start", _) => "the model’s",
+        ("policy", 1) | ("bins" | "levels" | "actions" | "start", _) => "the model’s",
         ("learner", _) => "none: solve",
         ("step-size", _) => "the learner’s",
         _ if control.is_param => "the model’s",
