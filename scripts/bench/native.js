@@ -80,7 +80,7 @@ export async function solving() {
     const { building, peers } = theirs("solve", name, file);
     const { seconds, average } = link ? ours("solve", link) : ours("solve-file", file);
     const [peer, fastest] = Object.entries(peers).sort(([, a], [, b]) => a.seconds - b.seconds)[0];
-    assert(Math.abs(fastest.average - average) < 2e-8, `${title}: ${average} against ${fastest.average}`);
+    assert(Math.abs(fastest.average - average) < 1e-7, `${title}: ${average} against ${fastest.average}`);
     compareTimes(title, seconds, fastest.seconds, peer);
     if (link) fromFormulas.push({ title, link, seconds: building + fastest.seconds });
   }

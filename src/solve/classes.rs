@@ -8,6 +8,8 @@ use crate::work;
 /// Stands for a class in a state that has none.
 pub const TRANSIENT: u32 = u32::MAX;
 const UNSEEN: u32 = u32::MAX;
+/// Stands for the place of a node whose component is complete.
+const CLOSED: u32 = UNSEEN - 1;
 
 /// The recurrent classes under a policy (a pair for each state), each in order, and ordered by first state.
 pub fn recurrent_classes(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<u32>> {
@@ -30,6 +32,23 @@ struct Visit {
     leaks: bool,
 }
 
+impl Visit {
+    /// Meets the successors that have been seen and stacks the others. Returns the work done.
+    #[inline(never)]
+    fn begin(&mut self, chain: &Chain<'_>, tree: &Tree, places: &[u32], edges: &mut Vec<u32>) -> usize {
+        tree.successors(chain, self.node, |next, _| match places[next] {
+            UNSEEN => edges.push(next as u32),
+            place => self.meet(place),
+        })
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, place: u32) {
+        self.leaks |= place == CLOSED;
+        self.lowest = self.lowest.min(place);
+    }
+}
+
 impl Structure {
     /// Given a distribution of starts, it leaves out the states that are never reached, as if they were transient.
     pub async fn new(chain: &Chain<'_>, tree: &Tree, start: Option<&[f64]>) -> Self {
@@ -37,7 +56,6 @@ impl Structure {
         let (mut classes, mut components) = (Vec::new(), Vec::new());
         // A node's place on the stack of open nodes serves as its number.
         let mut places = vec![UNSEEN; tree.node_count()];
-        let mut closed = vec![false; tree.node_count()];
         let (mut open, mut path) = (Vec::<u32>::new(), Vec::<Visit>::new());
         let mut edges: Vec<u32> = (0..states as u32)
             .filter(|&state| start.is_none_or(|start| start[state as usize] > 0.0))
@@ -47,7 +65,7 @@ impl Structure {
                 let is_first = visit.lowest == places[visit.node];
                 if is_first {
                     let component = open.split_off(visit.lowest as usize);
-                    component.iter().for_each(|&node| closed[node as usize] = true);
+                    component.iter().for_each(|&node| places[node as usize] = CLOSED);
                     if !visit.leaks {
                         let mut class = component.clone();
                         class.retain(|&node| (node as usize) < states);
@@ -66,14 +84,11 @@ impl Structure {
             if places[node] == UNSEEN {
                 places[node] = open.len() as u32;
                 open.push(node as u32);
-                path.push(Visit { node, floor: edges.len(), lowest: places[node], leaks: false });
-                work::spend(2 * tree.successors(chain, node, |next, _| edges.push(next as u32))).await;
+                let mut visit = Visit { node, floor: edges.len(), lowest: places[node], leaks: false };
+                work::spend(2 * visit.begin(chain, tree, &places, &mut edges)).await;
+                path.push(visit);
             } else if let Some(visit) = path.last_mut() {
-                if closed[node] {
-                    visit.leaks = true;
-                } else {
-                    visit.lowest = visit.lowest.min(places[node]);
-                }
+                visit.meet(places[node]);
             }
         }
         classes.sort_unstable_by_key(|class| class[0]);
