@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::abridged;
 use super::view::listed;
 use crate::experiment::settings::{Group, Settings, Widget};
 use crate::experiment::{Control, Link};
-use crate::format::number;
+use crate::format::{excerpt, number};
 use crate::model::{Domain, Model, Param};
 use crate::{Error, Result, Verb};
 
@@ -35,7 +34,7 @@ pub fn offers(link: &Link) -> Result<Vec<Offer>> {
         let swept = if control.key == "over" { &model.params[..] } else { &[] };
         Offer {
             blank: blank(&control, &model),
-            comment: comment.map(|(_, comment)| abridged(comment, COMMENT_LENGTH)),
+            comment: comment.map(|(_, comment)| excerpt(comment, COMMENT_LENGTH)),
             suggestions: swept.iter().filter_map(whole_range).take(MOST_SUGGESTIONS).collect(),
             control,
         }
@@ -61,7 +60,8 @@ fn blank(control: &Control, model: &Model) -> &'static str {
         ("learner", _) => "none: solve",
         ("step-size", _) => "the learner’s",
         _ if control.is_param => "the model’s",
-        _ => "none",
+        ("policy" | "over" | "edges" | "density" | "accuracy" | "log", _) => "none",
+        _ => "default",
     }
 }
 

@@ -38,11 +38,6 @@ fn decode(report: &[u8]) -> Result<Report> {
     postcard::from_bytes(report).map_err(|error| Error::new(format!("a result could not be read: {error}")))
 }
 
-/// The start of a text, since a model's title or comment may be long enough to bury the page.
-fn abridged(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
-}
-
 fn theme(dark: bool) -> &'static Theme {
     if dark { &Theme::DARK } else { &Theme::LIGHT }
 }

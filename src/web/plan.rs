@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::abridged;
 use super::view::{RESULTS, TABLE, chosen_figures, listed};
 use crate::experiment::{Link, Workload};
+use crate::format::excerpt;
 use crate::{Experiment, Result};
 
 const TITLE_LENGTH: usize = 200;
@@ -43,7 +43,7 @@ struct Figure {
 impl Plan {
     pub fn new(link: &Link) -> Result<Self> {
         let Link { experiment, view, .. } = link;
-        let title = abridged(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), TITLE_LENGTH);
+        let title = excerpt(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), TITLE_LENGTH);
         let figures = chosen_figures(link)?;
         let own = experiment.link();
         let (mut jobs, mut workload) = (Vec::<Need>::new(), Workload::default());

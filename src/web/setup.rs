@@ -4,9 +4,10 @@ use js_sys::{Array, Object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::{abridged, controls, plain, view};
+use super::{controls, plain, view};
 use crate::experiment::settings::{Group, ThemeName};
 use crate::experiment::{ENGINE_VERSION, Link, gallery};
+use crate::format::excerpt;
 use crate::{Error, Experiment, Origin, Result, Verb};
 
 /// Changing these can reset settings, so they are applied first and in this order.
@@ -90,7 +91,7 @@ impl Setup {
         plain(&Description {
             source: origin.text(),
             gallery: if let Origin::Gallery(entry) = origin { Some(entry.id) } else { None },
-            about: abridged(&gallery::opening_comment(origin.text()), ABOUT_LENGTH),
+            about: excerpt(&gallery::opening_comment(origin.text()), ABOUT_LENGTH),
             lede: lede(*verb),
             theme: view.theme.map(|theme| if theme == ThemeName::Dark { "dark" } else { "light" }),
             embed: view.embed,

@@ -13,7 +13,7 @@ const raise = (exponent) => [...exponent].map((digit) => RAISED[Number(digit)] ?
 export function typeset(text) {
   return text
     .replace(
-      /(?<![\w.])(\d+(?:\.\d+)?)e(-?\d+)\b/g,
+      /(?<![\w.])(\d+(?:\.\d+)?)e([-−]?\d+)\b/g,
       (_, digits, exponent) => `${digits}×10${raise(exponent)}`,
     )
     .replace(/(?<=^|[\s([])-(?=\d)/g, "−")
