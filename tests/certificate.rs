@@ -110,6 +110,19 @@ fn what_sampling_would_miss_is_found() {
 }
 
 #[test]
+fn a_chain_that_barely_mixes_is_certified_within_the_effort() {
+    let problem = problem(
+        "state m in 0..1 \n state x in [0, 1] \n cost = 2*m*x \n next x = (x + uniform(0, 1))/2
+        next m = if bernoulli(1e-7) then 1 - m else m",
+    );
+    let (policy, effort) = (vec![0; problem.states.count()], Effort(0));
+    let proving = longrun::work::within(8 * effort.reach().work, Certificate::of(&problem, &policy, effort));
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let [low, high] = alone.install(|| finish(proving)).unwrap().interval().unwrap();
+    assert!(low <= 0.5 && 0.5 <= high, "[{low}, {high}]");
+}
+
+#[test]
 fn a_state_just_past_an_edge_takes_the_action_that_a_run_would() {
     for (offset, cost) in [("1e-11", 0.0), ("1e-8", 1.0)] {
         let problem = problem(&format!(

@@ -52,6 +52,8 @@ fn a_bare_model_learns_as_much_and_a_full_one_is_graded_too() {
     assert_eq!(bare["average"], full["average"]);
     assert_near(bare["average"].as_f64().unwrap(), 0.335881, 0.005);
     assert!(bare["policy_average"].is_null());
+    let unproven = study(BARE, "bins=4 levels=3 certify=1", &log).to_json();
+    assert!(unproven["notes"].to_string().contains("cannot be certified: it has no dynamics"));
     assert_near(full["policy_average"].as_f64().unwrap(), 0.3518498, 1e-4);
 }
 

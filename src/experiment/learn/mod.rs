@@ -11,6 +11,7 @@ use super::report::{Body, Learned, Outcome};
 use super::run::Feed;
 use super::settings::Value;
 use crate::format::count;
+use crate::grade::Certificate;
 use crate::grid::Problem;
 use crate::learn::{Coverage, Training};
 use crate::model::LANES;
@@ -26,6 +27,9 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Learned>
     let mut learned = ungraded(experiment, &problem, feed).await?;
     if learned.log.is_none() || problem.model.transition().is_ok() {
         experiment.grade(&problem, &mut learned.outcome, feed, 0.9).await?;
+    } else if experiment.settings.grid.certify {
+        learned.outcome.certificate =
+            Some(Certificate::Refused("it has no dynamics, and a log proves nothing".into()));
     }
     Ok(learned)
 }

@@ -123,6 +123,16 @@ impl Cover {
         Block { first: first as u32, last: last as u32 }
     }
 
+    /// The runs of cells that a block is made of, and one for each line: what it takes to search it.
+    pub fn slices(&self, Block { first, last }: Block) -> u64 {
+        if self.lines.len() == 1 {
+            return 1;
+        }
+        let corners = self.position(first as usize).zip(self.position(last as usize));
+        let extents = corners.take(self.lines.len() - 1).map(|((_, low), (_, high))| (high - low + 1) as u64);
+        extents.product::<u64>() + self.lines.len() as u64
+    }
+
     /// Cuts each real line into about twice as many cells, most finely where the scores are high.
     #[must_use]
     pub fn refined(&self, scores: &[f64]) -> Self {

@@ -113,6 +113,12 @@ impl Relaxation {
         20 + 4 * self.pairs[pair].entries.len()
     }
 
+    /// The work of looking up the best and the worst cell of every outcome.
+    pub fn pass_work(&self) -> u64 {
+        let slices: u64 = self.entries.iter().map(|(_, block)| self.cover.slices(*block)).sum();
+        40 * self.pairs.len() as u64 + 8 * slices
+    }
+
     /// A proven lower bound on the mean value of the next state, from anywhere in the pair's cell.
     pub fn least_next(&self, pair: usize, minima: &Minima<'_>) -> Interval {
         let Pair { reach, entries, .. } = &self.pairs[pair];

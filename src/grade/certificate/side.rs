@@ -40,7 +40,7 @@ impl Side<'_> {
         let (mut guess, mut visits) = (vec![0.0; cover.count()], None);
         // An answer at all is worth more than a finer one.
         let mut relaxation = Relaxation::new(self, cover, &|_, _| top, 4 * budget).await?;
-        let mut proven = Err(String::new());
+        let (mut proven, mut funds) = (Err(String::new()), 3 * budget);
         let mut growth = f64::from(1 << (reals + draws.min(2)).min(8));
         for round in 1.. {
             let cells = relaxation.cover.count();
@@ -48,7 +48,7 @@ impl Side<'_> {
             if let Some(why) = self.unbounded_cost(&relaxation) {
                 proven = proven.or(Err(why));
             } else {
-                let (witness, shares) = Witness::search(&relaxation, guess, visits).await;
+                let (witness, shares) = Witness::search(&relaxation, guess, visits, &mut funds).await;
                 proven = Ok(proven.map_or(witness.bound, |known: f64| known.max(witness.bound)));
                 let loss = witness.mean_looseness(&shares);
                 if loss <= TOLERANCE * witness.bound.abs() {

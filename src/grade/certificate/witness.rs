@@ -13,6 +13,8 @@ const VALUE_STEPS: usize = 20;
 const STEP: f64 = 0.9;
 /// A chain with more entries than this is only smoothed: coarser rounds have found what is slow to settle.
 const SMALL: usize = 8_000;
+/// The most work that solving one may take.
+const SOLVING: u64 = 200_000_000;
 /// The search ends when it could gain no more than this share of what the cells and pieces lose.
 const PATIENCE: f64 = 0.03;
 
@@ -52,11 +54,13 @@ impl Witness {
     }
 
     /// The best witness that policy iteration and then value iteration find from a guess, and the long-run share
-    /// of each cell in the relaxed model. `known` has the shares of a coarser round.
+    /// of each cell in the relaxed model. `known` has the shares of a coarser round. A chain that mixes slowly
+    /// would use every step in vain, so the steps are paid for from `funds`, and only the first is free.
     pub async fn search(
         relaxation: &Relaxation,
         guess: Vec<f64>,
         known: Option<Vec<f64>>,
+        funds: &mut u64,
     ) -> (Self, Vec<f64>) {
         let (cells, is_first) = (guess.len(), known.is_none());
         let mut shares = known.unwrap_or_else(|| vec![1.0 / cells as f64; cells]);
@@ -66,11 +70,16 @@ impl Witness {
         let is_enough = |best: &Self, ceiling: f64, shares: &[f64]| {
             ceiling - best.bound <= PATIENCE * best.mean_looseness(shares) + 1e-11 * best.bound.abs()
         };
-        for _ in 0..POLICY_STEPS {
+        let pass = relaxation.pass_work();
+        let mut pay = |passes: u64| {
+            let left = funds.checked_sub(passes * pass);
+            left.inspect(|left| *funds = *left).is_some()
+        };
+        for _ in (0..POLICY_STEPS).take_while(|step| *step == 0 || pay(3)) {
             let last = latest.as_ref().unwrap_or(&best);
             let chain = relaxation.chain(&last.chosen, &Minima::new(&relaxation.cover, &last.values)).await;
             let evaluation = if is_first || chain.entry_count() <= SMALL {
-                solve(&chain, &last.values).await
+                work::within(SOLVING, solve(&chain, &last.values)).await.flatten()
             } else {
                 let tolerance = PATIENCE / 4.0 * best.mean_looseness(&shares);
                 Some(smooth(&chain, &last.values, &shares, tolerance, relaxation.work / 3).await)
@@ -87,7 +96,7 @@ impl Witness {
                 return (best, shares);
             }
         }
-        for _ in 0..VALUE_STEPS {
+        for _ in (0..VALUE_STEPS).take_while(|_| pay(1)) {
             let step = |(value, pair): (&f64, &usize)| value + STEP * (best.gains[*pair] - best.bound);
             let next = Self::new(relaxation, best.values.iter().zip(&best.chosen).map(step).collect()).await;
             if next.bound < best.bound || is_enough(&best, ceiling, &shares) {
