@@ -14,6 +14,8 @@ const MIN_STEPS: u64 = 10_000;
 const NOISE: f64 = 3.0;
 /// Differences below this share of the averages are rounding.
 const ROUNDING: f64 = 1e-10;
+/// The [`heaviness`](Diagnosis::heaviness) from which runs have no variance to speak of.
+const HEAVY: f64 = 0.55;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
@@ -50,6 +52,9 @@ pub struct Diagnosis {
     pub earlier_unrest: f64,
     /// The standard deviation between the runs' final averages.
     pub spread: f64,
+    /// Hill's estimate of 1/α, if short stretches of the last decade are unusual by x with a chance like x^−α. It is
+    /// about 0.25 where the central limit theorem applies, and 1 or more where the cost has no mean.
+    pub heaviness: f64,
 }
 
 impl Diagnosis {
@@ -79,6 +84,7 @@ impl Diagnosis {
         let finals = &averages[ago(0.0)];
         let size = extremes(finals.iter().map(|average| average.abs()))[1];
         let real = |value: f64| if value.abs() > ROUNDING * size { value } else { 0.0 };
+        let spread = real(mean_and_deviation(finals).1);
         Self {
             steps,
             swing: real(swing(&bands[ago(3.0)..])),
@@ -87,7 +93,12 @@ impl Diagnosis {
             trend: if keeps_pace { real(third) } else { 0.0 },
             unrest: real(unrest(0.0)),
             earlier_unrest: real(unrest(2.0)),
-            spread: real(mean_and_deviation(finals).1),
+            spread,
+            heaviness: if spread > 0.0 {
+                heaviness(&times[ago(1.0)..], &averages[ago(1.0)..], size)
+            } else {
+                0.0
+            },
         }
     }
 
@@ -102,6 +113,7 @@ impl Diagnosis {
         match () {
             () if self.steps < MIN_STEPS => Verdict::Undecided,
             () if self.swings() || self.trend != 0.0 => Verdict::Drifts,
+            () if self.heaviness > HEAVY => Verdict::Undecided,
             () if is_calming && self.spread <= self.unrest => Verdict::Settles,
             () if is_calming && self.spread > 3.0 * self.unrest => Verdict::DependsOnRun,
             () => Verdict::Undecided,
@@ -129,6 +141,10 @@ impl Diagnosis {
             ),
             Verdict::Settles => measured + ": they calm down and agree.",
             Verdict::DependsOnRun => measured + ": they calm down but disagree.",
+            Verdict::Undecided if self.heaviness > HEAVY => {
+                measured
+                    + ". A few short stretches outweigh all others, as they do when a step’s payoff has no mean."
+            }
             Verdict::Undecided => measured + ". That fits no verdict; more `steps` may give one.",
         }
     }
@@ -143,4 +159,28 @@ fn swing(bands: &[(f64, f64)]) -> f64 {
         bands.iter().fold((f64::INFINITY, 0.0), step).1
     };
     rise(1.0).min(rise(-1.0))
+}
+
+/// See [`Diagnosis::heaviness`]. `size` is that of the averages.
+fn heaviness(times: &[u64], averages: &[Vec<f64>], size: f64) -> f64 {
+    let (runs, mut excesses) = (averages[0].len(), Vec::new());
+    for run in 0..runs {
+        let sums = times.iter().zip(averages).map(|(time, all)| (*time as f64, *time as f64 * all[run]));
+        // The mean and the length of each stretch.
+        let stretches = sums
+            .clone()
+            .zip(sums.skip(1))
+            .map(|((from, early), (to, late))| ((late - early) / (to - from), to - from));
+        let mut means: Vec<f64> = stretches.clone().map(|(mean, _)| mean).collect();
+        means.sort_by(f64::total_cmp);
+        let Some(usual) = means.get(means.len() / 2) else { return 0.0 };
+        let unusual = stretches.filter(|(mean, _)| (mean - usual).abs() > 10.0 * ROUNDING * size);
+        // On this scale, stretches of all lengths would vary alike.
+        excesses.extend(unusual.map(|(mean, length)| (mean - usual).abs() * length.sqrt()));
+    }
+    excesses.sort_by(f64::total_cmp);
+    let largest = (runs * times.len() / 12).min(excesses.len());
+    let [least, ref rest @ .., _] = excesses[excesses.len() - largest..] else { return 0.0 };
+    // The largest of all is left out, so that one event is not taken for a tail.
+    rest.iter().map(|excess| libm::log(excess / least)).sum::<f64>() / (rest.len() + 1) as f64
 }
