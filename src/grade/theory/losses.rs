@@ -57,9 +57,9 @@ impl Losses {
         let Some(probe) = Probe::new(problem, &from, 0, PARTS * bins).await? else { return Ok(None) };
 
         let mut losses = Self { cost: 0.0, kernel: 0.0 };
-        for row in 0..from.rows {
+        for row in (0..from.rows).filter(|row| row % (STEPS + 2) <= STEPS) {
             let average = row - row % (STEPS + 2) + STEPS + 1;
-            losses.cost = losses.cost.max((probe.costs[row] - probe.costs[average]).abs());
+            losses.cost = losses.cost.max((probe.costs()[row] - probe.costs()[average]).abs());
             losses.kernel = losses.kernel.max(probe.distance(row, average) + probe.blur);
         }
         Ok(Some(losses))

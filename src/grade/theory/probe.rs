@@ -2,6 +2,7 @@
 
 use crate::grid::{Axis, Grid, Problem};
 use crate::quantize::{Patches, Quantized, Task};
+use crate::solve::FiniteModel;
 use crate::{Result, work};
 
 /// The most probabilities that one probe holds, and the most work that it may be expected to take.
@@ -9,10 +10,11 @@ const MAX_SIZE: usize = 4_000_000;
 const MAX_WORK: u64 = 300_000_000;
 
 pub struct Probe {
-    /// For each row, the mean cost, and the probability of each cell of the axis that was asked for.
-    pub costs: Vec<f64>,
-    pub laws: Vec<Vec<f64>>,
-    /// The distance from each cell to the next.
+    /// The rows, whose next states are told apart along one axis.
+    finite: FiniteModel,
+    /// For each next state, its cell along that axis.
+    cells: Vec<u32>,
+    /// The distance from each of those cells to the next.
     gaps: Vec<f64>,
     /// The most by which cutting the axis into bins can change a distance.
     pub blur: f64,
@@ -65,27 +67,50 @@ impl Probe {
         let finite = integrate(from.rows).await?.finite;
 
         let (axis, stride) = (&to.axes[state], to.stride(state));
-        let mut laws = Vec::new();
-        for row in 0..from.rows {
-            let mut law = finite.dense_row(row);
-            if law.len() > axis.count() {
-                let joint = std::mem::replace(&mut law, vec![0.0; axis.count()]);
-                let blocks = joint.chunks(stride).zip((0..axis.count()).cycle());
-                blocks.for_each(|(block, at)| law[at] += block.iter().sum::<f64>());
-            }
-            laws.push(law);
-            work::spend(8 * to.count()).await;
-        }
+        let cells = (0..to.count()).map(|cell| (cell / stride % axis.count()) as u32).collect();
         let gaps = (1..axis.count()).map(|at| axis.centre(at) - axis.centre(at - 1)).collect();
         let (low, high) = axis.bounds(0);
-        Ok(Some(Self { costs: finite.costs().to_vec(), laws, gaps, blur: high - low }))
+        // What its user is about to spend on the rows.
+        work::spend(2 * from.rows * axis.count()).await;
+        Ok(Some(Self { finite, cells, gaps, blur: high - low }))
+    }
+
+    /// The mean cost of each row.
+    pub fn costs(&self) -> &[f64] {
+        self.finite.costs()
+    }
+
+    /// For each row, the probability of each cell of the axis.
+    pub fn laws(&self) -> Vec<Vec<f64>> {
+        let law = |row: usize| {
+            let mut law = vec![0.0; self.gaps.len() + 1];
+            self.finite
+                .dense_row(row)
+                .iter()
+                .zip(&self.cells)
+                .for_each(|(mass, cell)| law[*cell as usize] += mass);
+            law
+        };
+        (0..self.finite.pair_count()).map(law).collect()
     }
 
     /// The Wasserstein distance W₁ between the laws of two rows: the area between their distribution functions.
     pub fn distance(&self, a: usize, b: usize) -> f64 {
-        let (mut lead, mut area) = (0.0, 0.0);
-        for ((a, b), gap) in self.laws[a].iter().zip(&self.laws[b]).zip(&self.gaps) {
-            lead += a - b;
+        // For each cell: what single states add to the lead of `a`, and the change in what runs add from there on.
+        let mut changes = vec![[0.0; 2]; self.gaps.len() + 2];
+        for (row, sign) in [(self.finite.row(a), 1.0), (self.finite.row(b), -1.0)] {
+            row.singles().for_each(|(next, mass)| changes[self.cells[next] as usize][0] += sign * mass);
+            for run in row.runs() {
+                // Only this axis has the bins for a run, and they are even.
+                let (first, mass) = (self.cells[run.start as usize] as usize, sign * run.density * self.blur);
+                changes[first][1] += mass;
+                changes[first + (run.end - run.start) as usize][1] -= mass;
+            }
+        }
+        let (mut from_runs, mut lead, mut area) = (0.0, 0.0, 0.0);
+        for ([single, change], gap) in changes.iter().zip(&self.gaps) {
+            from_runs += change;
+            lead += single + from_runs;
             area += lead.abs() * gap;
         }
         area

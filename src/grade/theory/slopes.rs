@@ -60,15 +60,16 @@ impl Slopes {
             let Some(probe) = Probe::new(problem, &from, state, bins).await? else { return Ok(None) };
             let pool = if axis.edges().is_some() { POOLED } else { 1 };
             let pooled = |law: &Vec<f64>| law.chunks(pool).map(|part| part.iter().sum()).collect();
-            let pooled: Vec<_> = probe.laws.iter().map(pooled).collect();
-            for (overlap, laws) in slopes.overlap.iter_mut().zip([&probe.laws, &pooled]) {
+            let laws = probe.laws();
+            let pooled: Vec<_> = laws.iter().map(pooled).collect();
+            for (overlap, laws) in slopes.overlap.iter_mut().zip([&laws, &pooled]) {
                 *overlap = overlap.min(common_part(laws).iter().sum());
             }
             probes.push(probe);
         }
 
         let pairs = Grid { axes: [&lattice.axes[..], &problem.actions.axes].concat() };
-        let (costs, blur) = (&probes[0].costs, probes.iter().map(|probe| probe.blur).sum::<f64>());
+        let (costs, blur) = (probes[0].costs(), probes.iter().map(|probe| probe.blur).sum::<f64>());
         for (along, axis) in pairs.axes.iter().enumerate() {
             let found = match along.checked_sub(states) {
                 None => &mut slopes.in_states,
