@@ -2,18 +2,19 @@
 
 pub(super) mod assumptions;
 mod certified;
+mod tables;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cell, Headline, Object, Report, Table, put};
+use super::{Headline, Object, Report, put};
 use crate::extremes::extremes;
 use crate::format::{estimate, number, significant};
 use crate::grade::{
     Basis, Certificate, Conditions, Constant, Constants, Estimate, Optimum, Performance, SamplePath,
 };
 use crate::grid::{Axis, Grid, Problem};
-use crate::model::{Objective, Variable, show_values};
+use crate::model::{Objective, Variable};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -194,7 +195,7 @@ impl Outcome {
         notes.extend(self.certificate.iter().filter_map(certified::note));
         let Some(graded) = &self.performance else { return notes };
         if graded.basis == Basis::Simulation {
-            notes.push("Fine grids could not grade this policy, so it was simulated, and the optimum is unknown. ± is a 95% interval, widened to reach the grids’ answer if they gave another. `evaluate` shows whether runs differ.".into());
+            notes.push("Fine grids could not grade this policy, so it was simulated, and the optimum is unknown. ± is a 95% interval, widened to reach the grids’ answer if that may be the right one. `evaluate` shows whether runs differ.".into());
         } else if self.optimum.is_none() && report.fingerprint.is_some() {
             notes.push(
                 "The optimum and the regret are unknown: either finer grids than this `effort` reaches are needed, or simulation contradicts the grids."
@@ -208,55 +209,6 @@ impl Outcome {
             ));
         }
         notes
-    }
-
-    /// The state, the action and the relative value of each cell.
-    pub(super) fn brief_table(&self, report: &Report) -> Table {
-        let (mut table, cells) = (Table::default(), 0..self.grid.count());
-        let cell = |variable: &Variable, value: f64| {
-            if variable.labels.is_empty() { value.into() } else { Cell::Text(variable.show(value)) }
-        };
-        for (position, (state, axis)) in report.states.iter().zip(&self.grid.axes).enumerate() {
-            let stride = self.grid.stride(position);
-            let bounds = cells.clone().map(|cell| axis.bounds(cell / stride % axis.count()));
-            if axis.edges().is_some() {
-                table.add(format!("{}_low", state.name), &mut bounds.clone().map(|(low, _)| low.into()));
-                table.add(format!("{}_high", state.name), &mut bounds.clone().map(|(_, high)| high.into()));
-            } else {
-                table.add(&state.name, &mut bounds.clone().map(|(value, _)| cell(state, value)));
-            }
-        }
-        for (position, action) in report.actions.iter().enumerate() {
-            table.add(
-                &action.name,
-                &mut self
-                    .policy
-                    .iter()
-                    .map(|chosen| cell(action, self.actions.centre(*chosen as usize)[position])),
-            );
-        }
-        table.add("relative_value", &mut self.relative_values.iter().map(|value| Cell::from(*value)));
-        table
-    }
-
-    /// Adds to the brief table the share of time in each cell, other columns, and each action's Q-value.
-    pub(super) fn table(&self, report: &Report, others: &[(&str, &[f64])]) -> Table {
-        let mut table = self.brief_table(report);
-        let graded = self.performance.iter().map(|graded| ("stationary", &graded.stationary[..]));
-        for (name, values) in graded.chain(others.iter().copied()) {
-            table.add(name, &mut values.iter().map(|value| Cell::from(*value)));
-        }
-        let actions = self.actions.count();
-        for action in (0..actions).filter(|_| !report.actions.is_empty()) {
-            let name = format!(
-                "Q({})",
-                show_values(&report.actions, &self.actions.centre(action))
-                    .replace(" = ", "=")
-                    .replace(',', "")
-            );
-            table.add(name, &mut self.q_values.iter().skip(action).step_by(actions).map(|q| Cell::from(*q)));
-        }
-        table
     }
 }
 
