@@ -135,6 +135,8 @@ impl Chain {
                 .zip(rough)
                 .for_each(|(fine, rough)| fine.error += (fine.value - rough.value).abs());
         }
+        let doubts = &self.steps.doubts[..=system.model.reports.len()];
+        averages.iter_mut().zip(doubts).for_each(|(average, doubt)| average.error += doubt);
         let reached = self.classes_within(&self.reachable);
         let describe = |class: &&[u32]| Class {
             size: class.len() as u32,

@@ -5,11 +5,13 @@ pub(super) mod theory;
 use super::Experiment;
 use super::report::{Body, Iteration, Outcome, Solved};
 use super::run::Feed;
-use crate::Result;
+use crate::extremes::extremes;
+use crate::format::number;
 use crate::grade::{Basis, Estimate, Optimum, Performance, Subject};
 use crate::grid::Problem;
 use crate::quantize::{Quantized, start_distribution};
 use crate::solve::{Method, Options, occupancy, optimise};
+use crate::{Error, Result};
 
 pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     let problem = experiment.problem().await?;
@@ -46,7 +48,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     let objective = problem.model.objective;
     let weights = experiment.weights(problem).await?;
     feed.stage("Building the finite model", 0.0, 0.4);
-    let Quantized { finite, reports, clamped, .. } = Quantized::new(problem, &weights).await?;
+    let Quantized { finite, reports, clamped, doubts, .. } = Quantized::new(problem, &weights).await?;
     feed.stage("Solving the finite model", 0.4, 0.6);
     let method = experiment.settings.grid.method;
     let solution =
@@ -64,6 +66,16 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     let in_the_long_run = |of_pair: &[f64]| -> f64 {
         solution.policy.iter().zip(&shares).map(|(pair, share)| share * of_pair[*pair as usize]).sum()
     };
+    // The solver's rounding grows with the largest cost, however rarely that is paid.
+    let (paid, allowance) = (in_the_long_run(finite.costs()), 1e-4 * average.abs().max(1.0));
+    if bracket[1] - bracket[0] > allowance && (paid - average).abs() > allowance {
+        let [least, most] = extremes(solution.policy.iter().map(|pair| finite.costs()[*pair as usize].abs()));
+        let (name, least, most) = (objective.name(), number(least), number(most));
+        return Err(Error::new(format!(
+            "the {name} ranges in size from {least} to {most}, so rounding swamps its average"
+        ))
+        .hint("narrow the states' ranges, or bound it with `clamp`"));
+    }
     let actions =
         |pairs: &[u32]| pairs.iter().map(|pair| finite.action(*pair as usize) as u32).collect::<Vec<_>>();
     let signed = |[low, high]: [f64; 2]| {
@@ -81,6 +93,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
         let mut averages: Vec<_> =
             [average].iter().chain(&model_reports).chain([&model_clamped]).map(exact).collect();
         averages[0].error += bracket[1] - bracket[0];
+        averages.iter_mut().zip(doubts).for_each(|(average, doubt)| average.error += doubt);
         let graded =
             outcome.performance.insert(Performance::new(problem, Basis::Exact, averages, shares.clone()));
         let (grid, policy, relative_values) =

@@ -1,6 +1,7 @@
 //! The truth about a quantized problem: what a policy really earns, and the optimum of the continuous model.
 
 mod certificate;
+mod cross_check;
 mod effort;
 mod estimate;
 mod ladder;
@@ -8,6 +9,7 @@ mod optimum;
 mod performance;
 mod placement;
 mod simulation;
+mod stress;
 mod theory;
 
 pub use certificate::Certificate;

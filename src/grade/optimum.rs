@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::simulation::Simulated;
+use super::cross_check::contradiction;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
 use crate::grid::{Grid, Problem};
@@ -40,7 +40,7 @@ impl Optimum {
             // The finest policy must really earn about this much, and not only by exploiting its grid.
             let fine =
                 Problem::new(problem.model.clone(), top.grid.clone(), Grid::clone(&problem.actions)).await?;
-            if Simulated::against(claim.widened(2.0 * claim.error), &fine, &top.policy, effort, 0)
+            if contradiction(&ladder, claim.widened(2.0 * claim.error), &fine, &top.policy, effort, 0)
                 .await?
                 .is_some()
             {

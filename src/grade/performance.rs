@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cross_check::contradiction;
 use super::simulation::Simulated;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
@@ -48,18 +49,10 @@ impl Performance {
         let simulated = match (Self::from_ladder(problem, &ladder), ladder.estimate(0)) {
             (Some(graded), _) if ladder.is_beyond_doubt => return Ok(graded),
             (Some(graded), Some(claim)) => {
-                let Some(mut simulated) = Simulated::against(claim, problem, policy, effort, seed).await?
-                else {
-                    return Ok(graded);
-                };
-                // The runs may be the ones at fault, by being too short, so the errors reach to both answers.
-                for (at, average) in simulated.averages.iter_mut().enumerate() {
-                    let reach = ladder
-                        .estimate(at)
-                        .map_or(0.0, |other| (other.value - average.value).abs() + other.error);
-                    average.error = average.error.max(reach);
+                match contradiction(&ladder, claim, problem, policy, effort, seed).await? {
+                    Some(simulated) => simulated,
+                    None => return Ok(graded),
                 }
-                simulated
             }
             _ => Simulated::new(problem, policy, seed, effort.simulation_steps()).await?,
         };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Effort, Estimate};
+use super::Estimate;
 use crate::grid::Problem;
 use crate::model::LANES;
 use crate::simulate::{BLOCK, Paths, Streams};
@@ -11,10 +11,8 @@ use crate::{Result, work};
 /// The steps of a sample path.
 const PATH_BLOCKS: usize = 12;
 /// Independent runs, and the 97.5% point of Student's t for so many.
-const RUNS: usize = 256;
+pub const RUNS: usize = 256;
 const STUDENT: f64 = 1.97;
-/// The steps of each run in a first check.
-const QUICK_STEPS: usize = 384;
 
 /// One trajectory: for each state and action its value at each step, and the cost or reward of each step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,28 +98,5 @@ impl Simulated {
             Estimate { value, error: spread.max(mean(&|a, b| a - b).abs()) + 1e-16 * steps * value.abs() }
         };
         Ok(Self { averages: sums.iter().map(estimate).collect(), shares })
-    }
-
-    /// A simulation that contradicts the average cost that grids gave for a policy, if a short and a long one do.
-    ///
-    /// A grid blurs each state over its bin, and no refinement stops that from carrying the chain off an orbit,
-    /// over a barrier or out of a trap that holds the real system for ever.
-    pub async fn against(
-        claim: Estimate,
-        problem: &Problem,
-        policy: &[u32],
-        effort: Effort,
-        seed: u64,
-    ) -> Result<Option<Self>> {
-        let mut last = None;
-        for steps in [QUICK_STEPS, effort.simulation_steps()] {
-            let simulated = last.insert(Self::new(problem, policy, seed, steps).await?).averages[0];
-            if (simulated.value - claim.value).abs()
-                <= claim.error + 2.0 * simulated.error + 1e-3 * claim.value.abs()
-            {
-                return Ok(None);
-            }
-        }
-        Ok(last)
     }
 }

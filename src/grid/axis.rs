@@ -6,7 +6,7 @@ use crate::model::nearest_index;
 
 /// A value this close to an edge, as a share of a bin, counts as on it. Then 0.6 is in (0.4, 0.6] however it
 /// was rounded.
-pub(super) const ON_EDGE: f64 = 1e-9;
+pub const ON_EDGE: f64 = 1e-9;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -81,15 +81,6 @@ impl Axis {
         }
     }
 
-    /// The first and last bins that hold more than a rounding error of the stretch from `low` to `high`.
-    #[inline]
-    pub fn overlapping(&self, low: f64, high: f64) -> (usize, usize) {
-        match (self.bin(low, ON_EDGE), self.bin(high, -ON_EDGE)) {
-            (first, last) if first <= last => (first, last),
-            _ => (self.locate(high), self.locate(high)),
-        }
-    }
-
     /// The bin of a value that is first moved by a share `nudge` of a bin.
     #[inline]
     fn bin(&self, value: f64, nudge: f64) -> usize {
@@ -109,14 +100,14 @@ impl Axis {
         }
     }
 
-    /// The same axis with a bin of no width at both ends and at each of these values, the earlier of any two
-    /// that nearly coincide. Such a bin holds its value alone.
+    /// The same axis with a bin of no width at each of these values, the earlier of any two that nearly
+    /// coincide, and perhaps at both ends. Such a bin holds its value alone.
     #[must_use]
-    pub fn with_points(&self, values: &[f64]) -> Self {
+    pub fn with_points(&self, at_ends: bool, values: &[f64]) -> Self {
         let Some(edges) = self.edges() else { return self.clone() };
         let (low, high) = (edges[0], edges[self.count()]);
         let is_near = |a: f64, b: f64| (a - b).abs() <= 100.0 * ON_EDGE * (high - low) / self.count() as f64;
-        let mut points = vec![low, high];
+        let mut points = if at_ends { vec![low, high] } else { Vec::new() };
         for value in values {
             if !points.iter().any(|point| is_near(*point, *value)) {
                 points.push(*value);

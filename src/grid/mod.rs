@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use available::{Availability, OPEN_END};
-pub use axis::{Axis, spaced};
+pub use axis::{Axis, ON_EDGE, spaced};
 use fearless_simd::{Level, dispatch};
 pub use product::{Grid, MAX_CELLS};
 pub use weights::{FineWeights, Weights};
@@ -30,8 +30,8 @@ pub struct Problem {
     pub model: Model,
     pub states: Arc<Grid>,
     pub actions: Arc<Grid>,
-    first_pair: Arc<[u32]>,
-    pairs: Arc<[(u32, u32)]>,
+    first_pair: Arc<Vec<u32>>,
+    pairs: Arc<Vec<(u32, u32)>>,
 }
 
 impl Problem {
@@ -49,17 +49,17 @@ impl Problem {
         Self::check_size(states.count(), actions.count())?;
         let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
         let (mut first_pair, mut pairs) = (vec![0], Vec::new());
-        let mut offered = vec![true; actions.count()];
+        pairs.reserve(if availability.is_none() { states.count() * actions.count() } else { 0 });
+        let mut offered = vec![false; actions.count()];
         for cell in 0..states.count() {
+            let all = (0..offered.len() as u32).map(|action| (cell as u32, action));
             if let Some(availability) = &mut availability {
                 offered.fill(false);
                 work::spend(200 + 10 * availability.mark_offered(&states, cell, &mut offered)?).await;
+                pairs.extend(all.filter(|(_, action)| offered[*action as usize]));
+            } else {
+                pairs.extend(all);
             }
-            pairs.extend(
-                (0..offered.len())
-                    .filter(|action| offered[*action])
-                    .map(|action| (cell as u32, action as u32)),
-            );
             first_pair.push(pairs.len() as u32);
         }
         let (states, actions) = (Arc::new(states), Arc::new(actions));
@@ -74,7 +74,13 @@ impl Problem {
         self.first_pair[cell] as usize..self.first_pair[cell + 1] as usize
     }
 
+    /// The cell and the action of each pair.
+    pub fn all_pairs(&self) -> &[(u32, u32)] {
+        &self.pairs
+    }
+
     /// The cell and the action of a pair.
+    #[inline]
     pub fn pair(&self, pair: usize) -> (usize, usize) {
         (self.pairs[pair].0 as usize, self.pairs[pair].1 as usize)
     }
@@ -128,17 +134,18 @@ impl Problem {
         self.pair_count() == self.states.count() * self.actions.count()
     }
 
-    /// What replaces actions that a bin offers but one of its points does not allow, if that can happen.
-    pub fn availability(&self, chunks: usize) -> Option<Availability> {
-        let allow = self.model.allow()?;
-        let varies_in_a_bin = |(input, state): (usize, &Variable)| {
+    /// Whether a bin may offer an action that one of its points does not allow.
+    pub fn availability_varies_in_a_bin(&self) -> bool {
+        let Some(allow) = self.model.allow() else { return false };
+        let matters = |(input, state): (usize, &Variable)| {
             state.domain.is_interval() && allow.dynamics.influence(input).moves != 0
         };
-        self.model
-            .states
-            .iter()
-            .enumerate()
-            .any(varies_in_a_bin)
-            .then(|| Availability::new(allow, &self.actions, chunks))
+        self.model.states.iter().enumerate().any(matters)
+    }
+
+    /// What replaces such actions, if there can be any.
+    pub fn availability(&self, chunks: usize) -> Option<Availability> {
+        let allow = self.model.allow().filter(|_| self.availability_varies_in_a_bin())?;
+        Some(Availability::new(allow, &self.actions, chunks))
     }
 }

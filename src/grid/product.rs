@@ -127,6 +127,16 @@ impl Grid {
         self.position(cell).map(|(axis, at)| axis.centre(at)).collect()
     }
 
+    /// For each axis, the middle of each cell along it.
+    pub fn columns(&self) -> Vec<Vec<f64>> {
+        let column = |(at, axis): (usize, &Axis)| {
+            let (stride, mut once) = (self.stride(at), Vec::new());
+            (0..axis.count()).for_each(|cell| once.resize(once.len() + stride, axis.centre(cell)));
+            once.repeat(self.count() / once.len())
+        };
+        self.axes.iter().enumerate().map(column).collect()
+    }
+
     /// The cell that holds a point, or the nearest one: the quantizer q of Kara and Yüksel's equation 12.
     pub fn locate(&self, point: &[f64]) -> usize {
         self.axes.iter().zip(point).fold(0, |cell, (axis, value)| cell * axis.count() + axis.locate(*value))

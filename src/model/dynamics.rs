@@ -67,10 +67,12 @@ pub struct Influence {
     pub bends: u64,
     /// Those whose distribution depends on it, through the law of a draw too.
     pub reaches: u64,
+    /// Those that may outgrow every power of it, or have a pole in it, and so may have no mean.
+    pub soars: u64,
 }
 
 impl Influence {
-    pub const UNKNOWN: Self = Self { moves: u64::MAX, bends: u64::MAX, reaches: u64::MAX };
+    pub const UNKNOWN: Self = Self { moves: u64::MAX, bends: u64::MAX, reaches: u64::MAX, soars: u64::MAX };
 }
 
 #[derive(Clone, Debug)]

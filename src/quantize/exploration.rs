@@ -99,20 +99,18 @@ async fn choices(problem: &Problem, grid: &Grid) -> Result<Vec<Vec<(usize, f64)>
     let mut all = Vec::new();
     let task =
         Task { kernel, problem: None, from: grid, to: &problem.actions, panels: 1, level: 2, means: false };
-    task.run(
-        grid.count(),
-        &|cell, patches| patches.push(Patch { cell, action: 0, weight: 1.0 }),
-        &mut |cell, tried| {
-            let mut chances = std::collections::BTreeMap::new();
-            for (action, probability) in tried.row.states.iter().zip(tried.row.probabilities) {
-                *chances
-                    .entry(problem.nearest_offered(parents[cell] as usize, *action as usize))
-                    .or_insert(0.0) += probability;
+    let whole = |cell, patches: &mut Vec<Patch>| patches.push(Patch { cell, action: 0, weight: 1.0 });
+    let tried = Quantized::from_rows(task, grid.count(), &whole, &|_| (0, 0)).await?.finite;
+    for (cell, parent) in parents.iter().enumerate() {
+        let mut chances: Vec<(usize, f64)> = Vec::new();
+        for (action, probability) in tried.row(cell).singles() {
+            let action = problem.nearest_offered(*parent as usize, action);
+            match chances.binary_search_by_key(&action, |(action, _)| *action) {
+                Ok(at) => chances[at].1 += probability,
+                Err(at) => chances.insert(at, (action, probability)),
             }
-            all.push(chances.into_iter().collect());
-            Ok(())
-        },
-    )
-    .await?;
+        }
+        all.push(chances);
+    }
     Ok(all)
 }

@@ -3,155 +3,159 @@
 //! In a pipeline of orders, demand meets the stock while the rest just shifts along. Pairs that agree on what
 //! the noise depends on have the same row, moved by an offset, so one of them is integrated for all.
 
-use super::{Patch, Quantized, Task, check_size};
-use crate::grid::Problem;
-use crate::model::{Batch, LANES};
+use super::assemble::check_size;
+use super::{Patch, Quantized, Task};
+use crate::grid::{Grid, Problem};
+use crate::model::LANES;
 use crate::solve::{FiniteModel, Row};
 use crate::{Result, work};
 
-const CHUNKS: usize = 32;
+const CHUNKS: usize = 16;
+/// Pairs that are put together between two chances to pause.
+const BLOCK: usize = 4096;
 const UNSEEN: u32 = u32::MAX;
 
 pub struct Factored<'a> {
     problem: &'a Problem,
     task: Task<'a>,
-    /// The outputs that no draw affects.
-    certain: Vec<usize>,
-    /// For each pair, its kind; and the first pair of each kind.
-    kinds: Vec<u32>,
-    examples: Vec<usize>,
+    /// The outputs that a draw affects or that are clamped, one bit each. The others are certain.
+    noisy: u64,
+}
+
+/// Pairs that agree on every input that reaches some outputs are of one class.
+struct Classes {
+    of_pair: Vec<u32>,
+    /// The cell and action of the first pair of each.
+    examples: Vec<(u32, u32)>,
+}
+
+/// What the certain outputs are for each of their classes.
+struct Certain {
+    /// What the next states add to the number of a cell.
+    offsets: Vec<u32>,
+    /// Each quantity, if it is certain.
+    values: Vec<Vec<f64>>,
 }
 
 impl<'a> Factored<'a> {
     /// `None` unless the model is finite and far fewer rows would have to be integrated.
     pub fn new(problem: &'a Problem, task: Task<'a>) -> Option<Self> {
-        let (kernel, dynamics) = (task.kernel, &task.kernel.dynamics);
-        let clamped = kernel
-            .targets
-            .iter()
-            .enumerate()
-            .fold(0, |set, (at, target)| set | u64::from(target.clamped) << at);
-        let noisy = dynamics.draws().iter().fold(clamped, |set, draw| set | draw.influence.reaches);
+        let targets = task.kernel.targets.iter().rev();
+        let clamped = targets.fold(0, |set, target| set << 1 | u64::from(target.clamped));
+        let noisy =
+            task.kernel.dynamics.draws().iter().fold(clamped, |set, draw| set | draw.influence.reaches);
+        let factored = Self { problem, task, noisy };
         let axes = problem.states.axes.iter().chain(&problem.actions.axes).enumerate();
-        let matters = |input: usize| dynamics.influence(input).reaches & noisy != 0;
-        let possible: usize =
-            axes.clone().filter(|(input, _)| matters(*input)).map(|(_, axis)| axis.count()).product();
-        if !problem.model.is_finite() || 4 * possible > problem.pair_count() {
-            return None;
-        }
-
-        // Number the cells, and the actions, by the coordinates that matter.
-        let number = |inputs: std::ops::Range<usize>| {
-            axes.clone().filter(|(input, _)| inputs.contains(input)).fold(
-                vec![0],
-                |numbers, (input, axis)| {
-                    let (count, kept) = (axis.count(), matters(input));
-                    numbers
-                        .iter()
-                        .flat_map(|number| {
-                            (0..count).map(move |at| if kept { number * count + at } else { *number })
-                        })
-                        .collect()
-                },
-            )
-        };
-        let states = problem.states.axes.len();
-        let (of_cell, of_action): (Vec<usize>, Vec<usize>) =
-            (number(0..states), number(states..kernel.inputs.len()));
-        let action_kinds = of_action[of_action.len() - 1] + 1;
-        let (mut seen, mut examples) = (vec![UNSEEN; possible], Vec::new());
-        let kind = |pair: usize| {
-            let (cell, action) = problem.pair(pair);
-            let kind = &mut seen[of_cell[cell] * action_kinds + of_action[action]];
-            if *kind == UNSEEN {
-                *kind = examples.len() as u32;
-                examples.push(pair);
-            }
-            *kind
-        };
-        let kinds = (0..problem.pair_count()).map(kind).collect();
-        let certain =
-            (0..states + kernel.quantities.len()).filter(|output| noisy >> output & 1 == 0).collect();
-        Some(Self { problem, task, certain, kinds, examples })
+        let classes: usize =
+            axes.filter(|(input, _)| factored.reaches(*input, noisy)).map(|(_, axis)| axis.count()).product();
+        (problem.model.is_finite() && 4 * classes <= problem.pair_count()).then_some(factored)
     }
 
     pub async fn build(self) -> Result<Quantized> {
-        let Self { problem, task, .. } = self;
+        let Self { problem, task, noisy } = self;
+        let (kinds, variants) = (self.classify(noisy), self.classify(task.outputs() & !noisy));
         let patches = |kind: usize, patches: &mut Vec<Patch>| {
-            let (cell, action) = problem.pair(self.examples[kind]);
-            patches.push(Patch { cell, action, weight: 1.0 });
+            let (cell, action) = kinds.examples[kind];
+            patches.push(Patch { cell: cell as usize, action: action as usize, weight: 1.0 });
         };
-        let few = Quantized::from_rows(task, self.examples.len(), &patches, &|kind| (0, kind)).await?;
-        let entries = self
-            .kinds
-            .iter()
-            .map(|kind| few.finite.row(*kind as usize).entry_count())
-            .fold(0, usize::saturating_add);
-        check_size(entries, 1, 1)?;
+        let few = Quantized::from_rows(task, kinds.examples.len(), &patches, &|kind| (0, kind)).await?;
+        let certain = self.step(&variants.examples).await?;
+        let means = |quantity: usize| match noisy >> (task.quantities().start + quantity) & 1 {
+            0 => (&certain.values[quantity][..], &variants.of_pair[..]),
+            _ if quantity == 0 => (few.finite.costs(), &kinds.of_pair[..]),
+            _ => (&few.reports[quantity - 1][..], &kinds.of_pair[..]),
+        };
 
-        let mut all = Quantized {
-            finite: FiniteModel::new(task.to.widths()),
-            reports: vec![Vec::new(); few.reports.len()],
-            clamped: self.kinds.iter().map(|kind| few.clamped[*kind as usize]).collect(),
-            work: few.work + 4 * entries as u64,
-        };
-        all.finite.reserve(self.kinds.len(), few.finite.entry_count());
-        let (states, mut batch) = (problem.states.axes.len(), task.kernel.batch(CHUNKS));
-        let mut stored = Vec::new();
-        for (first, kinds) in (0..).step_by(CHUNKS * LANES).zip(self.kinds.chunks(CHUNKS * LANES)) {
-            let offsets = self.step(&mut batch, first, kinds.len())?;
-            for (lane, (&kind, offset)) in kinds.iter().zip(offsets).enumerate() {
-                let (kind, (cell, action)) = (kind as usize, problem.pair(first + lane));
+        let (pairs, (costs, cost_classes)) = (problem.all_pairs(), means(0));
+        let (mut finite, mut stored) = (FiniteModel::new(task.to.widths()), Vec::new());
+        finite.reserve(pairs.len(), few.finite.entry_count());
+        for first in (0..pairs.len()).step_by(BLOCK) {
+            for pair in first..pairs.len().min(first + BLOCK) {
+                let (kind, offset) =
+                    (kinds.of_pair[pair] as usize, certain.offsets[variants.of_pair[pair] as usize]);
                 if kind == stored.len() {
-                    let row = few.finite.row(kind);
                     let (states, probabilities): &(Vec<u32>, Vec<f64>) =
-                        &row.singles().map(|(next, p)| (next as u32 - offset, p)).unzip();
-                    stored.push(all.finite.store(Row { states, probabilities, runs: row.runs() }));
+                        &few.finite.row(kind).singles().map(|(next, p)| (next as u32 - offset, p)).unzip();
+                    stored.push(finite.store(Row { states, probabilities, runs: &[] }));
                 }
-                let mean = |output: usize, means: &[f64]| {
-                    if self.certain.contains(&output) { batch.output(output)[lane] } else { means[kind] }
-                };
-                let cost = mean(states, few.finite.costs());
-                all.finite.push_stored(cell, action, cost, stored[kind].shifted(offset));
-                for (output, (report, means)) in (states + 1..).zip(all.reports.iter_mut().zip(&few.reports))
-                {
-                    report.push(mean(output, means));
-                }
+                let ((cell, action), cost) = (pairs[pair], costs[cost_classes[pair] as usize]);
+                finite.push_stored(cell as usize, action as usize, cost, stored[kind].shifted(offset));
             }
-            work::announce(first as f64 / self.kinds.len() as f64);
-            work::spend(30 * kinds.len()).await;
+            check_size(finite.entry_count(), 1, 1)?;
+            work::announce(first as f64 / pairs.len() as f64);
+            work::spend(15 * BLOCK).await;
         }
-        Ok(all)
+        let of_pairs = |(values, classes): (&[f64], &[u32])| match values.iter().all(|value| *value == 0.0) {
+            true => vec![0.0; classes.len()],
+            false => classes.iter().map(|class| values[*class as usize]).collect(),
+        };
+        let reports = (1..=few.reports.len()).map(means).map(of_pairs).collect();
+        let (clamped, work) =
+            (of_pairs((&few.clamped, &kinds.of_pair)), few.work + 4 * finite.entry_count() as u64);
+        Ok(Quantized { finite, reports, clamped, doubts: few.doubts, work })
     }
 
-    /// Steps some pairs, and returns for each what its certain next states add to the number of a cell.
-    fn step(&self, batch: &mut Batch, first: usize, count: usize) -> Result<Vec<u32>> {
-        let (problem, kernel) = (self.problem, self.task.kernel);
-        batch.select(0..count);
-        let (mut known_cell, mut state) = (usize::MAX, Vec::new());
-        for lane in 0..count {
-            let (cell, action) = problem.pair(first + lane);
-            if cell != known_cell {
-                (known_cell, state) = (cell, problem.states.centre(cell));
+    fn reaches(&self, input: usize, outputs: u64) -> bool {
+        self.task.kernel.dynamics.influence(input).reaches & outputs != 0
+    }
+
+    fn classify(&self, outputs: u64) -> Classes {
+        // Numbers the cells of a grid by the coordinates that matter.
+        let number = |grid: &Grid, first_input: usize| {
+            let mut numbers = vec![0];
+            for (input, axis) in (first_input..).zip(&grid.axes) {
+                let (count, matters) = (axis.count(), self.reaches(input, outputs));
+                for earlier in std::mem::take(&mut numbers) {
+                    numbers.extend((0..count).map(|at| if matters { earlier * count + at } else { earlier }));
+                }
             }
-            let values = state
-                .iter()
-                .copied()
-                .chain(problem.actions.position(action).map(|(axis, at)| axis.centre(at)));
-            values.enumerate().for_each(|(input, value)| batch.column_mut(input)[lane] = value);
-        }
-        kernel.dynamics.step(batch);
-        let mut offsets = vec![0; count];
-        for &output in &self.certain {
-            kernel.check(batch, output..output + 1)?;
-            if let Some(axis) = problem.states.axes.get(output) {
-                let stride = problem.states.stride(output);
-                offsets
-                    .iter_mut()
-                    .zip(batch.output(output))
-                    .for_each(|(offset, value)| *offset += (axis.locate(*value) * stride) as u32);
+            numbers
+        };
+        let Problem { states, actions, .. } = self.problem;
+        let (of_cell, of_action) = (number(states, 0), number(actions, states.axes.len()));
+        let width = of_action[of_action.len() - 1] + 1;
+        let (mut seen, mut examples) = (vec![UNSEEN; (of_cell[of_cell.len() - 1] + 1) * width], Vec::new());
+        let class = |&(cell, action): &(u32, u32)| {
+            let class = &mut seen[of_cell[cell as usize] * width + of_action[action as usize]];
+            if *class == UNSEEN {
+                *class = examples.len() as u32;
+                examples.push((cell, action));
             }
+            *class
+        };
+        let of_pair = self.problem.all_pairs().iter().map(class).collect();
+        Classes { of_pair, examples }
+    }
+
+    async fn step(&self, pairs: &[(u32, u32)]) -> Result<Certain> {
+        let (kernel, grid) = (self.task.kernel, &self.problem.states);
+        let (states, actions, mut batch) =
+            (grid.columns(), self.problem.actions.columns(), kernel.batch(CHUNKS));
+        let (mut offsets, mut values) = (Vec::new(), vec![Vec::new(); kernel.quantities.len()]);
+        for pairs in pairs.chunks(CHUNKS * LANES) {
+            batch.select(0..pairs.len());
+            for (input, values) in states.iter().chain(&actions).enumerate() {
+                for (lane, (cell, action)) in batch.column_mut(input).iter_mut().zip(pairs) {
+                    *lane = values[*if input < states.len() { cell } else { action } as usize];
+                }
+            }
+            kernel.dynamics.step(&mut batch);
+            for output in 0..states.len() + values.len() {
+                match (self.noisy >> output & 1 == 1, grid.axes.get(output)) {
+                    (true, Some(axis)) => batch.output_mut(output).fill(axis.centre(0)),
+                    (true, None) => {}
+                    (false, axis) => {
+                        kernel.check(&batch, output..output + 1)?;
+                        if axis.is_none() {
+                            values[output - states.len()].extend_from_slice(batch.output(output));
+                        }
+                    }
+                }
+            }
+            let first = batch.shape().output(0);
+            grid.locate_lanes(&mut batch, first, |_, cells| offsets.extend(cells));
+            work::spend(30 * pairs.len()).await;
         }
-        Ok(offsets)
+        Ok(Certain { offsets, values })
     }
 }

@@ -1,18 +1,18 @@
 //! The finite model of Kara and Yüksel's equation 15: costs and transitions averaged over bins.
 
+mod assemble;
 mod exploration;
 mod factored;
 mod integrate;
 
 pub use exploration::Exploration;
 use factored::Factored;
-pub use integrate::{Integral, Patch, Patches, Task};
+pub use integrate::{Patch, Patches, Task};
 
-use crate::format::count;
+use crate::Result;
 use crate::grid::{Grid, Problem, Weights};
 use crate::model::Model;
 use crate::solve::FiniteModel;
-use crate::{Error, Result};
 
 /// The most transition entries that a finite model may store.
 pub const MAX_ENTRIES: usize = 50_000_000;
@@ -24,6 +24,8 @@ pub struct Quantized {
     pub reports: Vec<Vec<f64>>,
     /// For each pair, the probability that a state is clamped.
     pub clamped: Vec<f64>,
+    /// For each quantity, the most that a mean may be off by for tails that were cut off or extrapolated.
+    pub doubts: Vec<f64>,
     /// The work that building it took.
     pub work: u64,
 }
@@ -34,7 +36,10 @@ impl Quantized {
         let mut task =
             Self::task(problem, weights.grid(problem), if problem.model.is_finite() { 5 } else { 2 })?;
         if let Some(factored) = Factored::new(problem, task) {
-            return factored.build().await;
+            let built = factored.build().await?;
+            if built.depth_needed(&task) == 0 {
+                return Ok(built);
+            }
         }
         task.panels = if let Weights::Centre = weights { 0 } else { task.thorough_panels() };
         let patches = |pair: usize, patches: &mut Vec<Patch>| {
@@ -74,44 +79,6 @@ impl Quantized {
         let kernel = problem.model.transition()?;
         Ok(Task { kernel, problem: Some(problem), from, to: &problem.states, panels: 1, level, means: true })
     }
-
-    /// Integrates rows into a finite model. `pair` gives the state and action that each row is for.
-    pub async fn from_rows(
-        task: Task<'_>,
-        rows: usize,
-        patches: Patches<'_>,
-        pair: &(dyn Fn(usize) -> (usize, usize) + Sync),
-    ) -> Result<Self> {
-        let mut finite = FiniteModel::new(task.to.widths());
-        let mut reports = vec![Vec::new(); if task.means { task.kernel.quantities.len() - 1 } else { 0 }];
-        let mut clamped = Vec::with_capacity(rows);
-        let mut store = |row: usize, integral: Integral<'_>| {
-            let (state, action) = pair(row);
-            finite.push(state, action, integral.means.first().copied().unwrap_or(0.0), integral.row);
-            reports
-                .iter_mut()
-                .zip(integral.means.iter().skip(1))
-                .for_each(|(report, mean)| report.push(*mean));
-            clamped.push(integral.clamped);
-            check_size(finite.entry_count(), row + 1, rows)
-        };
-        let work = task.run(rows, patches, &mut store).await?;
-        Ok(Self { finite, reports, clamped, work })
-    }
-}
-
-/// Refuses a model that is past the limit, or is clearly heading there.
-fn check_size(entries: usize, rows_done: usize, rows: usize) -> Result<()> {
-    let is_doomed = entries > MAX_ENTRIES / 20
-        && entries as u64 * rows as u64 > 4 * MAX_ENTRIES as u64 * rows_done as u64;
-    if entries > MAX_ENTRIES || is_doomed {
-        let message = format!(
-            "the finite model needs more transitions than the limit of {}",
-            count(MAX_ENTRIES as u64)
-        );
-        return Err(Error::new(message).hint("lower `bins` or `levels`, or narrow the states' ranges"));
-    }
-    Ok(())
 }
 
 /// The probability of starting in each cell of a grid of the states, or of the states and memories.
@@ -125,11 +92,6 @@ pub async fn start_distribution(model: &Model, grid: &Grid) -> Result<Vec<f64>> 
         level: 2,
         means: false,
     };
-    let mut finite = FiniteModel::new(grid.widths());
-    task.run(1, &|_, patches| patches.push(Patch { cell: 0, action: 0, weight: 1.0 }), &mut |_, start| {
-        finite.push(0, 0, 0.0, start.row);
-        Ok(())
-    })
-    .await?;
-    Ok(finite.dense_row(0))
+    let whole = |_, patches: &mut Vec<Patch>| patches.push(Patch { cell: 0, action: 0, weight: 1.0 });
+    Ok(Quantized::from_rows(task, 1, &whole, &|_| (0, 0)).await?.finite.dense_row(0))
 }

@@ -115,19 +115,29 @@ fn what_blurring_changes_is_caught_by_simulation() {
         ("state x in [0, 1] clamped \n start x = 0.3 \n cost = x \n next x = x + x*(1 - x)*uniform(-1, 1)".to_owned(), 0.3),
         // Two closed regions, whose border is inside a bin.
         ("state x in [0, 1] \n start x = 0.2 \n cost = x \n next x = x/2 + (if x < 0.37 then uniform(0, 0.185) else uniform(0.185, 0.5))".into(), 0.185),
-        // Two wells, between which no simulation would ever cross.
-        ("state x in [-3, 3] clamped \n start x = 1 \n cost = x > 0 \n next x = x + 0.1*(x - x^3) + normal(0, 0.05)".into(), 0.5),
-        // Ties between two real states.
-        (format!("{two} \n cost = x == y \n next x = w \n next y = w"), 1.0),
     ] {
         let found = solve(&model, "effort=1");
         assert_near(&found["policy_average"], truth, number(&found["error"]));
         assert!(found["optimal_average"].is_null(), "{model}");
     }
+    // Ties between two real states: the grids are wrong, but they show that the runs are long enough.
+    assert_covered(&format!("{two} \n cost = x == y \n next x = w \n next y = w"), "effort=1", 1.0, 1e-4);
     // No way of betting on a fair game beats the share of the goal that one starts with.
     let game = "state w in [0, 10] clamped \n action f in [0, 1] \n start w = 3 \n reward = w >= 10
         next w = if w >= 10 then 10 else w + f*w*choice(-1, 1)";
     assert!(solve(game, "effort=1")["optimal_average"].as_f64().is_none_or(|optimum| optimum < 0.31));
+}
+
+#[test]
+fn runs_that_are_too_short_do_not_overrule_the_grids() {
+    for model in [
+        // Two wells, and two regimes, between which no simulation would cross.
+        "state x in [-3, 3] clamped \n start x = 1 \n cost = x > 0 \n next x = x + 0.1*(x - x^3) + normal(0, 0.05)",
+        "state m in 0..1 \n state x in [0, 1] \n cost = 2*m*x \n next x = (x + uniform(0, 1))/2
+         next m = if bernoulli(1e-7) then 1 - m else m",
+    ] {
+        assert_covered(model, "effort=1", 0.5, 1e-3);
+    }
 }
 
 #[test]
@@ -150,4 +160,137 @@ fn a_swept_param_may_set_the_grid() {
     let rows = &run(Verb::Sweep, model, "over=n=2,4 no-grade=1")["rows"];
     assert_eq!((number(&rows[1]["bins"]), number(&rows[1]["levels"])), (4.0, 4.0));
     assert_eq!(rows[1]["model_average"], solve(model, "set=n=4 no-grade=1")["model_average"]);
+}
+
+#[track_caller]
+fn assert_covered(model: &str, settings: &str, truth: f64, largest_error: f64) {
+    let found = solve(model, settings);
+    let error = number(&found["error"]);
+    assert!(error <= largest_error, "{model}\nhas an error of {error}");
+    let average = &found["policy_average"];
+    assert!((number(average) - truth).abs() <= error, "{model}\ngives {average} ± {error}, not {truth}");
+}
+
+fn one_step(cost: &str) -> String {
+    format!("state n in 0..0 \n next n = n \n cost = {cost}")
+}
+
+#[test]
+fn tails_are_followed_while_they_matter() {
+    use libm::{erfc, exp, pow, tgamma};
+    let beyond = |z: f64| erfc(z / 2f64.sqrt()) / 2.0;
+    for (cost, truth, relative_error) in [
+        ("2^geometric(0.6)", 3.0, 1e-9),
+        ("2^geometric(0.51)", 25.5, 1e-9),
+        ("min(2^geometric(0.5), 2^100)", 51.0, 1e-9),
+        ("2^geometric(0.6) * 3^poisson(5)", 3.0 * exp(10.0), 1e-9),
+        ("2^binomial(100, 0.5)", pow(1.5, 100.0), 1e-9),
+        ("exp(0.9*exponential(mean = 1))", 10.0, 1e-5),
+        ("exp(0.99*exponential(mean = 1))", 100.0, 1e-3),
+        ("exp(gamma(2.5, scale = 0.8))", pow(5.0, 2.5), 1e-5),
+        ("lognormal(0, 3)", exp(4.5), 1e-5),
+        ("lognormal(0, 8)", exp(32.0), 1e-5),
+        ("lognormal(0, 3) + lognormal(0, 2)", exp(4.5) + exp(2.0), 1e-2),
+        ("1/uniform(0, 1)^0.9", 10.0, 1e-4),
+        ("(5 - uniform(3, 5))^-0.9", 5.0 * pow(2.0, 0.1), 1e-4),
+        ("-log(uniform(0, 1))", 1.0, 1e-5),
+        ("abs(normal(0, 1))^-0.8", pow(2.0, -0.4) * tgamma(0.1) / tgamma(0.5), 1e-3),
+        ("1/gamma(1.2, scale = 1)", 5.0, 1e-4),
+        ("log(gamma(0.1, scale = 1)) + 20", 9.576_245_059_589, 0.5),
+        ("1e6*(normal(0, 1) > 5)", 1e6 * beyond(5.0), 1e-5),
+        ("1e9*(normal(0, 1) < -6)", 1e9 * beyond(6.0), 1e-5),
+        ("1e11*(normal(0, 1) > 6.8)", 1e11 * beyond(6.8), 1e-5),
+        ("1e9*(exponential(mean = 1) > 20)", 1e9 * exp(-20.0), 1e-5),
+        ("1e6*(normal(0, 1) > 5) + normal(0, 1)^2", 1e6 * beyond(5.0) + 1.0, 0.2),
+    ] {
+        assert_covered(&one_step(cost), "", truth, relative_error * truth);
+    }
+    let report = solve(&(one_step("uniform(0, 1)^2") + "\n report r = lognormal(0, 3)"), "");
+    assert_near(&report["reports"]["r"], exp(4.5), number(&report["report_errors"]["r"]).min(1e-3));
+    let alarm = "state n in 0..1 \n next n = normal(0, 1) > 5 \n cost = 1e6*n";
+    assert_covered(alarm, "", 1e6 * beyond(5.0), 1e-6);
+}
+
+#[test]
+fn tails_are_followed_to_states_that_cost_enough() {
+    let doubling =
+        |most: u32| format!("state n in 0..{most} clamped \n next n = geometric(0.6) \n cost = 2^n");
+    assert_near(&solve(&doubling(60), "")["policy_average"], 3.0 - 2.0 * libm::pow(0.8, 60.0), 1e-9);
+    match experiment(Verb::Solve, &doubling(200), "").run() {
+        Ok(report) => assert_near(&report.to_json()["policy_average"], 3.0, 1e-9),
+        Err(error) => assert!(error.message.contains("rounding swamps"), "{error}"),
+    }
+    let model = "state x in [0, 40] clamped \n next x = exponential(mean = 1) \n cost = exp(0.9*x)";
+    assert_near(&solve(model, "effort=1")["policy_average"], 10.0 - 9.0 * libm::exp(-4.0), 1e-3);
+}
+
+#[test]
+fn a_formula_may_fail_at_an_end_that_is_never_taken() {
+    let model = |cost: &str| format!("state x in [0, 1] \n next x = uniform(0, 1) \n cost = {cost}");
+    assert_covered(&model("-log(x)"), "effort=1", 1.0, 1e-4);
+    assert_covered(&model("1/sqrt(x)"), "effort=1", 2.0, 1e-3);
+    for without_mean in ["1/x", "1/(1 - x)^2"] {
+        let error = experiment(Verb::Solve, &model(without_mean), "effort=1").run().err().unwrap();
+        assert!(error.message.contains("divides 1 by zero"), "{error}");
+    }
+}
+
+#[test]
+fn a_cost_without_a_mean_is_refused() {
+    for cost in [
+        "2^geometric(0.5)",
+        "10^geometric(0.5)",
+        "choice(-1, 1)*2^geometric(0.5)",
+        "normal(0, 1)*2^geometric(0.5)",
+        "exp(exponential(mean = 1))",
+        "exp(normal(0, 1)^2/2)",
+        "normal(0, 1)/normal(0, 1)",
+        "1/normal(1, 1)",
+        "1/uniform(0, 1)",
+        "1/uniform(0, 1)^2",
+        "1/exponential(mean = 1)",
+        "1/uniform(0, 1) + exp(normal(0, 1))",
+        "exp(normal(0, 1)) + 1/(uniform(0, 1) - 0.3)",
+    ] {
+        for settings in ["", "no-grade=1"] {
+            let outcome = experiment(Verb::Solve, &one_step(cost), settings).run();
+            let message = outcome.map_or_else(|error| error.message, |_| String::new());
+            assert!(message.starts_with("`cost` has no mean at n = 0"), "{cost}: {message}");
+        }
+    }
+}
+
+#[test]
+fn runs_without_a_mean_do_not_settle() {
+    let through_the_state = "state x in [0, 1] \n next x = uniform(0, 1) \n cost = 1/x".to_owned();
+    for model in
+        ["2^geometric(0.5)", "normal(0, 1)/normal(0, 1)"].map(one_step).into_iter().chain([through_the_state])
+    {
+        for seed in 0..12 {
+            let found = run(Verb::Evaluate, &model, &format!("steps=20000 seed={seed}"));
+            assert_ne!(found["verdict"], "settles", "{model}");
+            assert!(number(&found["evidence"]["heaviness"]) > 0.55, "{model}\n{}", found["evidence"]);
+        }
+    }
+}
+
+#[test]
+fn rare_steps_count() {
+    let next = |rare: &str| format!("state x in [0, 10] \n next x = {rare} else uniform(0, 10)");
+    for (model, truth) in [
+        (next("if bernoulli(1e-5) then 3.3") + "\n cost = 1e5*(x == 3.3)", 1.0),
+        (next("if categorical(0.5, 1e-9, 0.5) == 1 then 3.3") + "\n cost = 1e9*(x == 3.3)", 1.0),
+        // The atom that costs is reached only through another.
+        (
+            next("if x == 3.3 then 7.7 else if bernoulli(1e-6) then 3.3") + "\n cost = 1e6*(x == 7.7)",
+            1.0 / (1.0 + 1e-6),
+        ),
+    ] {
+        assert_covered(&model, "effort=1", truth, 0.05);
+    }
+    let far_out = next("if normal(0, 1) > 5 then 3.3") + "\n cost = 1e6*(x == 3.3)";
+    assert_covered(&far_out, "bins=2", 0.286_651_571_879, 0.3);
+    // No simulation sees these steps, which does not make the grids wrong.
+    let wandering = "state x in [-9, 9] clamped \n next x = x/2 + normal(0, 1) \n cost = 1e9*bernoulli(1e-9)";
+    assert_covered(wandering, "effort=1", 1.0, 1e-6);
 }

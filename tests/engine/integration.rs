@@ -164,3 +164,20 @@ fn rows_that_share_their_noise_are_the_same_as_if_each_were_integrated() {
     assert_near(&shared["reports"]["met"], number(&each["reports"]["met"]), 1e-12);
     assert_near(&shared["clamped"], number(&each["clamped"]), 1e-12);
 }
+
+#[test]
+fn rows_that_meet_their_noise_alike_are_each_right() {
+    // All levels below the stock are the same to the demand, and so are all stocks below a level.
+    let model = finite(
+        "state x in [0, 4] bins 8 clamped \n action level in [0, 4] levels 9
+        let left = max(x, level) - exponential(mean = 1) \n cost = max(-left, 0) \n next x = left",
+        "",
+    );
+    for (bin, level) in (0..8).flat_map(|bin| (0..9).map(move |level| (bin, level))) {
+        let beyond = |stock: usize| libm::exp(-0.5 * stock as f64);
+        let shortage = if level > bin { beyond(level) } else { 2.0 * (beyond(bin) - beyond(bin + 1)) };
+        assert!((model.costs()[9 * bin + level] - shortage).abs() < 1e-5 * shortage, "{bin}, {level}");
+        let lowest = if bin + level == 0 { 1.0 } else { shortage * libm::exp(0.5) };
+        assert!((model.dense_row(9 * bin + level)[0] - lowest).abs() < 1e-8, "{bin}, {level}");
+    }
+}

@@ -1,15 +1,18 @@
 //! Averages of the continuous model, from finite models on grids that double in fineness.
 
 mod atoms;
+mod grids;
+mod mixing;
 mod unseen;
 
+use self::mixing::memory;
 use self::unseen::{rounding_loss, switching_loss};
 use super::Estimate;
 use crate::extremes::extremes;
-use crate::grid::{Axis, Grid, MAX_CELLS, MAX_PAIRS, Problem, spaced};
-use crate::quantize::{MAX_ENTRIES, Quantized, start_distribution};
-use crate::solve::{Options, occupancy, optimise};
-use crate::{Result, work};
+use crate::grid::{Grid, Problem};
+use crate::quantize::{Quantized, start_distribution};
+use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise};
+use crate::{Error, Result, work};
 
 /// Rungs that an estimate needs, and that it needs to stop early.
 const LEAST_RUNGS: usize = 3;
@@ -44,6 +47,9 @@ pub struct Rung {
     pub policy: Vec<u32>,
 }
 
+/// A rung's finite model, and its averages in the order of [`Ladder::estimate`].
+type Reached = (Quantized, Vec<f64>, Rung);
+
 pub struct Ladder<'a> {
     problem: &'a Problem,
     subject: Subject<'a>,
@@ -56,7 +62,14 @@ pub struct Ladder<'a> {
     /// The spread of the costs, and the last rung's error that no comparison of rungs would show.
     scale: f64,
     unseen: f64,
-    /// Whether no blurring can mislead: nothing is quantized, or every state may reset to the same stretch.
+    /// For the cost and each report, what the last rung's tails leave in doubt.
+    doubts: Vec<f64>,
+    /// For an optimum, the [memory](Self::memory) of each rung that has an estimate.
+    memories: Vec<f64>,
+    /// What went wrong when the ends of the ranges had cells of their own, which they then do not.
+    end_fault: Option<Error>,
+    /// Whether no blurring can mislead: nothing is quantized, every state may reset to the same stretch, or
+    /// noise blurs more than the grid does.
     pub(super) is_beyond_doubt: bool,
     pub top: Option<Rung>,
 }
@@ -74,6 +87,9 @@ impl<'a> Ladder<'a> {
             sizes: Vec::new(),
             scale: 0.0,
             unseen: 0.0,
+            doubts: Vec::new(),
+            memories: Vec::new(),
+            end_fault: None,
             is_beyond_doubt: false,
             top: None,
         })
@@ -81,14 +97,21 @@ impl<'a> Ladder<'a> {
 
     /// The estimate of one of the quantities that each rung finds, once there are enough rungs.
     pub fn estimate(&self, quantity: usize) -> Option<Estimate> {
-        let values: Vec<f64> = self.found.iter().map(|found| found[quantity]).collect();
+        let values: Vec<f64> = self.found.iter().filter_map(|found| found.get(quantity).copied()).collect();
         let last = *values.last()?;
         let estimate = match values.len() {
             _ if self.is_exact() => Estimate { value: last, error: 0.0 },
             ..LEAST_RUNGS => return None,
-            _ => Estimate::from_ladder(&values).widened(1e-10 * self.scale * f64::from(quantity == 0)),
+            _ => Estimate::from_ladder(&values).widened(self.least_error(quantity, last)),
         };
-        Some(estimate.widened(1e-12 * last.abs() + if quantity == 0 { self.unseen } else { 0.0 }))
+        let doubt = self.doubts.get(quantity).copied().unwrap_or(0.0);
+        Some(estimate.widened(doubt + 1e-12 * last.abs() + if quantity == 0 { self.unseen } else { 0.0 }))
+    }
+
+    /// What rounding and cut tails leave, however well the rungs agree.
+    fn least_error(&self, quantity: usize, value: f64) -> f64 {
+        let of_the_spread = if quantity == 0 { 1e-10 * self.scale } else { 0.0 };
+        of_the_spread + if self.problem.model.is_finite() { 1e-9 * value.abs() } else { 0.0 }
     }
 
     /// Whether nothing is quantized or integrated, so that one rung says it all.
@@ -97,7 +120,33 @@ impl<'a> Ladder<'a> {
     }
 
     /// Adds a rung, unless the ladder is at its top or good enough. Returns whether it did.
+    ///
+    /// A formula may fail at the very end of a range, as `log(x)` does at 0, and still have an average. The ends
+    /// then get no cells of their own, and the fault stands only if the rungs do not close in on a limit.
     pub async fn climb(&mut self) -> Result<bool> {
+        loop {
+            match self.add_rung().await {
+                Err(fault) if self.found.is_empty() && self.end_fault.is_none() && self.dimensions() > 0 => {
+                    self.end_fault = Some(fault);
+                }
+                Ok(false) if !self.is_converging() => return self.end_fault.clone().map_or(Ok(false), Err),
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn is_converging(&self) -> bool {
+        let [.., a, b, c, d] = &self.found[..] else { return false };
+        let changes = |quantity: usize| {
+            [(a, b), (b, c), (c, d)].map(|(from, to)| (to[quantity] - from[quantity]).abs())
+        };
+        (0..d.len()).all(|quantity| {
+            let [first, second, third] = changes(quantity);
+            third <= (first / 1.44).max(second / 1.2) + 1e-6 * d[quantity].abs() + 1e-12
+        })
+    }
+
+    async fn add_rung(&mut self) -> Result<bool> {
         let level = self.found.len();
         let is_settled = self.estimate(0).is_some_and(|estimate| {
             self.is_exact() || (level >= CONVINCING_RUNGS && estimate.error <= TOLERANCE * self.scale)
@@ -107,48 +156,11 @@ impl<'a> Ladder<'a> {
         }
         let grid = self.grid(level);
         let start = start_distribution(&self.problem.model, &grid).await?;
-        let mean = |weights: &[f64], values: &[f64]| {
-            weights.iter().zip(values).map(|(w, value)| w * value).sum::<f64>()
+        let reached = match self.subject {
+            Subject::Policy(policy) => self.grade(policy, level, grid, &start).await?,
+            _ => self.optimise(level, grid, &start).await?,
         };
-        let (quantized, found, rung) = if let Subject::Policy(policy) = self.subject {
-            let chain = Quantized::chain(self.problem, policy, &grid, level as u32).await?;
-            let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
-            let Some(shares) = self.attempt(occupancy(&chain.finite, &only_policy, &start)).await? else {
-                return Ok(false);
-            };
-            let quantities =
-                [chain.finite.costs()].into_iter().chain(chain.reports.iter().map(Vec::as_slice));
-            let found = quantities.chain([&chain.clamped[..]]).map(|values| mean(&shares, values)).collect();
-            (chain, found, Rung { grid, per_cell: shares, policy: Vec::new() })
-        } else {
-            let fine = Problem::new(self.problem.model.clone(), grid.clone(), self.actions(level)).await?;
-            let quantized = Quantized::fine(&fine, level as u32).await?;
-            let inherit = |top: &Rung| {
-                top.grid.parents(&grid).iter().map(|parent| top.per_cell[*parent as usize]).collect()
-            };
-            let guess: Option<Vec<f64>> = self.top.as_ref().map(inherit);
-            let solving =
-                optimise(&quantized.finite, Options { guess: guess.as_deref(), ..Options::default() });
-            let Some(solution) = self.attempt(solving).await? else { return Ok(false) };
-            let mut unseen =
-                mean(&start, &solution.brackets.iter().map(|[low, high]| high - low).collect::<Vec<_>>());
-            if level + 1 >= LEAST_RUNGS {
-                let Some(shares) =
-                    self.attempt(occupancy(&quantized.finite, &solution.policy, &start)).await?
-                else {
-                    return Ok(false);
-                };
-                let q_values = solution.q_values(&quantized.finite);
-                unseen += switching_loss(&fine, &solution.policy, &q_values, &shares);
-                if let Subject::ContinuousOptimum = self.subject {
-                    unseen += rounding_loss(&fine, &solution.policy, &q_values, &shares);
-                }
-            }
-            self.unseen = unseen;
-            let policy = solution.policy.iter().map(|pair| fine.pair(*pair as usize).1 as u32).collect();
-            let found = vec![mean(&start, &solution.averages)];
-            (quantized, found, Rung { grid, per_cell: solution.relative_values, policy })
-        };
+        let Some((quantized, found, rung)) = reached else { return Ok(false) };
 
         let costs = quantized.finite.costs();
         let [least, most] = extremes(costs.iter().copied());
@@ -158,10 +170,62 @@ impl<'a> Ladder<'a> {
             quantized.work + 30 * quantized.finite.entry_count() as u64,
             quantized.finite.entry_count(),
         ));
-        self.is_beyond_doubt = self.problem.model.is_finite() || quantized.finite.is_well_mixed();
+        self.is_beyond_doubt = self.problem.model.is_finite()
+            || quantized.finite.is_well_mixed()
+            || self.is_noisy(&quantized.finite);
         self.found.push(found);
-        self.top = Some(rung);
+        (self.doubts, self.top) = (quantized.doubts, Some(rung));
         Ok(true)
+    }
+
+    async fn grade(
+        &self,
+        policy: &[u32],
+        level: usize,
+        grid: Grid,
+        start: &[f64],
+    ) -> Result<Option<Reached>> {
+        let chain = Quantized::chain(self.problem, policy, &grid, level as u32).await?;
+        let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
+        let Some(shares) = self.shares(&chain.finite, &only_policy, start).await? else { return Ok(None) };
+        let quantities = [chain.finite.costs()].into_iter().chain(chain.reports.iter().map(Vec::as_slice));
+        let found = quantities.chain([&chain.clamped[..]]).map(|values| mean(&shares, values)).collect();
+        Ok(Some((chain, found, Rung { grid, per_cell: shares, policy: Vec::new() })))
+    }
+
+    async fn optimise(&mut self, level: usize, grid: Grid, start: &[f64]) -> Result<Option<Reached>> {
+        let fine = Problem::new(self.problem.model.clone(), grid.clone(), self.actions(level)).await?;
+        let quantized = Quantized::fine(&fine, level as u32).await?;
+        let inherit = |top: &Rung| {
+            top.grid.parents(&grid).iter().map(|parent| top.per_cell[*parent as usize]).collect()
+        };
+        let guess: Option<Vec<f64>> = self.top.as_ref().map(inherit);
+        let Some(solution) = self.solve(&quantized.finite, guess.as_deref()).await? else { return Ok(None) };
+        let mut unseen =
+            mean(start, &solution.brackets.iter().map(|[low, high]| high - low).collect::<Vec<_>>());
+        if level + 1 >= LEAST_RUNGS {
+            let Some(shares) = self.shares(&quantized.finite, &solution.policy, start).await? else {
+                return Ok(None);
+            };
+            let q_values = solution.q_values(&quantized.finite);
+            unseen += switching_loss(&fine, &solution.policy, &q_values, &shares);
+            if let Subject::ContinuousOptimum = self.subject {
+                unseen += rounding_loss(&fine, &solution.policy, &q_values, &shares);
+            }
+            self.memories.push(memory(&solution.relative_values, start, &shares));
+        }
+        self.unseen = unseen;
+        let policy = solution.policy.iter().map(|pair| fine.pair(*pair as usize).1 as u32).collect();
+        let found = vec![mean(start, &solution.averages)];
+        Ok(Some((quantized, found, Rung { grid, per_cell: solution.relative_values, policy })))
+    }
+
+    async fn solve(&self, finite: &FiniteModel, guess: Option<&[f64]>) -> Result<Option<Solution>> {
+        self.attempt(optimise(finite, Options { guess, ..Options::default() })).await
+    }
+
+    async fn shares(&self, finite: &FiniteModel, policy: &[u32], start: &[f64]) -> Result<Option<Vec<f64>>> {
+        self.attempt(occupancy(finite, policy, start)).await
     }
 
     /// A rung that the solver cannot finish is out of reach, unless it is the model itself.
@@ -171,83 +235,8 @@ impl<'a> Ladder<'a> {
         }
         Ok(work::within(8 * self.reach.work, solving).await.and_then(Result::ok))
     }
+}
 
-    fn dimensions(&self) -> u32 {
-        self.problem.states.bins().len() as u32
-    }
-
-    /// Bins along each axis of an optimum's first rung, or parts of each bin in a policy's.
-    fn first_division(&self) -> usize {
-        let enough = [1, 64, 8, 4][self.dimensions().min(3) as usize];
-        match self.subject {
-            Subject::Policy(_) => (2 * enough / self.dimensions().max(1) as usize)
-                .div_ceil(self.problem.states.bins().into_iter().max().unwrap_or(1)),
-            _ => enough,
-        }
-    }
-
-    fn grid(&self, level: usize) -> Grid {
-        let division = self.first_division();
-        let first = match self.subject {
-            Subject::Policy(_) => self.problem.states.refined(division),
-            _ => super::recut(&self.problem.states, division),
-        };
-        let axes = first.axes.iter().zip(&self.atoms);
-        Grid { axes: axes.map(|(axis, atoms)| axis.with_points(atoms).refined(1 << level)).collect() }
-    }
-
-    fn actions(&self, level: usize) -> Grid {
-        let mut actions = Grid::clone(&self.problem.actions);
-        for (axis, variable) in actions.axes.iter_mut().zip(&self.problem.model.actions) {
-            if matches!(self.subject, Subject::ContinuousOptimum) && variable.domain.is_interval() {
-                let (low, high) = variable.domain.ends();
-                *axis = Axis::Values(spaced(
-                    low,
-                    high,
-                    if self.problem.actions.axes.len() > 1 { 2 } else { 8 } << level,
-                ));
-            }
-        }
-        actions
-    }
-
-    /// The cells and the rows of a rung.
-    fn size(&self, level: usize) -> (f64, f64) {
-        let (division, parts) = (self.first_division() as f64, f64::from(1 << level));
-        let is_policy = matches!(self.subject, Subject::Policy(_));
-        let cells_along = |(axis, atoms): (&Axis, &Vec<f64>)| match axis.edges() {
-            Some(_) if is_policy => (axis.count() as f64 * division + atoms.len() as f64) * parts + 2.0,
-            Some(_) => (division + atoms.len() as f64) * parts + 2.0,
-            None => axis.count() as f64,
-        };
-        let cells: f64 = self.problem.states.axes.iter().zip(&self.atoms).map(cells_along).product();
-        let actions: f64 = self.actions(level).axes.iter().map(|axis| axis.count() as f64).product();
-        (cells, if is_policy { cells } else { cells * actions })
-    }
-
-    /// Whether a rung is within reach, and so is the rung at which there will first be an estimate.
-    fn can_afford(&self, level: usize) -> bool {
-        if self.is_exact() {
-            return true;
-        }
-        let target = level.max(LEAST_RUNGS - 1);
-        let (cells, rows) = self.size(target);
-        let (work, entries) = match self.sizes[..] {
-            [] => (rows * f64::from(100 << self.dimensions()), rows),
-            [.., (work, entries)] => {
-                // Rows also grow longer, if the last two rungs show that they do.
-                let per_row = |level: usize| self.sizes[level].0 as f64 / self.size(level).1;
-                let lengthening =
-                    if level > 1 { (per_row(level - 1) / per_row(level - 2)).max(1.0) } else { 1.0 };
-                let growth = rows / self.size(level - 1).1 * lengthening;
-                (work as f64 * growth, entries as f64 * growth)
-            }
-        };
-        // An estimate at all is worth more than a further rung.
-        let allowance = self.reach.work as f64 * if level < LEAST_RUNGS { 4.0 } else { 1.0 };
-        cells <= MAX_CELLS as f64
-            && rows <= MAX_PAIRS as f64
-            && entries <= MAX_ENTRIES as f64 / 2.0
-            && work <= allowance
-    }
+fn mean(weights: &[f64], values: &[f64]) -> f64 {
+    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
 }

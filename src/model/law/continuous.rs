@@ -1,6 +1,6 @@
 //! Laws with a density, in standard form.
 
-use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::LazyLock;
 
 use libm::{erfc, exp, expm1, log};
@@ -9,17 +9,14 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use special::{Beta, Gamma};
 
-/// Integration stops where an unbounded tail has this much probability left.
-const TAIL: f64 = 1e-12;
-
 /// Pieces of the table of normal tails in each deviation.
 const TAIL_STEPS: f64 = 128.0;
 
 /// For each piece up to 8 deviations, the cubic that has the tail's mass and slope at both ends.
 static NORMAL_TAILS: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| {
     let at = |step: u32| {
-        let [mass, slope, _] = Continuous::Normal.partial_moments(-f64::from(step) / TAIL_STEPS);
-        (mass, slope / TAIL_STEPS)
+        let x = -f64::from(step) / TAIL_STEPS;
+        (Continuous::Normal.cdf(x), -Continuous::Normal.pull(x) / TAIL_STEPS)
     };
     let cubic = |((from, leaving), (to, arriving)): ((f64, f64), (f64, f64))| {
         [from, leaving, 3.0 * (to - from) - 2.0 * leaving - arriving, 2.0 * (from - to) + leaving + arriving]
@@ -68,86 +65,6 @@ impl Continuous {
             a + t * (b + t * (c + t * d))
         });
         if x < 0.0 { tail } else { 1.0 - tail }
-    }
-
-    /// E[Xᵏ; X ≤ x] for k = 0, 1, 2.
-    pub fn partial_moments(self, x: f64) -> [f64; 3] {
-        let mass = self.cdf(x);
-        match self {
-            Self::Uniform => [mass, x * x / 2.0, x * x * x / 3.0],
-            Self::Normal => {
-                let density = exp(-x * x / 2.0) / TAU.sqrt();
-                [mass, -density, mass - x * density]
-            }
-            Self::Gamma(shape) => {
-                let edge = exp(shape * log(x) - x - libm::lgamma(shape));
-                let first = shape * mass - edge;
-                [mass, first, (shape + 1.0) * first - x * edge]
-            }
-            Self::Beta(a, b) => {
-                let edge = exp(a * log(x) + b * log(1.0 - x) - a.ln_beta(b));
-                let first = (a * mass - edge) / (a + b);
-                [mass, first, ((a + 1.0) * first - x * edge) / (a + b + 1.0)]
-            }
-        }
-    }
-
-    /// The ends of `pieces` pieces that cover all but a negligible tail. Their lengths follow the density to
-    /// the power -1/3, which balances the error of a linear fit; equal masses would starve the tails.
-    pub fn knots(self, pieces: usize) -> Vec<f64> {
-        let (low, high, spacing, scale) = match self {
-            Self::Uniform => (0.0, 1.0, self, 1.0),
-            Self::Normal => (self.quantile(TAIL), -self.quantile(TAIL), self, 3f64.sqrt()),
-            Self::Gamma(shape) => (0.0, self.quantile(1.0 - TAIL), Self::Gamma((shape + 2.0) / 3.0), 3.0),
-            Self::Beta(a, b) => (0.0, 1.0, Self::Beta((a + 2.0) / 3.0, (b + 2.0) / 3.0), 1.0),
-        };
-        let inner =
-            (1..pieces).map(|at| (scale * spacing.quantile(at as f64 / pieces as f64)).clamp(low, high));
-        [low].into_iter().chain(inner).chain([high]).collect()
-    }
-
-    /// A rule of `2 × strata` points and weights that has each stratum's exact mass, mean and variance.
-    pub fn quadrature(self, strata: usize) -> Vec<(f64, f64)> {
-        let mut points = Vec::new();
-        for ends in self.knots(strata).windows(2) {
-            let (below, above) = (self.partial_moments(ends[0]), self.partial_moments(ends[1]));
-            let mass = above[0] - below[0];
-            if mass > 0.0 {
-                let mean = ((above[1] - below[1]) / mass).clamp(ends[0], ends[1]);
-                let deviation = ((above[2] - below[2]) / mass - mean * mean).max(0.0).sqrt();
-                // A skewed stratum gets unequal arms, so that both points stay inside it.
-                let down = deviation
-                    .min(0.9 * (mean - ends[0]))
-                    .max(deviation * deviation / (0.9 * (ends[1] - mean)));
-                if down > 0.0 && down < mean - ends[0] {
-                    let up = deviation * deviation / down;
-                    points.extend([
-                        (mean - down, mass * up / (up + down)),
-                        (mean + up, mass * down / (up + down)),
-                    ]);
-                } else {
-                    points.push((mean, mass));
-                }
-            }
-        }
-        let total: f64 = points.iter().map(|(_, weight)| weight).sum();
-        points.into_iter().map(|(value, weight)| (value, weight / total)).collect()
-    }
-
-    /// Good enough to place knots, whose masses are then computed exactly.
-    fn quantile(self, probability: f64) -> f64 {
-        let (mut low, mut high) = match self {
-            Self::Uniform => return probability,
-            Self::Normal => return normal_quantile(probability),
-            Self::Gamma(1.0) => return -log(1.0 - probability),
-            Self::Gamma(shape) => (0.0, shape + 10.0 * shape.sqrt() + 40.0),
-            Self::Beta(..) => (0.0, 1.0),
-        };
-        for _ in 0..24 {
-            let middle = (low + high) / 2.0;
-            *if self.cdf(middle) < probability { &mut low } else { &mut high } = middle;
-        }
-        high
     }
 
     pub fn sample(self, uniform: f64) -> f64 {

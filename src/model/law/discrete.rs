@@ -26,11 +26,23 @@ impl Discrete {
     /// Lists the possible outcomes in order, with probabilities that sum to 1. Returns false if there are
     /// too many to list.
     pub fn list(&self, outcomes: &mut Vec<Outcome>) -> bool {
-        outcomes.clear();
-        self.walk(|value, probability| {
-            outcomes.push(Outcome { value, probability });
-            outcomes.len() <= MAX_OUTCOMES
-        });
+        self.list_to(0, outcomes)
+    }
+
+    /// Lists half as many outcomes again for each step of `depth`, as far as there are any.
+    pub(crate) fn list_to(&self, depth: u32, outcomes: &mut Vec<Outcome>) -> bool {
+        let mut gather = |least: f64, most: usize| {
+            outcomes.clear();
+            self.walk(least, |value, probability| {
+                outcomes.push(Outcome { value, probability });
+                outcomes.len() < most
+            });
+            outcomes.len()
+        };
+        let likely = gather(NEGLIGIBLE, MAX_OUTCOMES + 1);
+        if depth > 0 {
+            gather(1e-300, (likely + likely.div_ceil(2) * depth as usize).min(MAX_OUTCOMES + 1));
+        }
         outcomes.retain(|outcome| outcome.probability > 0.0);
         outcomes.sort_unstable_by_key(|outcome| outcome.value as u64);
         let sum: f64 = outcomes.iter().map(|outcome| outcome.probability).sum();
@@ -44,7 +56,7 @@ impl Discrete {
             Self::Geometric(p) => (log(uniform) / log1p(-p)).floor(),
             _ => {
                 let (mut drawn, mut left) = (0.0, uniform);
-                self.walk(|value, probability| {
+                self.walk(NEGLIGIBLE, |value, probability| {
                     drawn = if probability > 0.0 { value } else { drawn };
                     left -= probability;
                     left >= 0.0
@@ -54,20 +66,24 @@ impl Discrete {
         }
     }
 
-    /// Visits values with their probabilities, the likely ones early, until `visit` returns false.
-    fn walk(&self, mut visit: impl FnMut(f64, f64) -> bool) {
+    /// Visits values with their probabilities, the likely ones early, until `visit` returns false. A tail
+    /// ends where they fall to `least`.
+    fn walk(&self, least: f64, mut visit: impl FnMut(f64, f64) -> bool) {
         match *self {
             Self::Bernoulli(p) => _ = visit(0.0, 1.0 - p) && visit(1.0, p),
             Self::Categorical(ref weights) => {
                 _ = weights.iter().enumerate().all(|(at, p)| visit(at as f64, *p))
             }
-            Self::Geometric(p) => outwards(0.0, p, |_| 1.0 - p, visit),
-            Self::Poisson(mean) if mean < 1.0 => outwards(0.0, exp(-mean), |k| mean / (k + 1.0), visit),
+            Self::Geometric(p) => outwards(0.0, p, least, |_| 1.0 - p, visit),
+            Self::Poisson(mean) if mean < 1.0 => {
+                outwards(0.0, exp(-mean), least, |k| mean / (k + 1.0), visit)
+            }
             Self::Poisson(mean) => {
                 let mode = mean.floor();
                 outwards(
                     mode,
                     exp(mode * log(mean) - mean - lgamma(mode + 1.0)),
+                    least,
                     |k| mean / (k + 1.0),
                     visit,
                 );
@@ -77,18 +93,24 @@ impl Discrete {
                 let mode = ((n + 1.0) * p).floor().min(n);
                 let ways = lgamma(n + 1.0) - lgamma(mode + 1.0) - lgamma(n - mode + 1.0);
                 let peak = exp(ways + mode * log(p) + (n - mode) * log1p(-p));
-                outwards(mode, peak, |k| (n - k) / (k + 1.0) * p / (1.0 - p), visit);
+                outwards(mode, peak, least, |k| (n - k) / (k + 1.0) * p / (1.0 - p), visit);
             }
         }
     }
 }
 
 /// Walks from the mode to both tails, given `ratio(k)` = P(k + 1) / P(k).
-fn outwards(mode: f64, peak: f64, ratio: impl Fn(f64) -> f64, mut visit: impl FnMut(f64, f64) -> bool) {
+fn outwards(
+    mode: f64,
+    peak: f64,
+    least: f64,
+    ratio: impl Fn(f64) -> f64,
+    mut visit: impl FnMut(f64, f64) -> bool,
+) {
     let (mut up, mut above) = (mode, peak);
     let below_of = |k: f64, p: f64| if k > 0.0 { p / ratio(k - 1.0) } else { 0.0 };
     let (mut down, mut below) = (mode - 1.0, below_of(mode, peak));
-    while above.max(below) > NEGLIGIBLE {
+    while above.max(below) > least {
         if above >= below {
             if !visit(up, above) {
                 return;

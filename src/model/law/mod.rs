@@ -5,10 +5,12 @@
 
 mod continuous;
 mod discrete;
+mod strata;
 
 pub use continuous::{Continuous, normal_quantile};
 pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
 pub use discrete::{Discrete, Outcome};
+pub(crate) use strata::Cut;
 
 use crate::format::number;
 use crate::{Error, Result};

@@ -12,6 +12,8 @@ pub struct Dependence {
     pub bent: u128,
     /// Through the parameters of draws too.
     pub any: u128,
+    /// Those that reach it through a divisor, an exponential or a power.
+    pub steep: u128,
 }
 
 /// Marks the nodes that `roots` are computed from. With `through_draws`, parameters of draws count too.
@@ -32,8 +34,8 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
     for (id, node) in graph.nodes.iter().enumerate() {
         let union =
             |part: fn(Dependence) -> u128| graph.sources(id).iter().fold(0, |bits, at| bits | part(all[*at]));
-        let (direct, any) = (union(|of| of.direct), union(|of| of.any));
-        let leaf = |column: usize| Dependence { direct: 1 << column, bent: 0, any: any | 1 << column };
+        let (direct, any, steep) = (union(|of| of.direct), union(|of| of.any), union(|of| of.steep));
+        let leaf = |column: usize| Dependence { direct: 1 << column, bent: 0, any: any | 1 << column, steep };
         all.push(match *node {
             Node::Constant(_) => Dependence::default(),
             Node::Input(input) => leaf(input),
@@ -48,7 +50,12 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
                     Op::Between => (a | b) & c,
                     _ => direct,
                 };
-                Dependence { direct, bent: bent | union(|of| of.bent), any }
+                let steep = match op {
+                    Op::Exp | Op::Pow => any,
+                    Op::Div => steep | all[operands[1]].any,
+                    _ => steep,
+                };
+                Dependence { direct, bent: bent | union(|of| of.bent), any, steep }
             }
         });
     }

@@ -89,6 +89,7 @@ impl Tape {
                 moves: outputs_with(|of| of.direct),
                 bends: outputs_with(|of| of.bent),
                 reaches: outputs_with(|of| of.any),
+                soars: outputs_with(|of| of.steep),
             }
         };
 

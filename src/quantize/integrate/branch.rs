@@ -1,12 +1,15 @@
 //! Splits each point into one branch for each combination of draws that matters there.
 
-use super::{CHUNKS, Points, Task};
+use std::ops::Range;
+
+use super::laws::{Laws, Listing};
+use super::points::Points;
+use super::{CAPACITY, CHUNKS, Task, bits};
 use crate::format::count;
 use crate::grid::Availability;
-use crate::model::{Batch, Continuous, Draw, DrawLaw, LANES, Law, Outcome};
+use crate::model::{Batch, Continuous, Draw, DrawLaw, Law, Outcome};
 use crate::{Error, Result};
 
-const CAPACITY: usize = CHUNKS * LANES;
 /// The most branches in one row.
 const MAX_BRANCHES: usize = 20_000_000;
 
@@ -14,6 +17,7 @@ const MAX_BRANCHES: usize = 20_000_000;
 #[derive(Clone, Copy)]
 pub struct Branch {
     pub point: u32,
+    pub row: u32,
     pub weight: f64,
     /// The continuous draws that are left free, to be traced along.
     pub free: u64,
@@ -21,22 +25,43 @@ pub struct Branch {
     pub traced: u64,
 }
 
-/// What becomes of branches once all their draws are settled.
-pub trait Leaves {
-    /// The outputs of interest, one bit each.
-    fn outputs(&self) -> u64;
+/// Branches whose draws are all settled, in the order of their rows. The batch is yet to be stepped.
+pub struct Leaves<'a> {
+    pub points: &'a Points<'a>,
+    pub branches: &'a [Branch],
+    pub batch: &'a mut Batch,
+}
 
-    /// The outputs that tracing along a draw would account for. With none, its mean serves.
-    fn claimed_by(&self, draw: &Draw) -> u64;
+/// Takes in leaves, and returns the work done.
+type Absorb<'a> = &'a mut dyn FnMut(&mut Leaves<'_>) -> Result<usize>;
 
-    /// Prepares for a block of rows.
-    fn begin(&mut self, rows: usize);
+/// What becomes of a draw.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It takes each of its outcomes, or each point of a quadrature rule.
+    Listed,
+    /// It is left free to account for these outputs, or else listed if another draw accounts for one already.
+    Free(u64),
+    /// Its mean serves.
+    Averaged,
+    /// It is held at a value with nothing special about it.
+    Held,
+}
 
-    /// Takes in branches that have been stepped, in the order of their rows. Returns the work done.
-    fn absorb(&mut self, points: &Points, branches: &[Branch], batch: &mut Batch) -> Result<usize>;
+impl Role {
+    /// For a draw that tracing would be needed along to account for these outputs.
+    pub fn of(draw: &Draw, outputs: u64) -> Self {
+        match outputs {
+            _ if draw.is_discrete() || draw.is_parameter => Self::Listed,
+            0 => Self::Averaged,
+            _ => Self::Free(outputs),
+        }
+    }
 
-    /// Ends the block.
-    fn end(&mut self) {}
+    /// The one value of a draw that is not listed.
+    fn stand_in(self, draw: usize, law: Continuous) -> f64 {
+        if self == Self::Held { law.sample(0.6183 + 0.0047 * draw as f64) } else { law.mean() }
+    }
 }
 
 /// Branches that wait to be split on one draw. The last stage has none, and its branches are complete.
@@ -44,36 +69,44 @@ struct Stage {
     batch: Batch,
     branches: Vec<Branch>,
     draw: usize,
-    /// The law that was last met, by its parameters, and its outcomes or quadrature rule once they are needed.
-    parameters: Vec<f64>,
-    law: Option<Law>,
-    outcomes: Vec<Outcome>,
+    laws: Laws,
 }
 
-pub struct Branches<'a, L> {
-    pub leaves: L,
+pub struct Branches<'a> {
     task: Task<'a>,
+    roles: Vec<Role>,
     stages: Vec<Stage>,
+    /// The draw of each stage but the last.
+    order: Vec<usize>,
     availability: Option<Availability>,
+    outputs: u64,
     /// Strata of each quadrature rule.
     strata: usize,
+    /// How much further than usual tails are followed, and the draws that this applies to.
+    depth: u32,
+    deep: u64,
     work: usize,
     /// The row of the latest complete branch, and how many it has had.
     tally: (u32, usize),
 }
 
-impl<'a, L: Leaves> Branches<'a, L> {
-    pub fn new(task: Task<'a>, leaves: L) -> Self {
+impl<'a> Branches<'a> {
+    /// Splits on the draws that reach some outputs, in the given role for each draw.
+    pub fn new(task: Task<'a>, outputs: u64, roles: Vec<Role>) -> Self {
         let draws = task.kernel.dynamics.draws();
-        let is_averaged = |draw: &Draw| {
-            can_be_free(draw) && matches!(draw.law, DrawLaw::Fixed(_)) && leaves.claimed_by(draw) == 0
+        let is_constant = |at: usize| {
+            matches!((roles[at], &draws[at].law), (Role::Averaged | Role::Held, DrawLaw::Fixed(_)))
         };
-        let matters =
-            |at: &usize| draws[*at].influence.reaches & leaves.outputs() != 0 && !is_averaged(&draws[*at]);
-        // Those that others depend on come first. Of the rest, the last written gets the first chance to be free.
-        let (free, settled): (Vec<_>, Vec<_>) =
-            (0..draws.len()).filter(matters).partition(|at| can_be_free(&draws[*at]));
-        let order: Vec<_> = settled.into_iter().chain(free.iter().rev().copied()).collect();
+        let matters = |at: &usize| draws[*at].influence.reaches & outputs != 0 && !is_constant(*at);
+        let soaring = task.soaring(outputs);
+        // Those that others depend on come first. Then the first chance to be free goes to those that may have
+        // no mean, and to the last written.
+        let (mut order, mut free): (Vec<_>, Vec<_>) =
+            (0..draws.len()).filter(matters).partition(|at| roles[*at] == Role::Listed);
+        free.reverse();
+        for soars in [1, 0] {
+            order.extend(free.iter().filter(|at| soaring >> **at & 1 == soars));
+        }
 
         let continuous = order.iter().filter(|at| !draws[**at].is_discrete()).count();
         let by_quadrature = (continuous - usize::from(!free.is_empty())).max(1);
@@ -83,139 +116,189 @@ impl<'a, L: Leaves> Branches<'a, L> {
         let stage = |draw: usize| {
             let mut batch = task.kernel.batch(CHUNKS);
             for (index, draw) in draws.iter().enumerate() {
-                let typical = if let DrawLaw::Fixed(law) = &draw.law { law.typical() } else { 0.0 };
-                batch.column_mut(batch.shape().draw(index)).fill(typical);
+                batch.column_mut(batch.shape().draw(index)).fill(match &draw.law {
+                    DrawLaw::Fixed(Law::Continuous(law)) => roles[index].stand_in(index, *law),
+                    DrawLaw::Fixed(law) => law.typical(),
+                    DrawLaw::Varying(..) => 0.0,
+                });
             }
-            let law = draws
-                .get(draw)
-                .and_then(|draw| if let DrawLaw::Fixed(law) = &draw.law { Some(law.clone()) } else { None });
-            Stage { batch, branches: Vec::new(), draw, parameters: Vec::new(), law, outcomes: Vec::new() }
+            Stage { batch, branches: Vec::with_capacity(CAPACITY), draw, laws: Laws::new() }
         };
         Self {
-            stages: order.into_iter().chain([draws.len()]).map(stage).collect(),
+            stages: order.iter().copied().chain([draws.len()]).map(stage).collect(),
             availability: task.problem.and_then(|problem| problem.availability(CHUNKS)),
-            leaves,
-            task,
             strata,
+            depth: 0,
+            outputs,
+            task,
+            roles,
+            order,
+            deep: if outputs >> task.kernel.targets.len() == 0 { u64::MAX } else { soaring },
             work: 0,
             tally: (0, 0),
         }
     }
 
-    /// Sends all branches of the points to the leaves, and returns the work done.
-    pub fn run(&mut self, points: &Points) -> Result<usize> {
-        if self.leaves.outputs() == 0 {
-            self.leaves.end();
-            return Ok(0);
-        }
-        (self.work, self.tally) = (0, (0, 0));
+    /// The draws that may be left free, in the order in which they get the chance.
+    pub fn contenders(&self) -> impl Iterator<Item = usize> {
+        self.order.iter().copied().filter(|draw| matches!(self.roles[*draw], Role::Free(_)))
+    }
+
+    /// Hands on all branches of some points, following tails to `depth`. Returns the work done.
+    pub fn run(
+        &mut self,
+        points: &Points<'_>,
+        some: Range<usize>,
+        depth: u32,
+        absorb: Absorb<'_>,
+    ) -> Result<usize> {
+        (self.work, self.tally, self.depth) = (0, (0, 0), depth);
         let mut stages = std::mem::take(&mut self.stages);
-        for first in (0..points.points.len()).step_by(CAPACITY) {
-            let taken = first..points.points.len().min(first + CAPACITY);
+        let outcome = self.feed(points, some, &mut stages, absorb);
+        stages.iter_mut().for_each(Stage::clear);
+        self.stages = stages;
+        outcome.map(|()| self.work)
+    }
+
+    fn feed(
+        &mut self,
+        points: &Points<'_>,
+        some: Range<usize>,
+        stages: &mut [Stage],
+        absorb: Absorb<'_>,
+    ) -> Result<()> {
+        for first in some.clone().step_by(CAPACITY) {
+            let taken = &points.all[first..some.end.min(first + CAPACITY)];
             let Stage { batch, branches, .. } = &mut stages[0];
             batch.select(0..taken.len());
-            for input in 0..batch.shape().inputs {
-                let values = taken.clone().map(|point| points.coordinates(point)[input].value);
-                batch.column_mut(input).iter_mut().zip(values).for_each(|(lane, value)| *lane = value);
-            }
-            branches.extend(taken.map(|at| Branch {
-                point: at as u32,
-                weight: points.points[at].weight,
+            (0..batch.shape().inputs).for_each(|input| points.fill(input, first, batch.column_mut(input)));
+            branches.extend(taken.iter().enumerate().map(|(at, point)| Branch {
+                point: (first + at) as u32,
+                row: point.row,
+                weight: point.weight,
                 free: 0,
                 traced: 0,
             }));
             self.availability.iter_mut().try_for_each(|availability| availability.enforce(batch))?;
-            self.flush(points, &mut stages, &mut Vec::new())?;
+            self.flush(points, stages, absorb)?;
         }
-        let mut settled = Vec::new();
-        for first in 1..stages.len() {
-            settled.push(stages[first - 1].draw);
-            self.flush(points, &mut stages[first..], &mut settled)?;
-        }
-        self.stages = stages;
-        self.leaves.end();
-        Ok(self.work)
+        (1..stages.len()).try_for_each(|first| self.flush(points, &mut stages[first..], absorb))
     }
 
-    /// Moves the branches of the first of `stages` on to the next. `settled` lists the draws of earlier stages.
-    fn flush(&mut self, points: &Points, stages: &mut [Stage], settled: &mut Vec<usize>) -> Result<()> {
+    /// Moves the branches of the first of `stages` on to the next.
+    fn flush(&mut self, points: &Points<'_>, stages: &mut [Stage], absorb: Absorb<'_>) -> Result<()> {
         let Some((stage, later)) = stages.split_first_mut() else { return Ok(()) };
         let Some(last) = stage.branches.last() else { return Ok(()) };
         let dynamics = &self.task.kernel.dynamics;
         stage.batch.select(0..stage.branches.len());
         self.work += 8 * stage.branches.len();
         if later.is_empty() {
-            self.count(points.points[last.point as usize].row, stage.branches.len())?;
+            self.count(last.row, stage.branches.len())?;
             // Tracing reads the laws of free draws from this batch.
-            let varies = |at: &&usize| matches!(&dynamics.draws()[**at], draw @ Draw { law: DrawLaw::Varying(..), .. } if can_be_free(draw));
-            settled.iter().filter(varies).for_each(|draw| dynamics.prepare(*draw, &mut stage.batch));
-            dynamics.step(&mut stage.batch);
-            self.work += self.leaves.absorb(points, &stage.branches, &mut stage.batch)?;
+            let varies = |draw: &usize| matches!(dynamics.draws()[*draw].law, DrawLaw::Varying(..));
+            self.contenders().filter(varies).for_each(|draw| dynamics.prepare(draw, &mut stage.batch));
+            self.work += absorb(&mut Leaves { points, branches: &stage.branches, batch: &mut stage.batch })?;
         } else {
             dynamics.prepare(stage.draw, &mut stage.batch);
-            settled.push(stage.draw);
-            self.split(points, stage, later, settled)?;
-            settled.pop();
+            if later[0].branches.is_empty() && self.set_free(stage) {
+                std::mem::swap(&mut stage.batch, &mut later[0].batch);
+                std::mem::swap(&mut stage.branches, &mut later[0].branches);
+                self.flush(points, later, absorb)?;
+            } else {
+                self.split(points, stage, later, absorb)?;
+            }
         }
-        stage.branches.clear();
-        stage.batch.select(0..CAPACITY);
+        stage.clear();
         Ok(())
+    }
+
+    /// Leaves a stage's draw free wherever it is used, if that is possible in every lane. Nothing then splits.
+    fn set_free(&self, stage: &mut Stage) -> bool {
+        let (draw, batch) = (&self.task.kernel.dynamics.draws()[stage.draw], &mut stage.batch);
+        let (Role::Free(outputs), DrawLaw::Fixed(law)) = (self.roles[stage.draw], &draw.law) else {
+            return false;
+        };
+        let used = || stage.branches.iter().zip(guard(draw, batch)).filter(|(_, guard)| **guard != 0.0);
+        if used().any(|(branch, _)| branch.traced & outputs != 0) {
+            return false;
+        }
+        for (branch, guard) in stage.branches.iter_mut().zip(guard(draw, batch)) {
+            let used = if *guard == 0.0 { 0 } else { u64::MAX };
+            branch.free |= used & 1 << stage.draw;
+            branch.traced |= used & outputs;
+        }
+        batch.column_mut(batch.shape().draw(stage.draw)).fill(law.typical());
+        true
     }
 
     fn split(
         &mut self,
-        points: &Points,
+        points: &Points<'_>,
         stage: &mut Stage,
         later: &mut [Stage],
-        settled: &mut Vec<usize>,
+        absorb: Absorb<'_>,
     ) -> Result<()> {
-        let draw = &self.task.kernel.dynamics.draws()[stage.draw];
-        let claimed = self.leaves.claimed_by(draw);
-        let column = stage.batch.shape().draw(stage.draw);
-        // The lane that each new branch comes from. Columns are copied in one go, when the next stage is full.
-        let mut parents: Vec<u32> = Vec::with_capacity(CAPACITY);
-        for lane in 0..stage.branches.len() {
-            let mut branch = stage.branches[lane];
-            stage.update_law(draw, lane);
-            let is_unused = draw.guard.is_some_and(|guard| stage.batch.column(guard)[lane] == 0.0);
-            let only = match &stage.law {
-                None => Some(f64::NAN),
-                Some(Law::Discrete(_)) if is_unused => Some(0.0),
-                Some(Law::Continuous(law))
-                    if is_unused || (can_be_free(draw) && claimed & branch.traced == 0) =>
-                {
-                    if !is_unused && claimed != 0 {
-                        (branch.free, branch.traced) =
-                            (branch.free | 1 << stage.draw, branch.traced | claimed);
-                    }
+        let Stage { batch, branches, draw: index, laws } = stage;
+        let index = *index;
+        let (draw, role) = (&self.task.kernel.dynamics.draws()[index], self.roles[index]);
+        let listing = Listing {
+            strata: self.strata,
+            // Much may hinge on a threshold that is far out in a tail.
+            tail_parts: if draw.influence.bends & self.outputs == 0 { 1 } else { (self.strata / 8).max(1) },
+            depth: self.depth * (self.deep >> index & 1) as u32,
+        };
+        let parameters: Vec<&[f64]> = match &draw.law {
+            DrawLaw::Varying(_, columns) => columns.iter().map(|column| batch.column(*column)).collect(),
+            DrawLaw::Fixed(_) => Vec::new(),
+        };
+        // The lane that each new branch comes from, and its value of the draw. Columns are written in one go.
+        let mut children = [(0, 0.0); CAPACITY];
+        let mut first = later[0].branches.len();
+        for (lane, (mut branch, guard)) in branches.iter().copied().zip(guard(draw, batch)).enumerate() {
+            let known = laws.find(draw, &parameters, lane, listing.depth);
+            let only = match (&known.law, role) {
+                (Some(Law::Discrete(_)), _) if *guard == 0.0 => Some(0.0),
+                (Some(Law::Continuous(law)), _) if *guard == 0.0 => Some(law.mean()),
+                (Some(Law::Continuous(law)), Role::Averaged | Role::Held) => Some(role.stand_in(index, *law)),
+                (Some(Law::Continuous(law)), Role::Free(outputs)) if branch.traced & outputs == 0 => {
+                    (branch.free, branch.traced) = (branch.free | 1 << index, branch.traced | outputs);
                     Some(law.mean())
                 }
-                Some(law) if stage.outcomes.is_empty() => {
-                    list(law, self.strata, &mut stage.outcomes)?;
-                    None
-                }
-                Some(_) => None,
+                _ => None,
             };
-            let only = only.map(|value| [Outcome { value, probability: 1.0 }]);
-            let mut outcomes = only.as_ref().map_or(&stage.outcomes[..], |only| only);
+            let single = [Outcome { value: only.unwrap_or(0.0), probability: 1.0 }];
+            let mut outcomes = if only.is_some() { &single } else { known.outcomes(listing)? };
             while !outcomes.is_empty() {
-                let next = &mut later[0];
-                let filled = next.branches.len();
-                let (fitting, rest) = outcomes.split_at(outcomes.len().min(CAPACITY - filled));
-                for (value, outcome) in next.batch.column_mut(column)[filled..].iter_mut().zip(fitting) {
-                    *value = outcome.value;
-                    next.branches.push(Branch { weight: branch.weight * outcome.probability, ..branch });
-                    parents.push(lane as u32);
+                let (filled, next) = (later[0].branches.len(), &mut later[0].branches);
+                let fitting;
+                (fitting, outcomes) = outcomes.split_at(outcomes.len().min(CAPACITY - filled));
+                next.extend(fitting.iter().zip(&mut children[filled..]).map(|(outcome, child)| {
+                    *child = (lane, outcome.value);
+                    Branch { weight: branch.weight * outcome.probability, ..branch }
+                }));
+                if next.len() == CAPACITY {
+                    self.inherit(batch, index, &mut later[0].batch, first, &children[first..]);
+                    self.flush(points, later, absorb)?;
+                    first = 0;
                 }
-                if next.branches.len() == CAPACITY {
-                    inherit(&stage.batch, next, &mut parents, settled);
-                    self.flush(points, later, settled)?;
-                }
-                outcomes = rest;
             }
         }
-        inherit(&stage.batch, &mut later[0], &mut parents, settled);
+        let new = first..later[0].branches.len();
+        self.inherit(batch, index, &mut later[0].batch, first, &children[new]);
         Ok(())
+    }
+
+    /// Gives the lanes of `next` from `first` on their own values of `draw`, and their parents' inputs and
+    /// earlier draws.
+    fn inherit(&self, batch: &Batch, draw: usize, next: &mut Batch, first: usize, children: &[(usize, f64)]) {
+        let shape = batch.shape();
+        let earlier = self.order.iter().take_while(|at| **at != draw).map(|at| shape.draw(*at));
+        for column in (0..shape.inputs).chain(earlier) {
+            let (given, lanes) = (batch.column(column), &mut next.column_mut(column)[first..]);
+            lanes.iter_mut().zip(children).for_each(|(lane, (parent, _))| *lane = given[*parent]);
+        }
+        let lanes = &mut next.column_mut(shape.draw(draw))[first..];
+        lanes.iter_mut().zip(children).for_each(|(lane, (_, value))| *lane = *value);
     }
 
     fn count(&mut self, row: u32, branches: usize) -> Result<()> {
@@ -234,46 +317,27 @@ impl<'a, L: Leaves> Branches<'a, L> {
 }
 
 impl Stage {
-    fn update_law(&mut self, draw: &Draw, lane: usize) {
-        let DrawLaw::Varying(family, columns) = &draw.law else { return };
-        let parameters = columns.iter().map(|column| self.batch.column(*column)[lane]);
-        if !parameters.clone().eq(self.parameters.iter().copied()) {
-            self.parameters.clear();
-            self.parameters.extend(parameters);
-            self.law = family.law(&self.parameters).ok();
-            self.outcomes.clear();
-        }
+    fn clear(&mut self) {
+        self.branches.clear();
+        self.batch.select(0..CAPACITY);
     }
 }
 
-fn can_be_free(draw: &Draw) -> bool {
-    !draw.is_discrete() && !draw.is_parameter
+/// For each lane, a number that is zero if the draw is on an untaken branch.
+fn guard<'a>(draw: &Draw, batch: &'a Batch) -> &'a [f64] {
+    draw.guard.map_or(&[1.0; CAPACITY], |guard| batch.column(guard))
 }
 
-/// Gives the newest branches of `next` the inputs and earlier draws of their parents.
-fn inherit(batch: &Batch, next: &mut Stage, parents: &mut Vec<u32>, settled: &[usize]) {
-    let (shape, first) = (batch.shape(), next.branches.len() - parents.len());
-    for column in (0..shape.inputs).chain(settled[..settled.len() - 1].iter().map(|draw| shape.draw(*draw))) {
-        let values = batch.column(column);
-        next.batch.column_mut(column)[first..]
-            .iter_mut()
-            .zip(&*parents)
-            .for_each(|(value, lane)| *value = values[*lane as usize]);
-    }
-    parents.clear();
-}
-
-fn list(law: &Law, strata: usize, outcomes: &mut Vec<Outcome>) -> Result<()> {
-    match law {
-        Law::Continuous(law) => {
-            let rule = Continuous::quadrature(*law, strata).into_iter();
-            outcomes.extend(rule.map(|(value, probability)| Outcome { value, probability }));
+impl Leaves<'_> {
+    /// Checks some outputs of the stepped batch, in each lane where `applies` gives their bit.
+    pub fn check(&self, task: &Task<'_>, outputs: u64, applies: &dyn Fn(&Branch) -> u64) -> Result<()> {
+        for output in bits(outputs).filter(|output| !task.kernel.is_plainly_fine(self.batch, *output)) {
+            for (lane, (branch, value)) in self.branches.iter().zip(self.batch.output(output)).enumerate() {
+                if applies(branch) >> output & 1 == 1 && !task.kernel.admits(output, *value) {
+                    return Err(task.kernel.fault(self.batch, output, lane));
+                }
+            }
         }
-        Law::Discrete(law) if law.list(outcomes) => {}
-        Law::Discrete(_) => {
-            let error = Error::new("a discrete draw has more likely outcomes than the limit of 100,000");
-            return Err(error.hint("use a continuous law, such as `exponential` for `geometric`"));
-        }
+        Ok(())
     }
-    Ok(())
 }

@@ -1,129 +1,219 @@
-//! The means of a kernel's quantities: the cost and the reports.
+//! The means of a kernel's quantities, the cost and the reports, over a given stretch of each draw.
 
 use std::ops::Range;
 
-use super::branch::{Branch, Leaves};
-use super::trace::{Curve, Piece, Tracer, bits, check_settled, mask};
-use super::{Points, Task};
+use super::branch::{Branches, Leaves, Role};
+use super::laws::Layouts;
+use super::parabolas::{base, mean_along, surprise};
+use super::points::Points;
+use super::trace::{Piece, Tracer};
+use super::{Task, bits, mask};
 use crate::Result;
-use crate::model::{Batch, Continuous, Draw};
+
+/// A branch with less than this share of its point's weight is on the fringe.
+const FRINGE: f64 = 1e-9;
+/// A jump within a bin is placed no better than this share of it.
+const LEAST_SHARE_OF_A_BIN: f64 = 1e-9;
+/// A curve counts as varying by at least this share of its base.
+const LEAST_SIZE: f64 = 1e-4;
+/// Past so many knots a curve's tolerance grows, so that there are enough left to reach a pole.
+const CROWDED: f64 = 2000.0;
+
+/// The mean of one quantity in one row.
+#[derive(Clone, Copy, Default)]
+pub struct Mean {
+    pub value: f64,
+    /// How far off it may be for what was cut off or extrapolated.
+    pub doubt: f64,
+    /// About the mean of its absolute value, and what the rarest draws add to that.
+    pub(super) size: f64,
+    pub(super) fringe: f64,
+}
+
+impl Mean {
+    fn add(&mut self, weight: f64, part: Self) {
+        self.value += weight * part.value;
+        self.doubt += weight * part.doubt;
+        self.size += weight * part.size;
+        self.fringe += weight * part.fringe;
+    }
+}
 
 pub struct Means<'a> {
-    task: Task<'a>,
-    quantities: Range<usize>,
-    tracer: Tracer<'a>,
-    /// Row by row, each quantity.
-    sums: Vec<f64>,
+    pub branches: Branches<'a>,
+    sums: Sums<'a>,
 }
 
 impl<'a> Means<'a> {
-    pub fn new(task: Task<'a>) -> Self {
-        let first = task.kernel.targets.len();
-        let quantities = first..first + if task.means { task.kernel.quantities.len() } else { 0 };
-        Self { task, tracer: Tracer::new(task, quantities.clone()), quantities, sums: Vec::new() }
+    pub fn new(task: Task<'a>, roles: Vec<Role>) -> Self {
+        let (quantities, outputs) = (task.quantities(), mask(task.quantities()));
+        let tracer = Tracer::new(task, quantities.clone(), Layouts::new(false));
+        let bends = |state: usize| (state, task.bent_by_state(state) & outputs);
+        let bending_states = task.spread_states().map(bends).filter(|(_, bent)| *bent != 0).collect();
+        let soaring = task.soaring(outputs);
+        let sums = Sums {
+            task,
+            quantities,
+            roles: roles.clone(),
+            soaring,
+            bending_states,
+            tracer,
+            sizes: Vec::new(),
+        };
+        Self { branches: Branches::new(task, outputs, roles), sums }
     }
 
-    pub fn of_row(&self, row: usize) -> &[f64] {
-        &self.sums[row * self.quantities.len()..][..self.quantities.len()]
+    /// Finds each quantity's mean, row by row from that of the first point. Returns the work done.
+    pub fn run(
+        &mut self,
+        points: &Points<'_>,
+        some: Range<usize>,
+        depth: u32,
+        means: &mut [Mean],
+    ) -> Result<usize> {
+        means.fill(Mean::default());
+        let first_row = points.all.get(some.start).map_or(0, |point| point.row);
+        self.branches.run(points, some, depth, &mut |leaves| self.sums.add(leaves, depth, first_row, means))
     }
+}
 
-    /// Adds `weight` times the mean of each output along a curve, fitting a parabola to each two pieces.
-    fn add_along(tracer: &Tracer<'_>, curve: &Curve, weight: f64, sums: &mut [f64]) {
-        let first = curve.first_knots.start;
-        let (mut left, mut below) = (first, [0.0; 3]);
-        // Measuring from one of the knots makes the mean of a constant exact.
-        let base = |output: usize| tracer.value(first + curve.first_knots.len() / 2, output);
-        sums.iter_mut().zip(bits(curve.outputs)).for_each(|(sum, output)| *sum += weight * base(output));
-        while tracer.knots[left].next != 0 {
-            let middle = tracer.knots[left].next as usize;
-            let right = tracer.knots[middle].next as usize;
-            let (start, end) = (tracer.knots[left].t, tracer.knots[right].t);
-            // The mass of the two pieces, and the first two moments of the position in them, from 0 to 1.
-            let (mass, mean, square) = if curve.law == Continuous::Uniform {
-                (tracer.knots[right].below - tracer.knots[left].below, 0.5, 1.0 / 3.0)
-            } else {
-                let is_top = tracer.knots[right].next == 0 && matches!(curve.law, Continuous::Beta(..));
-                let above = curve.law.partial_moments(if is_top { 1.0 } else { end });
-                let [mass, t, t_squared] = [0, 1, 2].map(|power| above[power] - below[power]);
-                let (length, scale) = (end - start, mass.max(f64::MIN_POSITIVE));
-                let mean = ((t / scale - start) / length).clamp(0.0, 1.0);
-                let square = ((t_squared - 2.0 * start * t) / scale + start * start) / (length * length);
-                below = above;
-                (mass, mean, square.max(mean * mean).min(mean))
-            };
-            for (sum, output) in sums.iter_mut().zip(bits(curve.outputs)) {
-                let [a, b, c] = [left, middle, right].map(|knot| tracer.value(knot, output) - base(output));
-                *sum +=
-                    weight * mass * (a + (4.0 * b - 3.0 * a - c) * mean + 2.0 * (a - 2.0 * b + c) * square);
+/// Adds up what leaves give.
+struct Sums<'a> {
+    task: Task<'a>,
+    quantities: Range<usize>,
+    roles: Vec<Role>,
+    soaring: u64,
+    /// The states that are spread over bins, with the quantities that may not be affine in each.
+    bending_states: Vec<(usize, u64)>,
+    tracer: Tracer<'a>,
+    /// For each curve and quantity: its base, and a low estimate of its mean distance from that.
+    sizes: Vec<(f64, f64)>,
+}
+
+impl Sums<'_> {
+    fn add(
+        &mut self,
+        leaves: &mut Leaves<'_>,
+        depth: u32,
+        first_row: u32,
+        means: &mut [Mean],
+    ) -> Result<usize> {
+        let (outputs, count) = (mask(self.quantities.clone()), self.quantities.len());
+        self.task.kernel.dynamics.step(leaves.batch);
+        leaves.check(&self.task, outputs, &|branch| !branch.traced)?;
+        self.add_curves(leaves, depth);
+        self.trace(leaves)?;
+
+        let traced = self.tracer.curves.iter().fold(0, |set, curve| set | curve.outputs);
+        for (offset, output) in self.quantities.clone().enumerate() {
+            if traced >> output & 1 == 0 && self.soaring == 0 {
+                // The usual case, in which only the value is wanted.
+                let slot = |row: u32| (row - first_row) as usize * count + offset;
+                let mut row = leaves.branches[0].row;
+                let mut sum = means[slot(row)].value;
+                for (branch, value) in leaves.branches.iter().zip(leaves.batch.output(output)) {
+                    if branch.row != row {
+                        means[slot(row)].value = std::mem::take(&mut sum);
+                        row = branch.row;
+                    }
+                    sum += branch.weight * value;
+                }
+                means[slot(row)].value = sum;
+                continue;
             }
-            left = right;
+            let mut curves =
+                self.tracer.curves.iter().filter(|curve| curve.outputs >> output & 1 == 1).peekable();
+            for (lane, (branch, &value)) in
+                leaves.branches.iter().zip(leaves.batch.output(output)).enumerate()
+            {
+                let mut part = match curves.next_if(|curve| curve.lane == lane) {
+                    None => Mean { value, size: value.abs(), ..Mean::default() },
+                    Some(curve) => mean_along(&self.tracer, curve, output).ok_or_else(|| {
+                        let cause =
+                            "it has no bound near some value of a draw, as when a divisor can be zero";
+                        self.task.without_mean(output, leaves.points, branch.point as usize, cause)
+                    })?,
+                };
+                if self.soaring != 0
+                    && branch.weight < FRINGE * leaves.points.all[branch.point as usize].weight
+                {
+                    part.fringe = part.size;
+                }
+                means[(branch.row - first_row) as usize * count + offset].add(branch.weight, part);
+            }
         }
-    }
-}
-
-/// Whether the parabola through a piece's three knots foretold its middle, measured against how much the
-/// output varies along the curve.
-fn is_close(tracer: &Tracer<'_>, Piece { left, right, nearby }: Piece, middle: usize) -> bool {
-    let (curve, knots) = (tracer.curve_of(middle), &tracer.knots);
-    let [start, end, other] = [left, right, nearby].map(|knot| knots[knot].t);
-    let far_tail = usize::from(curve.law != Continuous::Uniform);
-    let likely = curve.first_knots.start + far_tail..curve.first_knots.end - far_tail;
-    bits(curve.outputs).all(|output| {
-        let [a, b, c, found] = [left, right, nearby, middle].map(|knot| tracer.value(knot, output));
-        let curvature = ((c - b) / (other - end) - (b - a) / (end - start)) / (other - start);
-        let foretold = (a + b) / 2.0 - curvature * (end - start) * (end - start) / 4.0;
-        let spread =
-            likely.clone().fold(0.0, |most: f64, knot| most.max((tracer.value(knot, output) - found).abs()));
-        (knots[right].below - knots[left].below) * (found - foretold).abs()
-            <= tracer.tolerance() * spread + 1e-14 * found.abs()
-    })
-}
-
-impl Leaves for Means<'_> {
-    fn outputs(&self) -> u64 {
-        mask(self.quantities.clone())
+        Ok(2 * self.tracer.work())
     }
 
-    fn claimed_by(&self, draw: &Draw) -> u64 {
-        if draw.influence.bends & self.outputs() == 0 { 0 } else { self.outputs() }
-    }
-
-    fn begin(&mut self, rows: usize) {
-        self.sums.clear();
-        self.sums.resize(rows * self.quantities.len(), 0.0);
-    }
-
-    fn absorb(&mut self, points: &Points, branches: &[Branch], batch: &mut Batch) -> Result<usize> {
-        let outputs = self.outputs();
-        check_settled(&self.task, branches, batch, outputs)?;
-        // With no free draw, the state is traced instead, which finds where in a bin a cost jumps.
-        let is_binned = |state: &usize| self.task.panels > 0 && self.task.from.axes[*state].edges().is_some();
-        let bent_by = (0..self.task.from.axes.len())
-            .filter(is_binned)
-            .find(|state| self.tracer.bent_by_state(*state) & outputs != 0);
+    /// With no free draw, a state is traced instead, which finds where in a bin a quantity jumps.
+    fn add_curves(&mut self, leaves: &Leaves<'_>, depth: u32) {
         self.tracer.clear();
-        for (lane, branch) in branches.iter().enumerate() {
-            if let Some(draw) = bits(branch.free).next() {
-                self.tracer.add_draw(batch, lane, draw, outputs, false);
-            } else if let Some(state) = bent_by {
-                let coordinate = points.coordinates(branch.point as usize)[state];
-                self.tracer.add_state(lane, state, (coordinate.low, coordinate.width), outputs, false);
+        for (lane, branch) in leaves.branches.iter().enumerate() {
+            for draw in bits(branch.free) {
+                if let Role::Free(outputs) = self.roles[draw] {
+                    self.tracer.add_draw(
+                        leaves.batch,
+                        lane,
+                        draw,
+                        outputs,
+                        depth * (self.soaring >> draw & 1) as u32,
+                    );
+                }
+            }
+            let mut left = if branch.free == 0 { u64::MAX } else { 0 };
+            for &(state, bent) in &self.bending_states {
+                if bent & left != 0 {
+                    self.tracer.add_state(leaves, lane, state, bent & left);
+                    left &= !bent;
+                }
             }
         }
-        let work = self.tracer.trace(points, branches, batch, is_close)?;
-
-        let mut curves = self.tracer.curves.iter().peekable();
-        let count = self.quantities.len();
-        for (lane, branch) in branches.iter().enumerate() {
-            let sums = &mut self.sums[points.points[branch.point as usize].row as usize * count..][..count];
-            match curves.next_if(|curve| curve.lane == lane) {
-                Some(curve) => Self::add_along(&self.tracer, curve, branch.weight, sums),
-                None => sums
-                    .iter_mut()
-                    .zip(self.quantities.clone())
-                    .for_each(|(sum, q)| *sum += branch.weight * batch.output(q)[lane]),
-            }
-        }
-        Ok(2 * work)
     }
+
+    /// Refines the curves until each piece's error is small beside its curve's own size, however rare the draws
+    /// that it owes that to.
+    fn trace(&mut self, leaves: &Leaves<'_>) -> Result<()> {
+        let Self { tracer, sizes, quantities, task, .. } = self;
+        let slot = |piece: Piece, output: usize| piece.curve * quantities.len() + output - quantities.start;
+        sizes.clear();
+        sizes.resize(tracer.curves.len() * quantities.len(), (f64::NAN, 0.0));
+        let (mut is_first, tolerance) = (true, 4.0 * task.tolerance());
+        while tracer.halve(leaves)? {
+            for &piece @ Piece { curve, left, middle, right, .. } in &tracer.rough {
+                let (curve, early, late) =
+                    (&tracer.curves[curve], tracer.mass(left, middle), tracer.mass(middle, right));
+                for output in bits(curve.outputs) {
+                    let (from, size) = &mut sizes[slot(piece, output)];
+                    if from.is_nan() {
+                        *from = base(tracer, curve, output);
+                        *size = LEAST_SIZE * from.abs();
+                    }
+                    let [a, b, c] =
+                        [left, middle, right].map(|knot| (tracer.value(knot, output) - *from).abs());
+                    let before = if is_first { 0.0 } else { (early + late) * lesser(a, c) };
+                    *size += early * lesser(a, b) + late * lesser(b, c) - before;
+                }
+            }
+            tracer.sift(|tracer, piece| {
+                let (curve, mass) = (&tracer.curves[piece.curve], tracer.mass(piece.left, piece.right));
+                let crowding = curve.knots as f64 / CROWDED;
+                let tolerance = tolerance
+                    * if crowding > 1.0 { (crowding * crowding) * (crowding * crowding) } else { 1.0 };
+                let is_close = |output: usize| {
+                    let surprise =
+                        surprise(tracer, piece, output) - 1e-14 * tracer.value(piece.middle, output).abs();
+                    mass * surprise <= tolerance * sizes[slot(piece, output)].1.abs()
+                };
+                bits(curve.outputs).all(is_close)
+                    || (mass < LEAST_SHARE_OF_A_BIN && tracer.is_along_a_state(curve))
+            });
+            is_first = false;
+        }
+        Ok(())
+    }
+}
+
+/// Unlike `f64::min`, this is no call in WebAssembly.
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

@@ -1,0 +1,173 @@
+//! Cutting a continuous law into pieces, and the mass and moments of each.
+
+use std::f64::consts::TAU;
+
+use libm::{exp, lgamma, log, pow};
+use special::Beta;
+
+use super::{Continuous, Outcome, normal_quantile};
+
+/// An unbounded tail ends with this much probability left, and with a further power of it for each step of depth.
+const TAIL: f64 = 1e-12;
+
+/// A value, with the probability on each side of it. Having both keeps the digits of either far tail.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cut {
+    pub at: f64,
+    pub below: f64,
+    pub above: f64,
+    /// See [`Continuous::pull`].
+    pub pull: f64,
+}
+
+impl Cut {
+    /// The probability between this cut and a later one.
+    #[inline]
+    pub fn mass_to(self, later: Self) -> f64 {
+        let mass = if self.below > 0.5 { self.above - later.above } else { later.below - self.below };
+        if mass > 0.0 { mass } else { 0.0 }
+    }
+}
+
+impl Continuous {
+    /// Whether its lower and its upper tail go on for ever.
+    pub(crate) fn is_unbounded(self) -> [bool; 2] {
+        [self == Self::Normal, matches!(self, Self::Normal | Self::Gamma(_))]
+    }
+
+    pub(crate) fn cut(self, at: f64) -> Cut {
+        let pull = self.pull(at);
+        let above = match self {
+            Self::Normal if at > 0.0 => self.cdf(-at),
+            Self::Gamma(1.0) if at > 1.0 => pull / at,
+            Self::Gamma(shape) if at > shape + 3.0 * shape.sqrt() + 4.0 => {
+                // Legendre's continued fraction, which ends by itself for a whole shape.
+                let terms = if shape.fract() == 0.0 { shape.min(40.0) } else { 40.0 };
+                let term = |rest: f64, n: f64| at + 2.0 * n - 1.0 - shape - n * (n - shape) / rest;
+                pull / (1..=terms as u32).rev().map(f64::from).fold(at + 2.0 * terms + 1.0 - shape, term)
+            }
+            _ => {
+                let below = self.cdf(at);
+                return Cut { at, below, above: 1.0 - below, pull };
+            }
+        };
+        Cut { at, below: 1.0 - above, above, pull }
+    }
+
+    /// E[mean − X; X ≤ x], times a + b for a beta law.
+    pub(super) fn pull(self, x: f64) -> f64 {
+        match self {
+            Self::Uniform => x * (1.0 - x) / 2.0,
+            Self::Normal => exp(-x * x / 2.0) / TAU.sqrt(),
+            Self::Gamma(1.0) => x * exp(-x),
+            Self::Gamma(shape) => exp(shape * log(x) - x - lgamma(shape)),
+            Self::Beta(a, b) => exp(a * log(x) + b * log(1.0 - x) - a.ln_beta(b)),
+        }
+    }
+
+    /// The mass between two cuts, and there the mean and the mean square of a position that runs from 0 to 1.
+    #[inline]
+    pub(crate) fn moments(self, from: Cut, middle: Cut, to: Cut) -> [f64; 3] {
+        let mass = from.mass_to(to);
+        if self == Self::Uniform || mass == 0.0 {
+            return [mass, 0.5, 1.0 / 3.0];
+        } else if (mass < 1e-3 * from.below && mass < 1e-3 * to.above) || to.at - from.at < 1e-5 {
+            // The formulas below would cancel in so thin a piece, whose density is all but straight.
+            let tilt = (middle.mass_to(to) - from.mass_to(middle)) / (3.0 * mass);
+            return [mass, 0.5 + tilt, 1.0 / 3.0 + tilt];
+        }
+        let (start, length, early, late) = (from.at, to.at - from.at, from.pull, to.pull);
+        let (pulled, lever) = ((late - early) / mass, (to.at * late - start * early) / mass);
+        let (first, second) = match self {
+            Self::Gamma(shape) => (shape - pulled, (shape + 1.0) * (shape - pulled) - lever),
+            Self::Beta(a, b) => {
+                let first = (a - pulled) / (a + b);
+                (first, ((a + 1.0) * first - lever) / (a + b + 1.0))
+            }
+            _ => (-pulled, 1.0 - lever),
+        };
+        let mean = ((first - start) / length).clamp(0.0, 1.0);
+        let square = (second - 2.0 * start * first + start * start) / (length * length);
+        [mass, mean, square.max(mean * mean).min(mean)]
+    }
+
+    /// Where integration stops on each side.
+    fn ends(self, depth: u32) -> [f64; 2] {
+        let tail = pow(TAIL, f64::from(depth + 1));
+        match self {
+            Self::Uniform | Self::Beta(..) => [0.0, 1.0],
+            Self::Normal => [normal_quantile(tail), -normal_quantile(tail)],
+            Self::Gamma(1.0) => [0.0, -log(tail)],
+            Self::Gamma(shape) => {
+                [0.0, bisect(shape + 40.0 * shape.sqrt() + 800.0, &|x| self.cut(x).above > tail)]
+            }
+        }
+    }
+
+    /// The ends of `pieces` pieces that cover all but a negligible tail. Their lengths follow the density to
+    /// the power -1/3, which balances the error of a linear fit; equal masses would starve the tails.
+    pub fn knots(self, pieces: usize) -> Vec<f64> {
+        let [low, high] = self.ends(0);
+        let flatter = |shape: f64| (shape + 2.0) / 3.0;
+        let knot = |share: f64| match self {
+            Self::Uniform => share,
+            Self::Normal => 3f64.sqrt() * normal_quantile(share),
+            Self::Gamma(1.0) => -3.0 * log(1.0 - share),
+            Self::Gamma(shape) => bisect(high, &|x| Self::Gamma(flatter(shape)).cdf(x / 3.0) < share),
+            Self::Beta(a, b) => bisect(high, &|x| Self::Beta(flatter(a), flatter(b)).cdf(x) < share),
+        };
+        let inner = (1..pieces).map(|at| knot(at as f64 / pieces as f64).clamp(low, high));
+        [low].into_iter().chain(inner).chain([high]).collect()
+    }
+
+    /// [`knots`](Self::knots), with the last piece of each unbounded tail cut into `parts`, and as many more
+    /// pieces beyond it for each step of `depth`.
+    pub(crate) fn knots_to(self, pieces: usize, depth: u32, parts: usize) -> Vec<f64> {
+        let mut knots = self.knots(pieces);
+        for side in 0..2 {
+            knots.reverse();
+            if self.is_unbounded()[side] && (depth > 0 || parts > 1) {
+                knots.pop();
+                for step in 0..=depth {
+                    let (from, to) = (knots[knots.len() - 1], self.ends(step)[side]);
+                    knots.extend((1..=parts).map(|part| from + (to - from) * part as f64 / parts as f64));
+                }
+            }
+        }
+        knots
+    }
+
+    /// A rule with two points between each two knots, which have that stratum's exact mass, mean and variance.
+    pub(crate) fn quadrature(self, knots: &[f64], points: &mut Vec<Outcome>) {
+        for ends in knots.windows(2) {
+            let cuts = [ends[0], ends[0].midpoint(ends[1]), ends[1]].map(|at| self.cut(at));
+            let [mass, mean, square] = self.moments(cuts[0], cuts[1], cuts[2]);
+            let mut add = |position: f64, share: f64| {
+                let value = ends[0] + (ends[1] - ends[0]) * position;
+                points.extend((mass > 0.0).then_some(Outcome { value, probability: mass * share }));
+            };
+            // A skewed stratum gets unequal arms, so that both points stay inside it.
+            let variance = (square - mean * mean).max(0.0);
+            let down = variance.sqrt().min(0.9 * mean).max(variance / (0.9 * (1.0 - mean)));
+            if down > 0.0 && down < mean {
+                let up = variance / down;
+                add(mean - down, up / (up + down));
+                add(mean + up, down / (up + down));
+            } else {
+                add(mean, 1.0);
+            }
+        }
+        let total: f64 = points.iter().map(|point| point.probability).sum();
+        points.iter_mut().for_each(|point| point.probability /= total);
+    }
+}
+
+/// Where between 0 and `high` a test stops holding, well enough to place a knot, whose masses are then exact.
+fn bisect(mut high: f64, is_short: &dyn Fn(f64) -> bool) -> f64 {
+    let mut low = 0.0;
+    for _ in 0..26 {
+        let middle = (low + high) / 2.0;
+        *if is_short(middle) { &mut low } else { &mut high } = middle;
+    }
+    high
+}
