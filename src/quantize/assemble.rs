@@ -1,7 +1,7 @@
 //! Puts integrated rows together into a finite model.
 
 use super::integrate::{Integral, Kinds, Scope};
-use super::{MAX_ENTRIES, Patch, Patches, Quantized, Task};
+use super::{MAX_ENTRIES, Patch, Patches, Pole, Quantized, Task};
 use crate::extremes::extremes;
 use crate::format::count;
 use crate::solve::{FiniteModel, StoredRow};
@@ -55,6 +55,7 @@ struct Assembly {
     /// For each quantity, its means and their greatest doubt.
     means: Vec<Vec<f64>>,
     doubts: Vec<f64>,
+    poles: Vec<Pole>,
     work: u64,
 }
 
@@ -67,6 +68,7 @@ impl Assembly {
             clamped: Vec::with_capacity(rows),
             means: (0..quantities).map(|_| Vec::with_capacity(rows)).collect(),
             doubts: vec![0.0; quantities],
+            poles: Vec::new(),
             work: 0,
         };
         assembly.finite.reserve(rows, 4 * rows);
@@ -95,9 +97,19 @@ impl Assembly {
             self.stored.push(self.finite.store(integral.row));
             self.clamped.push(integral.clamped);
         }
-        for ((means, doubt), mean) in self.means.iter_mut().zip(&mut self.doubts).zip(integral.means) {
-            means.push(mean.value);
-            *doubt = if mean.doubt > *doubt { mean.doubt } else { *doubt };
+        for (quantity, mean) in integral.means.iter().enumerate() {
+            if mean.doubt > self.doubts[quantity] {
+                self.doubts[quantity] = mean.doubt;
+            }
+            if mean.doubt_at_poles > 0.0 {
+                // Rows that are traced along a state are never shared, so this is the row's own number.
+                self.poles.push(Pole {
+                    quantity,
+                    pair: self.means[quantity].len(),
+                    doubt: mean.doubt_at_poles,
+                });
+            }
+            self.means[quantity].push(mean.value);
         }
     }
 
@@ -114,7 +126,7 @@ impl Assembly {
     }
 
     fn finish(self, pairs: Pairs<'_>) -> Result<Quantized> {
-        let Self { mut finite, stored, clamped, means, doubts, work } = self;
+        let Self { mut finite, stored, clamped, means, doubts, poles, work } = self;
         let mut means = means.into_iter();
         let costs = means.next().unwrap_or_default();
         for (row, stored) in stored.into_iter().enumerate() {
@@ -122,7 +134,7 @@ impl Assembly {
             finite.push_stored(state, action, costs.get(row).copied().unwrap_or(0.0), stored);
         }
         check_size(finite.entry_count(), 1, 1)?;
-        Ok(Quantized { finite, reports: means.collect(), clamped, doubts, work })
+        Ok(Quantized { finite, reports: means.collect(), clamped, doubts, poles, work })
     }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Factored<'a> {
         let reports = (1..=few.reports.len()).map(means).map(of_pairs).collect();
         let (clamped, work) =
             (of_pairs((&few.clamped, &kinds.of_pair)), few.work + 4 * finite.entry_count() as u64);
-        Ok(Quantized { finite, reports, clamped, doubts: few.doubts, work })
+        Ok(Quantized { finite, reports, clamped, doubts: few.doubts, poles: Vec::new(), work })
     }
 
     fn reaches(&self, input: usize, outputs: u64) -> bool {

@@ -26,11 +26,27 @@ pub struct Quantized {
     pub clamped: Vec<f64>,
     /// For each quantity, the most that a mean may be off by for tails that were cut off or extrapolated.
     pub doubts: Vec<f64>,
+    pub poles: Vec<Pole>,
     /// The work that building it took.
     pub work: u64,
 }
 
+/// A pair in whose bin a quantity has no bound.
+pub struct Pole {
+    pub quantity: usize,
+    pub pair: usize,
+    /// How far off its mean may be. This is infinite if there is none, and the pole is then left out.
+    pub doubt: f64,
+}
+
 impl Quantized {
+    /// Adds to the doubts those about poles that have a mean, given the long-run share of each pair.
+    pub fn weigh_poles(&mut self, share: &dyn Fn(usize) -> f64) {
+        for pole in self.poles.iter().filter(|pole| pole.doubt.is_finite()) {
+            self.doubts[pole.quantity] += share(pole.pair) * pole.doubt;
+        }
+    }
+
     /// The finite model of a problem, accurate to about 1e-7 where that is affordable. Its pairs are the problem's.
     pub async fn new(problem: &Problem, weights: &Weights) -> Result<Self> {
         let mut task =

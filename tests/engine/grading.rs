@@ -236,6 +236,22 @@ fn a_formula_may_fail_at_an_end_that_is_never_taken() {
 }
 
 #[test]
+fn a_pole_in_a_state_counts_where_the_state_goes() {
+    let model = |next: &str, cost: &str| {
+        format!("state x in [0, 1] \n start x = 0.9 \n next x = {next} \n cost = {cost}")
+    };
+    for cost in ["1/abs(x - 1/pi)", "1/(x - 0.5)"] {
+        let error = experiment(Verb::Solve, &model("uniform(0, 1)", cost), "effort=1").run().err().unwrap();
+        assert!(error.message.starts_with("`cost` has no mean: it has no bound near x = 0."), "{error}");
+    }
+    let side = |length: f64| 10.0 * libm::pow(length, 0.1);
+    let at = std::f64::consts::FRAC_1_PI;
+    assert_covered(&model("uniform(0, 1)", "abs(x - 1/pi)^-0.9"), "effort=1", side(at) + side(1.0 - at), 2.0);
+    let away = 2.0 * libm::log((1.0 - at) / (0.5 - at));
+    assert_covered(&model("uniform(0.5, 1)", "1/abs(x - 1/pi)"), "effort=1", away, 1e-4);
+}
+
+#[test]
 fn a_cost_without_a_mean_is_refused() {
     for cost in [
         "2^geometric(0.5)",

@@ -3,9 +3,11 @@
 mod atoms;
 mod grids;
 mod mixing;
+mod poles;
 mod unseen;
 
 use self::mixing::memory;
+use self::poles::Poles;
 use self::unseen::{rounding_loss, switching_loss};
 use super::Estimate;
 use crate::extremes::extremes;
@@ -68,6 +70,8 @@ pub struct Ladder<'a> {
     memories: Vec<f64>,
     /// What went wrong when the ends of the ranges had cells of their own, which they then do not.
     end_fault: Option<Error>,
+    /// For a policy, what each rung showed of poles in the states.
+    poles: Poles,
     /// Whether no blurring can mislead: nothing is quantized, every state may reset to the same stretch, or
     /// noise blurs more than the grid does.
     pub(super) is_beyond_doubt: bool,
@@ -90,6 +94,7 @@ impl<'a> Ladder<'a> {
             doubts: Vec::new(),
             memories: Vec::new(),
             end_fault: None,
+            poles: Poles::default(),
             is_beyond_doubt: false,
             top: None,
         })
@@ -129,7 +134,10 @@ impl<'a> Ladder<'a> {
                 Err(fault) if self.found.is_empty() && self.end_fault.is_none() && self.dimensions() > 0 => {
                     self.end_fault = Some(fault);
                 }
-                Ok(false) if !self.is_converging() => return self.end_fault.clone().map_or(Ok(false), Err),
+                Ok(false) => {
+                    let fault = self.end_fault.clone().filter(|_| !self.is_converging());
+                    return fault.or_else(|| self.poles.fault(&self.problem.model)).map_or(Ok(false), Err);
+                }
                 outcome => return outcome,
             }
         }
@@ -162,6 +170,9 @@ impl<'a> Ladder<'a> {
         };
         let Some((quantized, found, rung)) = reached else { return Ok(false) };
 
+        if let Subject::Policy(_) = self.subject {
+            self.poles.note(&quantized.poles, &rung);
+        }
         let costs = quantized.finite.costs();
         let [least, most] = extremes(costs.iter().copied());
         self.scale =
@@ -185,9 +196,10 @@ impl<'a> Ladder<'a> {
         grid: Grid,
         start: &[f64],
     ) -> Result<Option<Reached>> {
-        let chain = Quantized::chain(self.problem, policy, &grid, level as u32).await?;
+        let mut chain = Quantized::chain(self.problem, policy, &grid, level as u32).await?;
         let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
         let Some(shares) = self.shares(&chain.finite, &only_policy, start).await? else { return Ok(None) };
+        chain.weigh_poles(&|cell| shares[cell]);
         let quantities = [chain.finite.costs()].into_iter().chain(chain.reports.iter().map(Vec::as_slice));
         let found = quantities.chain([&chain.clamped[..]]).map(|values| mean(&shares, values)).collect();
         Ok(Some((chain, found, Rung { grid, per_cell: shares, policy: Vec::new() })))
@@ -195,7 +207,7 @@ impl<'a> Ladder<'a> {
 
     async fn optimise(&mut self, level: usize, grid: Grid, start: &[f64]) -> Result<Option<Reached>> {
         let fine = Problem::new(self.problem.model.clone(), grid.clone(), self.actions(level)).await?;
-        let quantized = Quantized::fine(&fine, level as u32).await?;
+        let mut quantized = Quantized::fine(&fine, level as u32).await?;
         let inherit = |top: &Rung| {
             top.grid.parents(&grid).iter().map(|parent| top.per_cell[*parent as usize]).collect()
         };
@@ -207,6 +219,10 @@ impl<'a> Ladder<'a> {
             let Some(shares) = self.shares(&quantized.finite, &solution.policy, start).await? else {
                 return Ok(None);
             };
+            quantized.weigh_poles(&|pair| {
+                let cell = fine.pair(pair).0;
+                if solution.policy[cell] as usize == pair { shares[cell] } else { 0.0 }
+            });
             let q_values = solution.q_values(&quantized.finite);
             unseen += switching_loss(&fine, &solution.policy, &q_values, &shares);
             if let Subject::ContinuousOptimum = self.subject {

@@ -12,8 +12,6 @@ use crate::Result;
 
 /// A branch with less than this share of its point's weight is on the fringe.
 const FRINGE: f64 = 1e-9;
-/// A jump within a bin is placed no better than this share of it.
-const LEAST_SHARE_OF_A_BIN: f64 = 1e-9;
 /// A curve counts as varying by at least this share of its base.
 const LEAST_SIZE: f64 = 1e-4;
 /// Past so many knots a curve's tolerance grows, so that there are enough left to reach a pole.
@@ -25,6 +23,8 @@ pub struct Mean {
     pub value: f64,
     /// How far off it may be for what was cut off or extrapolated.
     pub doubt: f64,
+    /// The same for poles in a state. It is infinite if they leave no mean, and the value then leaves them out.
+    pub doubt_at_poles: f64,
     /// About the mean of its absolute value, and what the rarest draws add to that.
     pub(super) size: f64,
     pub(super) fringe: f64,
@@ -36,6 +36,7 @@ impl Mean {
         self.doubt += weight * part.doubt;
         self.size += weight * part.size;
         self.fringe += weight * part.fringe;
+        self.doubt_at_poles += weight * part.doubt_at_poles;
     }
 }
 
@@ -205,7 +206,6 @@ impl Sums<'_> {
                     mass * surprise <= tolerance * sizes[slot(piece, output)].1.abs()
                 };
                 bits(curve.outputs).all(is_close)
-                    || (mass < LEAST_SHARE_OF_A_BIN && tracer.is_along_a_state(curve))
             });
             is_first = false;
         }

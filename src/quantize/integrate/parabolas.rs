@@ -39,10 +39,15 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
     let beyond = first.cut.below * first.value.abs() + last.cut.above * last.value.abs();
     // What lies beyond an end is taken to stay at its value.
     let tails = first.cut.below * first.value + last.cut.above * last.value;
-    let mut mean = Mean { value: tails, doubt: 0.0, size: base.abs() + beyond, fringe: 1e3 * beyond };
+    let mut mean = Mean {
+        value: tails,
+        doubt: 0.0,
+        size: base.abs() + beyond,
+        fringe: 1e3 * beyond,
+        doubt_at_poles: 0.0,
+    };
     let mut add = |share: f64| (mean.value, mean.size) = (mean.value + share, mean.size + share.abs());
 
-    let may_have_a_pole = curve.is_stuck && !tracer.is_along_a_state(curve);
     let (mut left, mut joints, mut shares) = (curve.first_knots.start, Vec::new(), Vec::new());
     while knots[left].next != 0 {
         let middle = knots[left].next as usize;
@@ -51,7 +56,7 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
             curve.law.moments(knots[left].cut, knots[middle].cut, knots[right].cut);
         let [a, b, c] = [left, middle, right].map(|knot| joint(knot).value);
         let share = mass * (a + (4.0 * b - 3.0 * a - c) * position + 2.0 * (a - 2.0 * b + c) * square);
-        if may_have_a_pole {
+        if curve.is_stuck {
             joints.push(joint(left));
             shares.push(share);
         } else {
@@ -59,15 +64,20 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
         }
         left = right;
     }
-    if may_have_a_pole {
+    if curve.is_stuck {
         joints.push(last);
-        let doubt = poles::extrapolate(&joints, &mut shares)?;
+        let resolution = tracer.resolution(curve);
+        let doubt = poles::extrapolate(&joints, &mut shares, resolution);
         shares.into_iter().for_each(add);
-        mean.doubt = doubt;
-    }
-    if matches!(curve.law, Continuous::Gamma(_) | Continuous::Beta(..)) && curve.is_stuck && mean.doubt == 0.0
-    {
-        mean.doubt = poles::unresolved_ends(curve.law, &joints);
+        match doubt {
+            // How much this matters depends on how often the state is there.
+            _ if tracer.is_along_a_state(curve) => mean.doubt_at_poles = doubt.unwrap_or(f64::INFINITY),
+            Some(0.0) if matches!(curve.law, Continuous::Gamma(_) | Continuous::Beta(..)) => {
+                mean.doubt = poles::unresolved_ends(curve.law, &joints, resolution);
+            }
+            Some(doubt) => mean.doubt = doubt,
+            None => return None,
+        }
     }
     mean.value += base;
     Some(mean)

@@ -1,4 +1,4 @@
-//! What a quantity owes to values of a draw at which it has no bound.
+//! What a quantity owes to values of a draw or a state at which it has no bound.
 //!
 //! Numbers cannot get close enough to a pole: 5% of the mean of u^-0.9 lies below u = 1e-13. But near one a
 //! quantity goes as a power −α of the mass m in between, so the rest adds up to m × value / (1 − α). With α ≥ 1
@@ -6,7 +6,7 @@
 
 use libm::log;
 
-use super::trace::{AT_AN_END, resolution};
+use super::trace::Resolution;
 use crate::model::{Continuous, Cut};
 
 /// The power is fitted at three knots: the first so many resolutions from the pole, and each further one so many
@@ -23,11 +23,16 @@ pub struct Joint {
 
 /// Replaces what the stretches next to each pole add to the mean. Returns the doubt about the result, or `None`
 /// if there is no mean.
-pub fn extrapolate(joints: &[Joint], shares: &mut [f64]) -> Option<f64> {
+pub fn extrapolate(joints: &[Joint], shares: &mut [f64], resolution: Resolution) -> Option<f64> {
     let is_unresolved = |stretch: usize| {
         let ends = joints.get(stretch..stretch + 2);
-        let least =
-            |at: f64| if stretch == 0 || stretch + 2 == joints.len() { AT_AN_END } else { resolution(at) };
+        let least = |at: f64| {
+            if stretch == 0 || stretch + 2 == joints.len() {
+                resolution.at_an_end
+            } else {
+                resolution.near(at)
+            }
+        };
         ends.is_some_and(|ends| ends[1].cut.at - ends[0].cut.at <= least(ends[1].cut.at))
     };
     let mut suspects: Vec<usize> =
@@ -36,10 +41,11 @@ pub fn extrapolate(joints: &[Joint], shares: &mut [f64]) -> Option<f64> {
     let mut doubt = 0.0;
     while let Some(peak) = suspects.iter().copied().reduce(higher) {
         let at = joints[peak].cut.at;
-        suspects.retain(|other| (joints[*other].cut.at - at).abs() > 4.0 * WINDOW * resolution(at));
+        let window = WINDOW * resolution.near(at);
+        suspects.retain(|other| (joints[*other].cut.at - at).abs() > 4.0 * window);
         for direction in [-1, 1] {
-            let Some(fit) = Fit::new(joints, peak, direction) else { continue };
-            if fit.power >= 0.999 || (fit.power > 0.9 && fit.doubt > fit.share.abs()) {
+            let Some(fit) = Fit::new(joints, peak, direction, window) else { continue };
+            if fit.power >= 0.998 || (fit.power > 0.9 && fit.doubt > fit.share.abs()) {
                 return None;
             }
             let window = &mut shares[peak.min(fit.nearest)..peak.max(fit.nearest)];
@@ -53,9 +59,9 @@ pub fn extrapolate(joints: &[Joint], shares: &mut [f64]) -> Option<f64> {
 
 /// A density that is infinite at an end leaves much probability beyond the last joint: 6% for `gamma(0.1)`. This
 /// is twice what a quantity would gain there if it went on like a logarithm.
-pub fn unresolved_ends(law: Continuous, joints: &[Joint]) -> f64 {
+pub fn unresolved_ends(law: Continuous, joints: &[Joint], resolution: Resolution) -> f64 {
     let gain = |end: Joint, inner: Joint, beyond: f64, further: f64| {
-        let is_narrow = (end.cut.at - inner.cut.at).abs() <= AT_AN_END && further > beyond;
+        let is_narrow = (end.cut.at - inner.cut.at).abs() <= resolution.at_an_end && further > beyond;
         if is_narrow { 2.0 * beyond * (end.value - inner.value).abs() / log(further / beyond) } else { 0.0 }
     };
     let ([first, second, ..], [.., last_but_one, last]) = (joints, joints) else { return 0.0 };
@@ -74,7 +80,7 @@ struct Fit {
 
 impl Fit {
     /// `None` if there is no room on this side, or the peak is a mere jump.
-    fn new(joints: &[Joint], peak: usize, direction: isize) -> Option<Self> {
+    fn new(joints: &[Joint], peak: usize, direction: isize, window: f64) -> Option<Self> {
         let pole = joints[peak].cut;
         let distance = |joint: usize| (joints[joint].cut.at - pole.at).abs();
         let beyond = |mut joint: usize, least: f64| {
@@ -83,7 +89,7 @@ impl Fit {
             }
             Some(joint)
         };
-        let nearest = beyond(peak, WINDOW * resolution(pole.at))?;
+        let nearest = beyond(peak, window)?;
         let second = beyond(nearest, SPACING * distance(nearest))?;
         let third = beyond(second, SPACING * distance(second))?;
         let mass = |joint: usize| joints[joint.min(peak)].cut.mass_to(joints[joint.max(peak)].cut);

@@ -6,7 +6,7 @@ use super::branch::Leaves;
 use super::laws::{Layouts, free_law};
 use super::{CAPACITY, CHUNKS, Task};
 use crate::Result;
-use crate::grid::Availability;
+use crate::grid::{Availability, OPEN_END};
 use crate::model::{Batch, Continuous, Cut};
 
 /// Pieces that a curve along a draw starts with.
@@ -14,13 +14,23 @@ const FIRST_PIECES: usize = 8;
 /// Ends the refinement of a curve that is rough everywhere.
 const MAX_KNOTS: usize = 20_000;
 
-/// A last piece this short shows that the curve is steep at its end.
-pub const AT_AN_END: f64 = 1e-10;
+/// How closely a curve can be followed.
+#[derive(Clone, Copy)]
+pub struct Resolution {
+    finest: f64,
+    /// A last piece this short shows that the curve is steep at its end, which its knots stop short of.
+    pub at_an_end: f64,
+}
 
-/// A piece this short is not cut again, which is what ends the search for a jump or a pole.
-#[inline]
-pub fn resolution(at: f64) -> f64 {
-    1e-13 * (1.0 + at.abs())
+impl Resolution {
+    const OF_A_DRAW: Self = Self { finest: 1e-13, at_an_end: 1e-10 };
+    const OF_A_STATE: Self = Self { finest: 5e-10, at_an_end: 10.0 * OPEN_END };
+
+    /// A piece this short is not cut again, which is what ends the search for a jump or a pole.
+    #[inline]
+    pub fn near(self, at: f64) -> f64 {
+        self.finest * (1.0 + at.abs())
+    }
 }
 
 /// The outputs of one branch as a function of a draw, or of a state within its part of a bin.
@@ -103,6 +113,11 @@ impl<'a> Tracer<'a> {
         curve.column < self.task.from.axes.len()
     }
 
+    #[inline]
+    pub fn resolution(&self, curve: &Curve) -> Resolution {
+        if self.is_along_a_state(curve) { Resolution::OF_A_STATE } else { Resolution::OF_A_DRAW }
+    }
+
     pub fn add_draw(&mut self, batch: &Batch, lane: usize, draw: usize, outputs: u64, depth: u32) {
         let law = free_law(&self.task.kernel.dynamics.draws()[draw], batch, lane);
         self.add(lane, outputs, (batch.shape().draw(draw), 0.0, 1.0), (law, FIRST_PIECES, depth));
@@ -166,13 +181,13 @@ impl<'a> Tracer<'a> {
         for at in 0..self.sifted.len() {
             let piece @ Piece { curve, left, middle, right, .. } = self.sifted[at];
             let (from, to) = (self.knots[left].cut.at, self.knots[right].cut.at);
+            let resolution = self.resolution(&self.curves[curve]);
             if self.curves[curve].knots >= MAX_KNOTS || is_close(self, piece) {
-                // The knots stop short of an end, so a pole there may seem to have been resolved.
-                if to - from <= AT_AN_END {
+                if to - from <= resolution.at_an_end {
                     let Curve { first_knots, is_stuck, .. } = &mut self.curves[curve];
                     *is_stuck |= left == first_knots.start || right + 1 == first_knots.end;
                 }
-            } else if to - from > resolution(to) {
+            } else if to - from > resolution.near(to) {
                 self.rough.push(Piece { right: middle, nearby: right, ..piece });
                 self.rough.push(Piece { left: middle, nearby: left, ..piece });
             } else {
