@@ -169,11 +169,11 @@ fn bound(
         // Lemma 4: the Hölder constant of the relative values.
         let holder = k_c * pow(constants.diameter, 1.0 - delta) / room;
         let over = |distance: f64| holder * pow(distance, delta);
-        let measured = losses.cost + pow(kappa, 1.0 - delta) * over(losses.kernel);
+        let measured = || losses.cost + pow(kappa, 1.0 - delta) * over(losses.kernel);
         match theorem {
             ActionsByMinorization => over(action_error),
-            MeasuredByMinorization => measured,
-            MeasuredRegret => 2.0 / mass * measured,
+            MeasuredByMinorization => measured(),
+            MeasuredRegret => 2.0 / mass * measured(),
             Regret => 2.0 / mass * over(l_x),
             Total => 2.0 / mass * over(l_x) + over(action_error),
             _ => over(l_x),

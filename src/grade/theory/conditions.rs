@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::probe::common_part;
 use crate::grid::{Problem, Weights};
 use crate::quantize::{Exploration, Quantized};
 use crate::solve::{FiniteModel, recurrent_classes};
@@ -146,4 +145,13 @@ fn mixture(shares: &[f64], rows: &[Vec<f64>]) -> Vec<f64> {
         mixed.iter_mut().zip(row).for_each(|(sum, entry)| *sum += share * entry);
     }
     mixed
+}
+
+/// For each column, the least entry that any row has there.
+fn common_part(rows: &[Vec<f64>]) -> Vec<f64> {
+    let mut least = rows[0].clone();
+    for row in rows {
+        least.iter_mut().zip(row).for_each(|(least, entry)| *least = least.min(*entry));
+    }
+    least
 }

@@ -54,7 +54,7 @@ impl Losses {
         };
         let grid = Grid { axes: vec![Axis::Values(points)] };
         let from = Origins { grid: &grid, rows: bins * actions * (STEPS + 2), patches: &patches };
-        let Some(probe) = Probe::new(problem, &from, 0, PARTS * bins).await? else { return Ok(None) };
+        let Some(mut probe) = Probe::new(problem, &from, 0, PARTS * bins).await? else { return Ok(None) };
 
         let mut losses = Self { cost: 0.0, kernel: 0.0 };
         for row in (0..from.rows).filter(|row| row % (STEPS + 2) <= STEPS) {

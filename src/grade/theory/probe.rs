@@ -1,8 +1,10 @@
 //! The mean cost and the law of one next state, from chosen points.
 
+use std::ops::Range;
+
 use crate::grid::{Axis, Grid, Problem};
 use crate::quantize::{Patches, Quantized, Task};
-use crate::solve::FiniteModel;
+use crate::solve::{FiniteModel, Run};
 use crate::{Result, work};
 
 /// The most probabilities that one probe holds, and the most work that it may be expected to take.
@@ -14,8 +16,12 @@ pub struct Probe {
     finite: FiniteModel,
     /// For each next state, its cell along that axis.
     cells: Vec<u32>,
-    /// The distance from each of those cells to the next.
-    gaps: Vec<f64>,
+    /// The middle of each of those cells, and of one more.
+    centres: Vec<f64>,
+    /// For each of them while two rows are compared: what single states add to the lead of one, and the change in
+    /// what runs add from there on. Those that are not zero have a bit in `touched`.
+    changes: Vec<[f64; 2]>,
+    touched: Vec<u64>,
     /// The most by which cutting the axis into bins can change a distance.
     pub blur: f64,
 }
@@ -68,11 +74,11 @@ impl Probe {
 
         let (axis, stride) = (&to.axes[state], to.stride(state));
         let cells = (0..to.count()).map(|cell| (cell / stride % axis.count()) as u32).collect();
-        let gaps = (1..axis.count()).map(|at| axis.centre(at) - axis.centre(at - 1)).collect();
-        let (low, high) = axis.bounds(0);
-        // What its user is about to spend on the rows.
-        work::spend(2 * from.rows * axis.count()).await;
-        Ok(Some(Self { finite, cells, gaps, blur: high - low }))
+        let (mut centres, (low, high)) =
+            (Grid { axes: vec![axis.clone()] }.columns().remove(0), axis.bounds(0));
+        centres.push(centres[axis.count() - 1] + (high - low));
+        let (changes, touched) = (vec![[0.0; 2]; centres.len()], vec![0; centres.len().div_ceil(64)]);
+        Ok(Some(Self { finite, cells, centres, changes, touched, blur: high - low }))
     }
 
     /// The mean cost of each row.
@@ -80,48 +86,68 @@ impl Probe {
         self.finite.costs()
     }
 
-    /// For each row, the probability of each cell of the axis.
-    pub fn laws(&self) -> Vec<Vec<f64>> {
-        let law = |row: usize| {
-            let mut law = vec![0.0; self.gaps.len() + 1];
-            self.finite
-                .dense_row(row)
-                .iter()
-                .zip(&self.cells)
-                .for_each(|(mass, cell)| law[*cell as usize] += mass);
-            law
-        };
-        (0..self.finite.pair_count()).map(law).collect()
+    /// The cells of the axis that a run covers, and its probability in each. Only this axis has the bins for a
+    /// run, and they are even.
+    fn spread(&self, run: &Run) -> (Range<usize>, f64) {
+        let first = self.cells[run.start as usize] as usize;
+        (first..first + (run.end - run.start) as usize, run.density * self.blur)
+    }
+
+    /// The probability that all rows have in common, in cells of the axis and in groups of `pool` of them.
+    pub async fn overlap(&self, pool: usize) -> [f64; 2] {
+        let mut law = vec![0.0; self.centres.len() - 1];
+        let (mut fine, mut pooled) = (vec![1.0; law.len()], vec![1.0; law.len().div_ceil(pool)]);
+        let lower = |least: &mut f64, mass: f64| *least = if mass < *least { mass } else { *least };
+        for row in (0..self.finite.pair_count()).map(|row| self.finite.row(row)) {
+            law.fill(0.0);
+            row.singles().for_each(|(next, mass)| law[self.cells[next] as usize] += mass);
+            for (cells, mass) in row.runs().iter().map(|run| self.spread(run)) {
+                law[cells].iter_mut().for_each(|sum| *sum += mass);
+            }
+            fine.iter_mut().zip(&law).for_each(|(least, mass)| lower(least, *mass));
+            pooled.iter_mut().zip(law.chunks(pool)).for_each(|(least, part)| lower(least, part.iter().sum()));
+            work::spend(4 * law.len()).await;
+        }
+        [fine.iter().sum(), pooled.iter().sum()]
     }
 
     /// The Wasserstein distance W₁ between the laws of two rows: the area between their distribution functions.
-    pub fn distance(&self, a: usize, b: usize) -> f64 {
-        // For each cell: what single states add to the lead of `a`, and the change in what runs add from there on.
-        let mut changes = vec![[0.0; 2]; self.gaps.len() + 2];
+    pub fn distance(&mut self, a: usize, b: usize) -> f64 {
+        let (mut changes, mut touched) =
+            (std::mem::take(&mut self.changes), std::mem::take(&mut self.touched));
+        let mut add = |cell: usize, kind: usize, mass: f64| {
+            changes[cell][kind] += mass;
+            touched[cell / 64] |= 1 << (cell % 64);
+        };
         for (row, sign) in [(self.finite.row(a), 1.0), (self.finite.row(b), -1.0)] {
-            row.singles().for_each(|(next, mass)| changes[self.cells[next] as usize][0] += sign * mass);
-            for run in row.runs() {
-                // Only this axis has the bins for a run, and they are even.
-                let (first, mass) = (self.cells[run.start as usize] as usize, sign * run.density * self.blur);
-                changes[first][1] += mass;
-                changes[first + (run.end - run.start) as usize][1] -= mass;
+            row.singles().for_each(|(next, mass)| add(self.cells[next] as usize, 0, sign * mass));
+            for (cells, mass) in row.runs().iter().map(|run| self.spread(run)) {
+                add(cells.start, 1, sign * mass);
+                add(cells.end, 1, -sign * mass);
             }
         }
-        let (mut from_runs, mut lead, mut area) = (0.0, 0.0, 0.0);
-        for ([single, change], gap) in changes.iter().zip(&self.gaps) {
-            from_runs += change;
-            lead += single + from_runs;
-            area += lead.abs() * gap;
+        // Between two cells that are touched, the lead changes by the same step from each cell to the next.
+        let (mut last, mut lead, mut step, mut area) = (0, 0.0, 0.0, 0.0);
+        for (first, word) in (0..).step_by(64).zip(&mut touched) {
+            while *word != 0 {
+                let cell = first + word.trailing_zeros() as usize;
+                *word &= *word - 1;
+                let (count, [single, change]) = ((cell - last) as f64, std::mem::take(&mut changes[cell]));
+                area += (self.centres[cell] - self.centres[last]) * mean_size(lead, step, count);
+                (last, lead, step) = (cell, lead + step * count + change + single, step + change);
+            }
         }
+        (self.changes, self.touched) = (changes, touched);
         area
     }
 }
 
-/// For each column, the least entry that any row has there.
-pub fn common_part(rows: &[Vec<f64>]) -> Vec<f64> {
-    let mut least = rows[0].clone();
-    for row in rows {
-        least.iter_mut().zip(row).for_each(|(least, entry)| *least = least.min(*entry));
+/// The mean of |first + k × step| for k from 0 and below `count`.
+fn mean_size(first: f64, step: f64, count: f64) -> f64 {
+    let middle = |from: f64, to: f64| (first + step * (from + to - 1.0) / 2.0).abs();
+    if first * (first + step * (count - 1.0)) >= 0.0 || count <= 1.0 {
+        return middle(0.0, count);
     }
-    least
+    let turn = (-first / step).ceil();
+    (turn * middle(0.0, turn) + (count - turn) * middle(turn, count)) / count
 }

@@ -3,7 +3,7 @@
 //! Distances add up over the variables. Then W₁ is at least the sum of the distances between the marginals, so
 //! every slope found here is at most the Lipschitz constant, but for the error of integrating and binning.
 
-use super::probe::{Origins, Probe, common_part};
+use super::probe::{Origins, Probe};
 use crate::grid::{Grid, Problem};
 use crate::quantize::Patch;
 use crate::{Result, work};
@@ -59,17 +59,14 @@ impl Slopes {
         for (state, axis) in problem.states.axes.iter().enumerate() {
             let Some(probe) = Probe::new(problem, &from, state, bins).await? else { return Ok(None) };
             let pool = if axis.edges().is_some() { POOLED } else { 1 };
-            let pooled = |law: &Vec<f64>| law.chunks(pool).map(|part| part.iter().sum()).collect();
-            let laws = probe.laws();
-            let pooled: Vec<_> = laws.iter().map(pooled).collect();
-            for (overlap, laws) in slopes.overlap.iter_mut().zip([&laws, &pooled]) {
-                *overlap = overlap.min(common_part(laws).iter().sum());
+            for (overlap, found) in slopes.overlap.iter_mut().zip(probe.overlap(pool).await) {
+                *overlap = overlap.min(found);
             }
             probes.push(probe);
         }
 
         let pairs = Grid { axes: [&lattice.axes[..], &problem.actions.axes].concat() };
-        let (costs, blur) = (probes[0].costs(), probes.iter().map(|probe| probe.blur).sum::<f64>());
+        let (costs, blur) = (probes[0].costs().to_vec(), probes.iter().map(|probe| probe.blur).sum::<f64>());
         for (along, axis) in pairs.axes.iter().enumerate() {
             let found = match along.checked_sub(states) {
                 None => &mut slopes.in_states,
@@ -83,7 +80,7 @@ impl Slopes {
                 let (at, next) = (row / stride % axis.count(), row + stride);
                 steps.push((at + 1 < axis.count()).then(|| {
                     let run = (axis.centre(at + 1) - axis.centre(at)).abs();
-                    let distance: f64 = probes.iter().map(|probe| probe.distance(row, next)).sum();
+                    let distance: f64 = probes.iter_mut().map(|probe| probe.distance(row, next)).sum();
                     let error = COST_ERROR * (costs[row].abs() + costs[next].abs());
                     [((costs[next] - costs[row]) / run, error / run), (distance / run, blur / run + 1e-9)]
                 }));
