@@ -71,7 +71,7 @@ impl Assembly {
             poles: Vec::new(),
             work: 0,
         };
-        assembly.finite.reserve(rows, 4 * rows);
+        assembly.finite.reserve(rows, (4 * rows).min(1 << 18));
         let shared = Kinds::find(task, rows, patches).await?;
         let unshared = shared.iter().fold(task.outputs(), |left, kinds| left & !kinds.outputs);
         for kinds in shared.iter().map(Some).chain((unshared != 0).then_some(None)) {
@@ -132,13 +132,14 @@ impl Assembly {
         for (row, stored) in stored.into_iter().enumerate() {
             let (state, action) = pairs(row);
             finite.push_stored(state, action, costs.get(row).copied().unwrap_or(0.0), stored);
+            check_size(finite.entry_count(), 1, 1)?;
         }
-        check_size(finite.entry_count(), 1, 1)?;
         Ok(Quantized { finite, reports: means.collect(), clamped, doubts, poles, work })
     }
 }
 
 /// Refuses a model that is past the limit, or is clearly heading there.
+#[inline]
 pub fn check_size(entries: usize, rows_done: usize, rows: usize) -> Result<()> {
     let is_doomed = entries > MAX_ENTRIES / 20
         && entries as u64 * rows as u64 > 4 * MAX_ENTRIES as u64 * rows_done as u64;

@@ -13,6 +13,8 @@ use crate::{Result, work};
 
 /// Rows whose points are listed at once.
 const BLOCK: usize = 128;
+/// With more rows, their keys would take too much memory.
+const MAX_ROWS: usize = 2_000_000;
 const UNSEEN: u32 = u32::MAX;
 
 /// Which rows are the same in some outputs.
@@ -31,7 +33,7 @@ impl Kinds {
         };
         let groups = [shareable_targets(&task), shareable_quantities(&task)];
         let mut sorters: Vec<Sorter> = Vec::new();
-        for outputs in groups.into_iter().filter(|outputs| is_laborious(tape, *outputs)) {
+        for outputs in groups.into_iter().filter(|outputs| rows <= MAX_ROWS && is_laborious(tape, *outputs)) {
             let columns = meeting_columns(tape, outputs);
             // Rows differ in their inputs.
             if !(0..tape.shape().inputs).all(|input| columns.contains(&input)) {
