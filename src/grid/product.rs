@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::axis::{Axis, ON_EDGE, spaced};
 use crate::format::count;
-use crate::model::{Batch, Chunk, Domain, Extremes, LANES, Variable, lanewise, whole_numbers};
+use crate::model::{Batch, Chunk, Domain, Extremes, LANES, Variable, lanewise, nearest, whole_numbers};
 use crate::{Error, Result};
 
 /// The most cells of a grid of states, and the most actions.
@@ -161,7 +161,10 @@ impl Grid {
                     cell * count + ((value - low) * scale + nudge).floor().greater(0.0).lesser(count - 1.0)
                 });
             } else {
-                let positions = locate_each(axis, chunk);
+                let positions = match axis {
+                    Axis::Values(members) => nearest(simd, members, chunk, |at| at as f64),
+                    _ => locate_each(axis, chunk),
+                };
                 lanewise!(simd, cells, cell @ cells, position @ positions => cell * count + position);
             }
         }

@@ -54,7 +54,13 @@ impl Tally {
     fn count(&mut self, pair: usize, to: u32, times: f64) {
         let seen = &mut self.pairs[pair];
         seen.count += times;
-        match seen.next.binary_search_by_key(&to, |(cell, _)| *cell) {
+        // The cells that a pair leads to soon have no gaps between them, and then need no search.
+        let guess = to.wrapping_sub(seen.next.first().map_or(0, |(first, _)| *first)) as usize;
+        let found = match seen.next.get(guess) {
+            Some((cell, _)) if *cell == to => Ok(guess),
+            _ => seen.next.binary_search_by_key(&to, |(cell, _)| *cell),
+        };
+        match found {
             Ok(at) => seen.next[at].1 += times,
             Err(at) => {
                 seen.next.insert(at, (to, times));

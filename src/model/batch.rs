@@ -54,7 +54,7 @@ impl Batch {
 
     /// Moves the window. It starts at a multiple of [`LANES`].
     pub fn select(&mut self, lanes: Range<usize>) {
-        debug_assert!(lanes.start.is_multiple_of(LANES) && lanes.end <= self.stride * LANES);
+        assert!(lanes.start.is_multiple_of(LANES) && lanes.end <= self.stride * LANES);
         self.window = lanes;
     }
 

@@ -105,7 +105,10 @@ impl Kernel {
 
 fn are_exact_members(values: &[f64], target: Option<&Variable>) -> bool {
     let (low, high) = match target {
-        Some(Variable { domain: Domain::Set(_), .. }) => return false,
+        Some(Variable { domain: Domain::Set(members), .. }) => {
+            return values.len().is_multiple_of(8)
+                && dispatch!(Level::new(), simd => are_among(simd, values, members));
+        }
         Some(target) if !target.clamped => target.domain.ends(),
         _ => (-MAX_QUANTITY, MAX_QUANTITY),
     };
@@ -113,6 +116,20 @@ fn are_exact_members(values: &[f64], target: Option<&Variable>) -> bool {
     let high = high.min(if is_whole { MAX_INTEGER } else { MAX_QUANTITY });
     values.len().is_multiple_of(8)
         && dispatch!(Level::new(), simd => are_within(simd, values, low, high, is_whole))
+}
+
+#[inline(always)]
+fn are_among<S: Simd>(simd: S, values: &[f64], members: &[f64]) -> bool {
+    let zero = Vector::<S>::splat(simd, 0.0);
+    let mut fine = zero.simd_eq(0.0);
+    for lanes in values.chunks_exact(Vector::<S>::LEN) {
+        let (value, mut is_member) = (Vector::<S>::from_slice(simd, lanes), zero.simd_eq(1.0));
+        for member in members {
+            is_member |= value.simd_eq(*member);
+        }
+        fine &= is_member;
+    }
+    fine.all_true()
 }
 
 #[inline(always)]

@@ -31,6 +31,21 @@ pub fn copy<S: Simd>(simd: S, from: &Chunk, to: &mut Chunk) {
     lanewise!(simd, to, value @ from => value + 0.0);
 }
 
+/// In each lane, `label` of the position that [`nearest_index`](super::nearest_index) gives.
+#[inline(always)]
+pub fn nearest<S: Simd>(simd: S, members: &[f64], values: &Chunk, label: impl Fn(usize) -> f64) -> Chunk {
+    let mut labels = [0.0; LANES];
+    lanewise!(simd, labels, value @ values => {
+        let (mut gap, mut best) = ((value - members[0]).abs(), Vector::<S>::splat(simd, label(0)));
+        for (at, member) in members.iter().enumerate().skip(1) {
+            let other = (value - *member).abs();
+            (gap, best) = (other.lesser(gap), other.simd_lt(gap).select(Vector::<S>::splat(simd, label(at)), best));
+        }
+        best
+    });
+    labels
+}
+
 /// The lesser and the greater in each lane, or `other` where they are equal or either is NaN. Unlike `min` and
 /// `max`, these are one instruction in WebAssembly too, and agree on every processor.
 pub trait Extremes<S: Simd>: SimdFloat<S, Element = f64> {

@@ -17,7 +17,7 @@ pub use batch::{Batch, Chunk, LANES, Shape};
 use compile::Program;
 pub use dynamics::{Draw, DrawLaw, Dynamics, Influence};
 pub use kernel::{Kernel, MAX_QUANTITY};
-pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, pick_below, whole_numbers};
+pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
 pub use law::{Continuous, Discrete, Family, Law, Outcome, normal_quantile};
 pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
 use serde::{Deserialize, Serialize};

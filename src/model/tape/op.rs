@@ -46,6 +46,10 @@ pub enum Op {
 
 /// How far below zero rounding may carry a deviation or the width of a uniform law.
 pub const NEGATIVE_ROUNDING: f64 = -1e-12;
+/// How far from a whole number rounding may carry an index.
+pub const INDEX_ROUNDING: f64 = 1e-9;
+/// Added before truncating, this rounds halves away from zero and nothing below a half.
+pub const NEARLY_HALF: f64 = 0.5f64.next_down();
 
 impl Op {
     pub fn arity(self) -> usize {
@@ -84,7 +88,7 @@ impl Op {
             Self::Sqrt => a.sqrt(),
             Self::Floor => a.floor(),
             Self::Ceil => a.ceil(),
-            Self::Round => (a + 0.49999999999999994f64.copysign(a)).trunc(),
+            Self::Round => (a + NEARLY_HALF.copysign(a)).trunc(),
             Self::Cbrt => libm::cbrt(a),
             Self::Exp => libm::exp(a),
             Self::Log => libm::log(a),
@@ -108,7 +112,7 @@ impl Op {
             Self::Le => f64::from(a <= b),
             Self::Index => {
                 let index = a.round_ties_even();
-                checked((a - index).abs() < 1e-9 && index >= 0.0 && index < b, index)
+                checked((a - index).abs() < INDEX_ROUNDING && index >= 0.0 && index < b, index)
             }
             Self::Taint => checked(!b.is_nan(), a),
             Self::Select => {

@@ -6,9 +6,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::Instruction;
-use super::op::{NEGATIVE_ROUNDING, Op};
+use super::op::{INDEX_ROUNDING, NEARLY_HALF, NEGATIVE_ROUNDING, Op};
 use crate::model::batch::{Batch, Chunk};
-use crate::model::lanes::{Extremes, Vector, lanewise};
+use crate::model::lanes::{Extremes, Vector, copy, lanewise, nearest};
 use crate::model::variable::{Domain, Variable};
 
 /// Runs a program on the window of a batch.
@@ -62,7 +62,9 @@ fn carry<S: Simd>(
             Domain::Integers { low, high } => {
                 lanewise!(simd, chunks[to], x @ chunks[from] => x.round_ties_even().greater(low).lesser(high));
             }
-            Domain::Set(_) => chunks[to] = chunks[from].map(|value| variable.domain.nearest(value)),
+            Domain::Set(ref members) => {
+                copy(simd, &nearest(simd, members, &chunks[from], |at| members[at]), &mut chunks[to])
+            }
         }
     }
 }
@@ -94,6 +96,12 @@ fn execute<S: Simd>(
             Op::Sqrt => each!(|a @ i| a.sqrt()),
             Op::Floor => each!(|a @ i| a.floor()),
             Op::Ceil => each!(|a @ i| a.ceil()),
+            Op::Round => each!(|a @ i| (a + Vector::<S>::splat(simd, NEARLY_HALF).copysign(a)).trunc()),
+            Op::Index => each!(|a @ i, b @ j| {
+                let index = a.round_ties_even();
+                ((a - index).abs().simd_lt(INDEX_ROUNDING) & index.simd_ge(zero) & index.simd_lt(b))
+                    .select(index, nan)
+            }),
             Op::Deviation => each!(|a @ i| a.simd_ge(NEGATIVE_ROUNDING).select(a, nan)),
             Op::Add => each!(|a @ i, b @ j| a + b),
             Op::Sub => each!(|a @ i, b @ j| a - b),
@@ -123,6 +131,11 @@ fn execute<S: Simd>(
 fn lane_by_lane(op: Op, tables: &[f64], chunks: &mut [Chunk], result: usize, operands: [usize; 3]) {
     let [a, b, c] = operands.map(|operand| &chunks[operand]);
     let mut values = *a;
+    if op == Op::Lookup {
+        values.iter_mut().for_each(|value| *value = Op::Lookup.apply([*value; 3], tables));
+        chunks[result] = values;
+        return;
+    }
     // Neighbouring lanes often hold the same arguments, and these operations are slow.
     for lane in 0..values.len() {
         let is_repeat = lane > 0 && a[lane] == a[lane - 1] && b[lane] == b[lane - 1];
