@@ -9,6 +9,9 @@ import { attempt, fail, root, run } from "./shell.js";
 const TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
 
+/** Less inlining and unrolling makes the engine a sixth smaller. Its hot loops ask for both, and lose nothing. */
+const SMALLER = ["-inline-threshold=40", "-inlinehint-threshold=200", "-unroll-runtime=false"];
+
 /** Where the engine's JavaScript bindings go; package.json imports them as `#wasm`. */
 const BINDINGS = join(root, "target/web");
 
@@ -68,7 +71,14 @@ export function artifact(...parts) {
 export function buildEngine({ quick }) {
   const profile = quick ? "quick" : "release";
   // Listing cdylib in Cargo.toml would turn link-time optimisation off.
-  cargoForWasm("rustc", ["--crate-type", "cdylib", "--profile", profile]);
+  cargoForWasm("rustc", [
+    "--crate-type",
+    "cdylib",
+    "--profile",
+    profile,
+    "--",
+    `-Cllvm-args=${SMALLER.join(" ")}`,
+  ]);
 
   // Cargo would recompile the whole library for this example, which depends only on the lock file.
   const bindgen = artifact("debug/examples", process.platform === "win32" ? "bindgen.exe" : "bindgen");

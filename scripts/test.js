@@ -12,7 +12,6 @@ node("node_modules/@biomejs/biome/bin/biome", "ci");
 run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
 cargoForWasm("clippy", ["--", "-D", "warnings"]);
 run("cargo", ["test"]);
-run("cargo", ["build"]);
 
 build();
 // The types of the engine's bindings exist only after a build.
