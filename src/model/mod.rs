@@ -19,7 +19,7 @@ pub use dynamics::{Draw, DrawLaw, Dynamics, Influence};
 pub use kernel::{Kernel, MAX_QUANTITY};
 pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
 pub use law::{Continuous, Discrete, Family, Law, Outcome, normal_quantile};
-pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
+pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, PROBABILITY_ROUNDING};
 use serde::{Deserialize, Serialize};
 pub use syntax::{MAX_LENGTH, Source};
 pub(crate) use tape::carry_states;

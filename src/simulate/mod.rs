@@ -7,6 +7,7 @@ mod streams;
 mod sweep;
 mod tabulated;
 mod transform;
+mod varying;
 
 pub use path::{Choose, Paths};
 pub use relay::{Relay, Relayed, Runner};

@@ -2,6 +2,7 @@
 
 use super::Streams;
 use super::transform::Transform;
+use super::varying::Varying;
 use crate::Result;
 use crate::model::{Batch, Chunk, DrawLaw, Kernel, LANES, Variable, carry_states};
 
@@ -22,19 +23,27 @@ pub struct Position {
 pub struct Sampler {
     pub kernel: Kernel,
     pub batch: Batch,
-    /// `None` for a draw whose law varies.
+    /// `None` for a draw whose law varies. Those are listed apart, by their numbers.
     transforms: Vec<Option<Transform>>,
-    parameters: Vec<f64>,
+    varying: Vec<(usize, Varying)>,
 }
 
 impl Sampler {
     pub fn new(kernel: &Kernel) -> Self {
-        let transform = |law: &DrawLaw| match law {
-            DrawLaw::Fixed(law) => Some(Transform::new(law)),
-            DrawLaw::Varying(..) => None,
-        };
-        let transforms = kernel.dynamics.draws().iter().map(|draw| transform(&draw.law)).collect();
-        Self { kernel: kernel.clone(), batch: kernel.batch(BLOCK + 1), transforms, parameters: Vec::new() }
+        let (batch, mut transforms, mut varying) = (kernel.batch(BLOCK + 1), Vec::new(), Vec::new());
+        for (number, draw) in kernel.dynamics.draws().iter().enumerate() {
+            transforms.push(match &draw.law {
+                DrawLaw::Fixed(law) => Some(Transform::new(law)),
+                DrawLaw::Varying(family, columns) => {
+                    varying.push((
+                        number,
+                        Varying::new(*family, batch.shape().draw(number), columns, draw.guard),
+                    ));
+                    None
+                }
+            });
+        }
+        Self { kernel: kernel.clone(), batch, transforms, varying }
     }
 
     /// The chunks of a column in the batch's window.
@@ -70,7 +79,7 @@ impl Sampler {
         let (chunks, stride, _) = self.batch.chunks();
         states.iter().enumerate().for_each(|(state, lanes)| chunks[state * stride] = *lanes);
         self.draw_ahead(streams, BLOCK);
-        if act.is_none() && self.transforms.iter().all(Option::is_some) {
+        if act.is_none() && self.varying.is_empty() {
             self.kernel.dynamics.roll(&mut self.batch, &self.kernel.targets, BLOCK);
         } else {
             for step in 0..BLOCK {
@@ -108,20 +117,9 @@ impl Sampler {
     }
 
     fn finish_draws(&mut self) {
-        let Self { kernel, batch, parameters, .. } = self;
-        for (index, draw) in kernel.dynamics.draws().iter().enumerate() {
-            let DrawLaw::Varying(family, columns) = &draw.law else { continue };
-            kernel.dynamics.prepare(index, batch);
-            let column = batch.shape().draw(index);
-            let (chunks, stride, window) = batch.chunks();
-            for (at, lane) in window.flat_map(|at| (0..LANES).map(move |lane| (at, lane))) {
-                let value = |column: usize| chunks[column * stride + at][lane];
-                parameters.clear();
-                parameters.extend(columns.iter().map(|column| value(*column)));
-                let is_unused = draw.guard.is_some_and(|guard| value(guard) == 0.0);
-                chunks[column * stride + at][lane] =
-                    if is_unused { 0.0 } else { family.sample(parameters, value(column)) };
-            }
+        for (number, varying) in &mut self.varying {
+            self.kernel.dynamics.prepare(*number, &mut self.batch);
+            varying.apply(&mut self.batch);
         }
     }
 

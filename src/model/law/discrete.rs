@@ -31,23 +31,33 @@ impl Discrete {
 
     /// Lists half as many outcomes again for each step of `depth`, as far as there are any.
     pub(crate) fn list_to(&self, depth: u32, outcomes: &mut Vec<Outcome>) -> bool {
-        let mut gather = |least: f64, most: usize| {
-            outcomes.clear();
-            self.walk(least, |value, probability| {
-                outcomes.push(Outcome { value, probability });
-                outcomes.len() < most
-            });
-            outcomes.len()
-        };
-        let likely = gather(NEGLIGIBLE, MAX_OUTCOMES + 1);
+        self.gather(NEGLIGIBLE, MAX_OUTCOMES + 1, outcomes);
         if depth > 0 {
-            gather(1e-300, (likely + likely.div_ceil(2) * depth as usize).min(MAX_OUTCOMES + 1));
+            let likely = outcomes.len();
+            self.gather(
+                1e-300,
+                (likely + likely.div_ceil(2) * depth as usize).min(MAX_OUTCOMES + 1),
+                outcomes,
+            );
         }
         outcomes.retain(|outcome| outcome.probability > 0.0);
         outcomes.sort_unstable_by_key(|outcome| outcome.value as u64);
         let sum: f64 = outcomes.iter().map(|outcome| outcome.probability).sum();
         outcomes.iter_mut().for_each(|outcome| outcome.probability /= sum);
         outcomes.len() <= MAX_OUTCOMES
+    }
+
+    /// The first few outcomes in the order in which [`sample`](Self::sample) uses up its uniform number.
+    pub(crate) fn list_as_sampled(&self, most: usize, outcomes: &mut Vec<Outcome>) {
+        self.gather(NEGLIGIBLE, most, outcomes);
+    }
+
+    fn gather(&self, least: f64, most: usize, outcomes: &mut Vec<Outcome>) {
+        outcomes.clear();
+        self.walk(least, |value, probability| {
+            outcomes.push(Outcome { value, probability });
+            outcomes.len() < most
+        });
     }
 
     pub fn sample(&self, uniform: f64) -> f64 {

@@ -16,7 +16,7 @@ use crate::format::number;
 use crate::{Error, Result};
 
 /// How far from 1 rounding may leave a sum of probabilities.
-const PROBABILITY_ROUNDING: f64 = 1e-5;
+pub(crate) const PROBABILITY_ROUNDING: f64 = 1e-5;
 /// The largest count or shape. Enumerating a law takes time in proportion to its deviation.
 const MAX_PARAMETER: f64 = 1e7;
 
@@ -103,9 +103,8 @@ impl Family {
     pub fn sample(self, parameters: &[f64], uniform: f64) -> f64 {
         let is_plain = |p: &f64| (0.0..=1.0).contains(p);
         let sum: f64 = parameters.iter().sum();
-        // The common cases skip building a law.
+        // Building a categorical law would allocate.
         match (self, parameters) {
-            (Self::Bernoulli, [p]) if is_plain(p) => f64::from(uniform < *p),
             (Self::Categorical, [.., _])
                 if parameters.iter().all(is_plain) && (sum - 1.0).abs() <= PROBABILITY_ROUNDING =>
             {
