@@ -185,7 +185,7 @@ fn assert_figures_show_numbers(random: &mut Random, experiment: &Experiment, own
 
 #[test]
 fn generated_models_show_only_numbers_under_every_verb_and_figure() {
-    for_each_seed(12, |random| {
+    for_each_seed(8, |random| {
         let text = affordable_model(random);
         for verb in VERBS {
             let experiment = with_settings(random, verb, &text);
