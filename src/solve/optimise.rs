@@ -3,7 +3,7 @@
 use super::band::band;
 use super::newton::newton;
 use super::policy_iteration::policy_iteration;
-use super::race::{SMALL, suits_elimination};
+use super::race::{Race, SMALL, suits_elimination};
 use super::solution::Progress;
 use super::sweeps::Sweeps;
 use super::value_iteration::{value_iteration, warm_up};
@@ -66,9 +66,19 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
             None
         }
     };
-    if let Some(solution) = solution {
+    let (costs, (policy, values)) = (sweeps.costs, sweeps.into_start());
+    let solution = match solution {
+        Some(solution) => solution,
+        None => policy_iteration(model, policy, &values, Race::default(), &mut progress).await?,
+    };
+    if !solution.brackets.iter().any(|bracket| costs.swamps(*bracket)) {
         return Ok(solution);
     }
-    let (policy, values) = sweeps.into_start();
-    policy_iteration(model, policy, &values, &mut progress).await
+    // Iterations round every value like the largest. Elimination weighs each cost by how often it is paid.
+    let again =
+        policy_iteration(model, solution.policy.clone(), &values, Race::eliminating(), &mut progress).await;
+    Ok(match again {
+        Ok(again) => Solution { trace: solution.trace, ..again },
+        Err(_) => solution,
+    })
 }

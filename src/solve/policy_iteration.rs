@@ -20,9 +20,10 @@ pub async fn policy_iteration(
     model: &FiniteModel,
     mut policy: Vec<u32>,
     guess: &[f64],
+    mut race: Race,
     progress: &mut Progress,
 ) -> Result<Solution> {
-    let (states, tree, mut race) = (model.state_count(), Tree::new(model), Race::default());
+    let (states, tree) = (model.state_count(), Tree::new(model));
     let mut values: Vec<Wide> = guess.iter().copied().map(Wide::new).collect();
     values.resize(tree.node_count(), Wide::default());
     let (mut caution, mut landmark, mut has_cycled) = (1.0, Vec::new(), false);

@@ -57,6 +57,11 @@ pub struct Race {
 }
 
 impl Race {
+    /// One that starts with elimination, and a generous allowance for it.
+    pub fn eliminating() -> Self {
+        Self { eliminates: Some(true), failures: 0, has_insisted: true }
+    }
+
     /// Whether to try elimination next, and the budget for the attempt.
     pub fn attempt(&mut self, chain: &Chain<'_>) -> Result<(bool, Budget)> {
         let rows = (0..chain.state_count()).map(|state| (state, chain.row(state)));

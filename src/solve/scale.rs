@@ -33,6 +33,12 @@ impl Scale {
         Self { least, greatest, ..self }
     }
 
+    /// Whether some costs are so much larger than others that their rounding is what keeps this bracket open.
+    pub fn swamps(self, [low, high]: [f64; 2]) -> bool {
+        self.greatest - self.least > 1e9 * self.finest
+            && high - low > 1e-7 * low.midpoint(high).abs().max(self.finest)
+    }
+
     /// The natural scale of an average of these costs.
     ///
     /// Costs of one sign are measured by their average, so a huge penalty that is rarely paid does not count.

@@ -40,7 +40,7 @@ pub struct Sweeps<'a> {
     rounding: f64,
     /// The span of the increments below which steps are lost in rounding.
     pub resolution: f64,
-    costs: Scale,
+    pub costs: Scale,
     /// The natural scale of the average.
     pub scale: f64,
 }

@@ -216,12 +216,25 @@ fn tails_are_followed_to_states_that_cost_enough() {
     let doubling =
         |most: u32| format!("state n in 0..{most} clamped \n next n = geometric(0.6) \n cost = 2^n");
     assert_near(&solve(&doubling(60), "")["policy_average"], 3.0 - 2.0 * libm::pow(0.8, 60.0), 1e-9);
-    match experiment(Verb::Solve, &doubling(200), "").run() {
-        Ok(report) => assert_near(&report.to_json()["policy_average"], 3.0, 1e-9),
-        Err(error) => assert!(error.message.contains("rounding swamps"), "{error}"),
-    }
+    assert_near(&solve(&doubling(200), "")["policy_average"], 3.0, 1e-9);
     let model = "state x in [0, 40] clamped \n next x = exponential(mean = 1) \n cost = exp(0.9*x)";
     assert_near(&solve(model, "effort=1")["policy_average"], 10.0 - 9.0 * libm::exp(-4.0), 1e-3);
+    // Bins a quarter wide, whose costs run up to 1e39, make a geometric series.
+    let (first, ratio) = (-libm::expm1(-0.25) * libm::expm1(0.225) / 0.225, libm::exp(-0.025));
+    let found = solve(&model.replace("40", "100"), "bins=400 no-grade=1");
+    assert_near(&found["model_average"], first * (1.0 - libm::pow(ratio, 400.0)) / (1.0 - ratio), 1e-4);
+}
+
+#[test]
+fn a_kink_in_one_of_two_states_leaves_four_digits_of_the_finite_model() {
+    // From value iteration in NumPy, with 2,000 points along each bin.
+    for (bins, expected) in [("12x12", 0.5596757), ("5x4", 0.573636)] {
+        assert_near(
+            &run(Verb::Solve, "reservoir", &format!("bins={bins} no-grade=1"))["model_average"],
+            expected,
+            1e-4,
+        );
+    }
 }
 
 #[test]

@@ -89,8 +89,9 @@ impl Findings for Solved {
                 "The best long-run average with these actions.",
             );
         } else {
-            let help = "The optimum of the finite model, which takes each bin for one state.";
-            headlines.insert(0, Headline::new("Finite model", significant(self.model_average, 6), help));
+            let help = "The optimum of the finite model, which takes each bin for one state. Its averages over bins are integrated numerically.";
+            let digits = if self.outcome.grid.bins().len() > 1 { 4 } else { 6 };
+            headlines.insert(0, Headline::new("Finite model", significant(self.model_average, digits), help));
         }
         let help = "The best average if the actions were not limited to levels.";
         let any_action = |average: Estimate| {

@@ -142,8 +142,8 @@ fn shareable_targets(task: &Task<'_>) -> u64 {
 /// All quantities, unless they may be traced along a state.
 fn shareable_quantities(task: &Task<'_>) -> u64 {
     let quantities = mask(task.quantities());
-    let is_bent = task.spread_states().any(|state| task.bent_by_state(state) & quantities != 0);
-    if is_bent && always_traced(task, &|of| of.bends & quantities) == 0 { 0 } else { quantities }
+    let bent = task.spread_states().fold(0, |set, state| set | task.bent_by_state(state));
+    if quantities & bent & !always_traced(task, &|of| of.bends & quantities) == 0 { quantities } else { 0 }
 }
 
 /// The outputs that a free draw accounts for in every branch, given those that each would.

@@ -146,7 +146,7 @@ impl Sums<'_> {
         Ok(2 * self.tracer.work())
     }
 
-    /// With no free draw, a state is traced instead, which finds where in a bin a quantity jumps.
+    /// A quantity that no free draw bends is traced along a state instead, which finds where in a bin it jumps.
     fn add_curves(&mut self, leaves: &Leaves<'_>, depth: u32) {
         self.tracer.clear();
         for (lane, branch) in leaves.branches.iter().enumerate() {
@@ -161,7 +161,7 @@ impl Sums<'_> {
                     );
                 }
             }
-            let mut left = if branch.free == 0 { u64::MAX } else { 0 };
+            let mut left = !branch.traced;
             for &(state, bent) in &self.bending_states {
                 if bent & left != 0 {
                     self.tracer.add_state(leaves, lane, state, bent & left);

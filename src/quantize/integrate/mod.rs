@@ -97,8 +97,12 @@ impl Task<'_> {
         let actions = self.problem.map_or(1, |problem| problem.actions.count());
         let per_point =
             self.kernel.dynamics.draws().iter().map(outcomes).fold(actions, usize::saturating_mul);
-        let points = (16_384 / per_point).clamp(256, 1024) as f64;
         let bins = self.from.bins();
+        // Several states share the points, and a kink in one of them needs many along it.
+        let has_kink =
+            |state: usize| self.from.axes[state].edges().is_some() && self.bent_by_state(state) != 0;
+        let extra = if bins.len() > 1 && (0..self.from.axes.len()).any(has_kink) { 8 } else { 1 };
+        let points = (extra * (16_384 / per_point).clamp(256, 1024)) as f64;
         let cells = self.from.count() as f64;
         let fits = |panels: &usize| bins.iter().fold(cells, |all, _| all * (2 * panels) as f64) < points;
         (1..).take_while(|panels| !bins.is_empty() && fits(panels)).count() + 1
