@@ -21,8 +21,10 @@ export function followAddress(open) {
  */
 export function record(link, typing) {
   clearTimeout(timer);
+  const { hash } = location;
   timer = setTimeout(() => {
-    if (link === location.hash) return;
+    // An address that has changed meanwhile is about to be opened, though its event may not have come yet.
+    if (link === hash || location.hash !== hash) return;
     try {
       history[typing && lastWasTyping ? "replaceState" : "pushState"](null, "", link);
     } catch {
