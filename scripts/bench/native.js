@@ -90,7 +90,7 @@ export async function solving() {
     compareTimes(title, ours("run", link).seconds, seconds);
   await inBrowser("chromium", async (page) => {
     for (const { title, link, seconds } of fromFormulas) {
-      compareTimes(`${title}, in Chromium`, await timeInElement(page, link), seconds);
+      compareTimes(`${title}, in Chromium`, await timeInElement(page, link, 20), seconds);
     }
   });
 }
