@@ -1,9 +1,19 @@
-//! The range of some numbers.
+//! The least and the greatest of some numbers.
 
-/// The least and the greatest. NaN is passed over.
+/// Both of them. NaN is passed over.
 #[inline]
 pub fn extremes(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
-    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[least, greatest], value| {
-        [if value < least { value } else { least }, if value > greatest { value } else { greatest }]
-    })
+    let widen = |[least, greatest]: [f64; 2], value| [lesser(value, least), greater(value, greatest)];
+    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen)
+}
+
+/// Unlike `f64::min`, this is one instruction everywhere. With a NaN it gives `other`.
+#[inline(always)]
+pub fn lesser(one: f64, other: f64) -> f64 {
+    if one < other { one } else { other }
+}
+
+#[inline(always)]
+pub fn greater(one: f64, other: f64) -> f64 {
+    if one > other { one } else { other }
 }

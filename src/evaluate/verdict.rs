@@ -143,7 +143,7 @@ impl Diagnosis {
             Verdict::DependsOnRun => measured + ": they calm down but disagree.",
             Verdict::Undecided if self.heaviness > HEAVY => {
                 measured
-                    + ". A few short stretches outweigh all others, as they do when a step’s payoff has no mean."
+                    + ". A few short stretches outweigh all others, as they do when a step’s payoff has no mean, or when a costly event is rare. More `steps` may tell which."
             }
             Verdict::Undecided => measured + ". That fits no verdict; more `steps` may give one.",
         }

@@ -47,6 +47,11 @@ pub trait Dynamics: Send + Sync {
         }
     }
 
+    /// The columns that show where some outputs, one bit each, may jump.
+    fn switches(&self, _outputs: u64) -> Vec<(Switch, usize)> {
+        Vec::new()
+    }
+
     /// Why an output is not a number, given the inputs and then the draws.
     fn blame(&self, _output: usize, _given: &[f64]) -> Option<Error> {
         None
@@ -56,6 +61,19 @@ pub trait Dynamics: Send + Sync {
     fn place(&self, _output: usize) -> Option<Place> {
         None
     }
+}
+
+/// What a column that shows a jump holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Switch {
+    /// 0 or 1.
+    Comparison,
+    /// A whole number.
+    Rounding,
+    /// A number whose absolute value or square is later compared.
+    Turn,
+    /// The angle of a sine or cosine. It does not jump, but a few values can miss a whole wave.
+    Angle,
 }
 
 /// The outputs that a value affects, one bit each.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Chunk, LANES, Shape};
 use compile::Program;
-pub use dynamics::{Draw, DrawLaw, Dynamics, Influence};
+pub use dynamics::{Draw, DrawLaw, Dynamics, Influence, Switch};
 pub use kernel::{Kernel, MAX_QUANTITY};
 pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
 pub use law::{Continuous, Discrete, Family, Law, Outcome, normal_quantile};

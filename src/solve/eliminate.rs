@@ -8,7 +8,8 @@ use super::chain::Chain;
 use super::factors::Factors;
 use super::race::Budget;
 use super::tree::Tree;
-use super::vector::{add, greater, lesser};
+use super::vector::add;
+use crate::extremes::{greater, lesser};
 
 /// Probabilities are raised to this, so that no product of two underflows and cuts a path.
 const LEAST_PROBABILITY: f64 = 1e-150;

@@ -4,8 +4,9 @@ use super::classes::TRANSIENT;
 use super::matrix::Matrix;
 use super::product::Product;
 use super::race::Budget;
-use super::vector::{add, dot, greater};
+use super::vector::{add, dot};
 use super::wide::magnitude;
+use crate::extremes::greater;
 use crate::work;
 
 /// Marks a state that takes no part in the equations.

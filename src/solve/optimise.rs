@@ -71,7 +71,7 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
         Some(solution) => solution,
         None => policy_iteration(model, policy, &values, Race::default(), &mut progress).await?,
     };
-    if !solution.brackets.iter().any(|bracket| costs.swamps(*bracket)) {
+    if !costs.swamps(model.costs(), &solution.brackets, options.tolerance) {
         return Ok(solution);
     }
     // Iterations round every value like the largest. Elimination weighs each cost by how often it is paid.

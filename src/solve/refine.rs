@@ -8,9 +8,8 @@ use super::matrix::Matrix;
 use super::race::Budget;
 use super::scale::{ACCURACY, ROUNDING, Scale};
 use super::tree::Tree;
-use super::vector::greater;
 use super::wide::Wide;
-use crate::extremes::extremes;
+use crate::extremes::{extremes, greater};
 use crate::work;
 
 /// The error allowed for in an average that mixes several classes', relative to their spread.

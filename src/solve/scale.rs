@@ -33,10 +33,13 @@ impl Scale {
         Self { least, greatest, ..self }
     }
 
-    /// Whether some costs are so much larger than others that their rounding is what keeps this bracket open.
-    pub fn swamps(self, [low, high]: [f64; 2]) -> bool {
-        self.greatest - self.least > 1e9 * self.finest
-            && high - low > 1e-7 * low.midpoint(high).abs().max(self.finest)
+    /// Whether many of these costs are so much smaller than the largest that its rounding keeps a bracket open.
+    pub fn swamps(self, costs: &[f64], brackets: &[[f64; 2]], tolerance: f64) -> bool {
+        let is_open = |&[low, high]: &[f64; 2]| {
+            high - low > tolerance.max(1e-7 * low.midpoint(high).abs().max(self.finest))
+        };
+        let is_tiny = |cost: &&f64| **cost != 0.0 && 1e9 * cost.abs() < self.greatest - self.least;
+        brackets.iter().any(is_open) && 10 * costs.iter().filter(is_tiny).count() > costs.len()
     }
 
     /// The natural scale of an average of these costs.

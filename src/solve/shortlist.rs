@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::FiniteModel;
 use super::scale::ROUNDING;
-use super::vector::{add, greater, lesser, range};
+use super::vector::{add, range};
+use crate::extremes::{greater, lesser};
 
 /// Bounds are on c + P·h, and are stored less `risen` so that they stay true as h changes.
 pub struct Shortlist<'a> {

@@ -12,9 +12,10 @@ use super::product::Product;
 use super::scale::{ROUNDING, Scale};
 use super::shortlist::Shortlist;
 use super::solution::Progress;
-use super::vector::{add, lesser, range};
+use super::vector::{add, range};
 use super::wide::magnitude;
 use super::{FiniteModel, Solution};
+use crate::extremes::lesser;
 use crate::work;
 
 /// The width at which a bracket is closed, relative to the natural scale.

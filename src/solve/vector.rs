@@ -42,14 +42,3 @@ pub fn range(vector: &[f64]) -> [f64; 2] {
     let with_rest = |lanes: [f64; 8]| extremes(lanes.iter().chain(rest).copied());
     [with_rest(least)[0], with_rest(greatest)[1]]
 }
-
-/// Unlike `f64::min`, this is one instruction everywhere. With a NaN it gives `other`.
-#[inline(always)]
-pub fn lesser(one: f64, other: f64) -> f64 {
-    if one < other { one } else { other }
-}
-
-#[inline(always)]
-pub fn greater(one: f64, other: f64) -> f64 {
-    if one > other { one } else { other }
-}

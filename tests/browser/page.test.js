@@ -92,6 +92,7 @@ test("a dropped model runs, and downloads as a page that reproduces it offline",
     copy = await visit(t, pathToFileURL(file).href);
     assert.equal(await fingerprint(copy, "html"), await fingerprint(page, "html"));
     assert.match(await textOf(copy, "#notice"), /Reproduced exactly/);
+    assert.equal(commandLine(file).fingerprint, await fingerprint(page, "html"));
   }
 });
 

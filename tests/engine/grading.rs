@@ -226,6 +226,29 @@ fn tails_are_followed_to_states_that_cost_enough() {
 }
 
 #[test]
+fn staircases_and_windows_in_a_draw_are_seen() {
+    let window = (libm::erf(1.1 / 2f64.sqrt()) - libm::erf(0.9 / 2f64.sqrt())) / 2.0;
+    for (cost, truth, within) in [
+        ("floor(uniform(0, 16))", 7.5, 1e-4),
+        ("floor(uniform(0, 1000))", 499.5, 0.3),
+        ("sin(16*pi*uniform(0, 1))^2", 0.5, 1e-5),
+        ("1 + cos(2*pi*uniform(0, 16))", 1.0, 1e-5),
+        ("ceil(exponential(mean = 10))", -1.0 / libm::expm1(-0.1), 1e-2),
+        ("mod(uniform(0, 16), 1)", 0.5, 1e-4),
+        ("round(normal(10.3, 3))", 10.3, 1e-3),
+        ("abs(normal(0, 1) - 1) < 0.1", window, 1e-5),
+        ("(normal(0, 1) - 1)^2 < 0.01", window, 1e-5),
+        ("100*(0.7 < uniform(0, 1) < 0.74)", 4.0, 1e-3),
+        ("uniform(0, 1) > 0.999 and uniform(0, 1) > 0.5", 5e-4, 1e-2),
+    ] {
+        assert_covered(&one_step(cost), "", truth, within);
+    }
+    assert_covered("state s in 0..1 \n next s = 51 < uniform(0, 100) < 54 \n cost = s", "", 0.03, 1e-5);
+    let stairs = "state x in [-0.5, 15.5] bins 16 \n next x = floor(uniform(0, 16)) \n cost = x";
+    assert_near(&solve(stairs, "no-grade=1")["model_average"], 7.5, 1e-3);
+}
+
+#[test]
 fn a_kink_in_one_of_two_states_leaves_four_digits_of_the_finite_model() {
     // From value iteration in NumPy, with 2,000 points along each bin.
     for (bins, expected) in [("12x12", 0.5596757), ("5x4", 0.573636)] {

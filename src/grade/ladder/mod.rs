@@ -156,8 +156,10 @@ impl<'a> Ladder<'a> {
 
     async fn add_rung(&mut self) -> Result<bool> {
         let level = self.found.len();
+        // With no bins to refine, rungs can agree exactly for as long as they all miss a rare draw.
+        let convincing = CONVINCING_RUNGS + if self.problem.model.is_finite() { 2 } else { 0 };
         let is_settled = self.estimate(0).is_some_and(|estimate| {
-            self.is_exact() || (level >= CONVINCING_RUNGS && estimate.error <= TOLERANCE * self.scale)
+            self.is_exact() || (level >= convincing && estimate.error <= TOLERANCE * self.scale)
         });
         if is_settled || level >= self.reach.rungs || !self.can_afford(level) {
             return Ok(false);

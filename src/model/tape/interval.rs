@@ -8,6 +8,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::{Instruction, Op};
+use crate::extremes::{greater, lesser};
 
 /// The relative error allowed to a function of libm. Those used here are good to a few units in the last place,
 /// and this is 64 of them.
@@ -168,16 +169,6 @@ impl Interval {
             Self::ENTIRE
         }
     }
-}
-
-#[inline]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 /// Around what a function of libm returned, or a constant such as π.

@@ -16,7 +16,7 @@ pub use op::Op;
 pub(crate) use vector::carry_states;
 
 use super::batch::{Batch, Shape};
-use super::dynamics::{Draw, DrawLaw, Dynamics, Influence};
+use super::dynamics::{Draw, DrawLaw, Dynamics, Influence, Switch};
 use super::syntax::{Source, Span};
 use super::variable::Variable;
 use crate::{Error, Place, Result};
@@ -271,6 +271,30 @@ impl Dynamics for Tape {
         batch.select(0..steps * super::LANES);
         vector::run(&self.program[..ahead], self.tables(), batch);
         vector::roll(&self.program[ahead..looped], self.tables(), batch, states);
+    }
+
+    fn switches(&self, outputs: u64) -> Vec<(Switch, usize)> {
+        // For each column that the outputs are computed from, whether a comparison reads it on the way.
+        let (mut is_compared, mut switches) =
+            (vec![None; self.shape.output(self.shape.outputs) + self.shape.scratch], Vec::new());
+        for output in (0..self.shape.outputs).filter(|output| outputs >> output & 1 == 1) {
+            is_compared[self.shape.output(output)] = Some(false);
+        }
+        for &Instruction { op, result, operands: operands @ [a, b, _] } in self.program.iter().rev() {
+            let Some(later) = is_compared[result] else { continue };
+            let here = matches!(op, Op::Eq | Op::Ne | Op::Lt | Op::Le);
+            switches.extend(match op {
+                _ if here => Some((Switch::Comparison, result)),
+                Op::Floor | Op::Ceil | Op::Round => Some((Switch::Rounding, result)),
+                Op::Sin | Op::Cos => Some((Switch::Angle, a)),
+                Op::Abs | Op::Mul if later && a == b => Some((Switch::Turn, a)),
+                _ => None,
+            });
+            for operand in operands {
+                is_compared[operand] = is_compared[operand].max(Some(later || here));
+            }
+        }
+        switches
     }
 
     fn blame(&self, output: usize, given: &[f64]) -> Option<Error> {

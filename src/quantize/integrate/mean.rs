@@ -9,13 +9,14 @@ use super::points::Points;
 use super::trace::{Piece, Tracer};
 use super::{Task, bits, mask};
 use crate::Result;
+use crate::extremes::lesser;
 
 /// A branch with less than this share of its point's weight is on the fringe.
 const FRINGE: f64 = 1e-9;
 /// A curve counts as varying by at least this share of its base.
 const LEAST_SIZE: f64 = 1e-4;
 /// Past so many knots a curve's tolerance grows, so that there are enough left to reach a pole.
-const CROWDED: f64 = 2000.0;
+pub const CROWDED: f64 = 2000.0;
 
 /// The mean of one quantity in one row.
 #[derive(Clone, Copy, Default)]
@@ -211,9 +212,4 @@ impl Sums<'_> {
         }
         Ok(())
     }
-}
-
-/// Unlike `f64::min`, this is no call in WebAssembly.
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }

@@ -16,6 +16,7 @@ mod parabolas;
 mod place;
 mod points;
 mod poles;
+mod regime;
 mod row;
 mod ruler;
 mod spread;

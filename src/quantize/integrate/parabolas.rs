@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::mean::Mean;
+use super::mean::{CROWDED, Mean};
 use super::poles::{self, Joint};
 use super::trace::{Curve, Piece, Tracer};
 use crate::model::Continuous;
@@ -49,6 +49,8 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
     let mut add = |share: f64| (mean.value, mean.size) = (mean.value + share, mean.size + share.abs());
 
     let (mut left, mut joints, mut shares) = (curve.first_knots.start, Vec::new(), Vec::new());
+    // A crowded curve is the same on every rung, so no comparison of them shows how roughly its jumps are placed.
+    let mut unplaced = 0.0;
     while knots[left].next != 0 {
         let middle = knots[left].next as usize;
         let right = knots[middle].next as usize;
@@ -56,6 +58,9 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
             curve.law.moments(knots[left].cut, knots[middle].cut, knots[right].cut);
         let [a, b, c] = [left, middle, right].map(|knot| joint(knot).value);
         let share = mass * (a + (4.0 * b - 3.0 * a - c) * position + 2.0 * (a - 2.0 * b + c) * square);
+        if curve.knots as f64 > CROWDED && tracer.jumps(left, middle, right) >= 0.999 {
+            unplaced += mass * ((b - a).abs() + (c - b).abs()) / 2.0;
+        }
         if curve.is_stuck {
             joints.push(joint(left));
             shares.push(share);
@@ -80,5 +85,6 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
         }
     }
     mean.value += base;
+    mean.doubt += unplaced;
     Some(mean)
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::branch::Leaves;
 use super::laws::{Layouts, free_law};
-use super::{CAPACITY, CHUNKS, Task};
+use super::regime::Regime;
+use super::{CAPACITY, CHUNKS, Task, mask};
 use crate::Result;
 use crate::grid::{Availability, OPEN_END};
-use crate::model::{Batch, Continuous, Cut};
+use crate::model::{Batch, Continuous, Cut, Switch};
 
 /// Pieces that a curve along a draw starts with.
 const FIRST_PIECES: usize = 8;
@@ -79,6 +80,9 @@ pub struct Tracer<'a> {
     pub curves: Vec<Curve>,
     pub knots: Vec<Knot>,
     values: Vec<f64>,
+    switches: Vec<(Switch, usize)>,
+    /// For each knot, if there are switches.
+    regimes: Vec<Regime>,
     /// The pieces that are to be halved, or have just been.
     pub rough: Vec<Piece>,
     sifted: Vec<Piece>,
@@ -86,14 +90,28 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(task: Task<'a>, recorded: Range<usize>, layouts: Layouts) -> Self {
-        let (curves, knots, values, rough, sifted) = Default::default();
-        Self { task, recorded, scratch: None, layouts, curves, knots, values, rough, sifted }
+        let (curves, knots, values, regimes, rough, sifted) = Default::default();
+        let switches = task.kernel.dynamics.switches(mask(recorded.clone()));
+        Self {
+            task,
+            recorded,
+            scratch: None,
+            layouts,
+            curves,
+            knots,
+            values,
+            switches,
+            regimes,
+            rough,
+            sifted,
+        }
     }
 
     pub fn clear(&mut self) {
         self.curves.clear();
         self.knots.clear();
         self.values.clear();
+        self.regimes.clear();
         self.rough.clear();
     }
 
@@ -107,6 +125,17 @@ impl<'a> Tracer<'a> {
     #[inline]
     pub fn mass(&self, left: usize, right: usize) -> f64 {
         self.knots[left].cut.mass_to(self.knots[right].cut)
+    }
+
+    /// About how many times the formula may jump over three knots in a row.
+    #[inline]
+    pub fn jumps(&self, left: usize, middle: usize, right: usize) -> f64 {
+        let regimes = &self.regimes;
+        if regimes.is_empty() {
+            0.0
+        } else {
+            regimes[left].jumps_to(regimes[middle]) + regimes[middle].jumps_to(regimes[right])
+        }
     }
 
     pub fn is_along_a_state(&self, curve: &Curve) -> bool {
@@ -182,7 +211,10 @@ impl<'a> Tracer<'a> {
             let piece @ Piece { curve, left, middle, right, .. } = self.sifted[at];
             let (from, to) = (self.knots[left].cut.at, self.knots[right].cut.at);
             let resolution = self.resolution(&self.curves[curve]);
-            if self.curves[curve].knots >= MAX_KNOTS || is_close(self, piece) {
+            // Values show one jump, but can hide several.
+            let may_deceive =
+                self.jumps(left, middle, right) >= 2.0 && self.mass(left, right) > self.task.tolerance();
+            if self.curves[curve].knots >= MAX_KNOTS || (!may_deceive && is_close(self, piece)) {
                 if to - from <= resolution.at_an_end {
                     let Curve { first_knots, is_stuck, .. } = &mut self.curves[curve];
                     *is_stuck |= left == first_knots.start || right + 1 == first_knots.end;
@@ -203,7 +235,7 @@ impl<'a> Tracer<'a> {
 
     /// Computes the values of the knots that have none yet.
     fn evaluate(&mut self, Leaves { points, branches, batch: source }: &Leaves<'_>) -> Result<()> {
-        let Self { task, scratch, curves, recorded, values, .. } = self;
+        let Self { task, scratch, curves, recorded, values, switches, regimes, .. } = self;
         let (batch, availability) = scratch.get_or_insert_with(|| {
             (task.kernel.batch(CHUNKS), task.problem.and_then(|problem| problem.availability(CHUNKS)))
         });
@@ -236,6 +268,11 @@ impl<'a> Tracer<'a> {
             }
             availability.iter_mut().try_for_each(|availability| availability.enforce(batch))?;
             task.kernel.dynamics.step(batch);
+            if !switches.is_empty() {
+                let known = regimes.len();
+                regimes.resize(known + knots.len(), Regime::default());
+                Regime::read(switches, batch, &mut regimes[known..]);
+            }
 
             let first = values.len();
             values.resize(first + knots.len() * count, 0.0);

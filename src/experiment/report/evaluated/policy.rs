@@ -11,7 +11,7 @@ use crate::experiment::report::outcome::named;
 use crate::experiment::report::{Headline, Object, Outcome, Report, put};
 use crate::format::{count, estimate, number, significant};
 use crate::grade::Estimate;
-use crate::model::Variable;
+use crate::model::{LANES, Variable};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evaluation {
@@ -180,6 +180,13 @@ impl Evaluation {
         match &self.limit {
             Some(limit) => notes.push(describe(limit)),
             None => notes.extend(self.diagnosis.iter().map(Diagnosis::evidence)),
+        }
+        if let Some(judged) = self.diagnosis.as_ref().filter(|_| (self.runs as usize) < LANES) {
+            notes.push(format!(
+                "{LANES} runs were compared over the first {} steps, and only {} went on. Later disagreement between runs would not show.",
+                count(judged.steps),
+                self.runs
+            ));
         }
         if self.verdict() == Some(Verdict::Undecided) {
             notes.push(

@@ -1,13 +1,14 @@
 //! What the runs did: their running averages, the path of one, and where they ended.
 
 use super::{chosen_policy, is_evaluated, offering_policies, policies};
-use crate::evaluate::is_unbounded;
+use crate::evaluate::{Diagnosis, is_unbounded};
 use crate::experiment::report::Evaluation;
 use crate::extremes::extremes;
 use crate::figure::catalogue::view::value_axis;
 use crate::figure::catalogue::{Figure, Sources, Subject, as_pinned, estimated};
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
-use crate::model::Variable;
+use crate::format::count;
+use crate::model::{LANES, Variable};
 
 pub const AVERAGES: Figure = Figure { id: "running", plan: plan_averages, chart: averages };
 pub const PATH: Figure = Figure { id: "trajectory", plan: plan_path, chart: path };
@@ -55,7 +56,16 @@ fn averages(sources: &Sources<'_>) -> Option<Chart> {
         Panel { x, y, ..panel(policy, series) }.titled(title.join(": ")).with(pinned.clone())
     };
     let (shown, runs) = (all[0].trace.averages.first()?.len(), all[0].runs);
-    let note = format!("In grey, {shown} runs. In colour, the mean of {runs}.");
+    let shown = if shown == 1 { "one run".into() } else { format!("{shown} runs") };
+    let note = match &all[0].diagnosis {
+        Some(Diagnosis { steps, .. }) if (runs as usize) < LANES => {
+            format!(
+                "In grey, {shown}. In colour, the mean of {LANES} for {} steps, and then of {runs}.",
+                count(*steps)
+            )
+        }
+        _ => format!("In grey, {shown}. In colour, the mean of {runs}."),
+    };
     Some(Chart::new(all.iter().enumerate().map(framed)).sharing_y().note(note))
 }
 
