@@ -244,6 +244,8 @@ fn staircases_and_windows_in_a_draw_are_seen() {
         assert_covered(&one_step(cost), "", truth, within);
     }
     assert_covered("state s in 0..1 \n next s = 51 < uniform(0, 100) < 54 \n cost = s", "", 0.03, 1e-5);
+    let newsvendor = "max(14 - d, 0) + 3*max(d - 14, 0) \nlet d = floor(uniform(0, 20))";
+    assert_covered(&one_step(newsvendor), "", 7.5, 1e-4);
     let stairs = "state x in [-0.5, 15.5] bins 16 \n next x = floor(uniform(0, 16)) \n cost = x";
     assert_near(&solve(stairs, "no-grade=1")["model_average"], 7.5, 1e-3);
 }

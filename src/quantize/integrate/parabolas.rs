@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::mean::{CROWDED, Mean};
 use super::poles::{self, Joint};
 use super::trace::{Curve, Piece, Tracer};
+use crate::extremes::greater;
 use crate::model::Continuous;
 
 /// What a curve is measured from: the smallest of three likely values, since one may be at a pole. Taking one of
@@ -28,7 +29,13 @@ pub fn surprise(tracer: &Tracer<'_>, Piece { left, middle, right, nearby, .. }: 
     let length = end - start;
     let bulge =
         ((c - b) * length - (b - a) * (other - end)) * length / (4.0 * (other - end) * (other - start));
-    (found - (a + b) / 2.0 + bulge).abs()
+    let gap = found - (a + b) / 2.0;
+    // Another jump nearby could bend the parabola onto this one.
+    if tracer.may_jump(left, middle, right) {
+        greater(gap.abs(), (gap + bulge).abs())
+    } else {
+        (gap + bulge).abs()
+    }
 }
 
 /// The mean of an output along a curve. `None` if it has none.
@@ -58,7 +65,7 @@ pub fn mean_along(tracer: &Tracer<'_>, curve: &Curve, output: usize) -> Option<M
             curve.law.moments(knots[left].cut, knots[middle].cut, knots[right].cut);
         let [a, b, c] = [left, middle, right].map(|knot| joint(knot).value);
         let share = mass * (a + (4.0 * b - 3.0 * a - c) * position + 2.0 * (a - 2.0 * b + c) * square);
-        if curve.knots as f64 > CROWDED && tracer.jumps(left, middle, right) >= 0.999 {
+        if curve.knots as f64 > CROWDED && tracer.may_jump(left, middle, right) {
             unplaced += mass * ((b - a).abs() + (c - b).abs()) / 2.0;
         }
         if curve.is_stuck {

@@ -129,13 +129,18 @@ impl<'a> Tracer<'a> {
 
     /// About how many times the formula may jump over three knots in a row.
     #[inline]
-    pub fn jumps(&self, left: usize, middle: usize, right: usize) -> f64 {
+    fn jumps(&self, left: usize, middle: usize, right: usize) -> f64 {
         let regimes = &self.regimes;
         if regimes.is_empty() {
             0.0
         } else {
             regimes[left].jumps_to(regimes[middle]) + regimes[middle].jumps_to(regimes[right])
         }
+    }
+
+    #[inline]
+    pub fn may_jump(&self, left: usize, middle: usize, right: usize) -> bool {
+        self.jumps(left, middle, right) > 0.999
     }
 
     pub fn is_along_a_state(&self, curve: &Curve) -> bool {
