@@ -1,5 +1,6 @@
 // Running other programs.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
@@ -22,6 +23,16 @@ export function attempt(program, args, env) {
  */
 export function run(...command) {
   if (!attempt(...command)) fail(`failed: ${command[0]} ${command[1].join(" ")}`);
+}
+
+/**
+ * Like `run`, but beside whatever comes next. Await the result to wait for its end.
+ * @param {string} program
+ * @param {string[]} args
+ */
+export async function runBeside(program, args) {
+  const [status] = await once(spawn(program, args, { cwd: root, stdio: "inherit" }), "exit");
+  if (status !== 0) fail(`failed: ${program} ${args.join(" ")}`);
 }
 
 /**
