@@ -1,8 +1,9 @@
 //! Certificates against closed forms, reference values and grading, and the interval arithmetic under them.
 
-use longrun::grade::{Certificate, Effort, Optimum, Performance, Subject};
 use longrun::grid::Problem;
 use longrun::model::{Dynamics, Interval, Model, enclose};
+use longrun::theory::Certificate;
+use longrun::truth::{Effort, Optimum, Performance, Subject};
 use longrun::work::finish;
 use longrun::{Experiment, Verb, experiment::Origin};
 use rand::{RngExt, SeedableRng};

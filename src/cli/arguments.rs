@@ -1,9 +1,9 @@
 //! The commands and their flags, with their help.
 
+use crate::Verb;
+use crate::experiment::settings::{Declared, Group, Settings, Widget};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use longrun::Verb;
-use longrun::experiment::settings::{Declared, Group, Settings, Widget};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,11 +5,11 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::experiment::settings::Group;
+use crate::experiment::{Link, gallery};
+use crate::model::MAX_LENGTH;
+use crate::{Error, Experiment, Origin, Result, Verb};
 use clap::ArgMatches;
-use longrun::experiment::settings::Group;
-use longrun::experiment::{Link, gallery};
-use longrun::model::MAX_LENGTH;
-use longrun::{Error, Experiment, Origin, Result, Verb};
 
 use super::arguments;
 use super::output::{reason, tell};
@@ -39,9 +39,8 @@ pub fn experiment(verb: Verb, matches: &ArgMatches) -> Result<Experiment> {
 
 fn with_param(experiment: Experiment, assignment: &str) -> Result<Experiment> {
     let Some((name, value)) = assignment.split_once('=').filter(|(_, value)| !value.trim().is_empty()) else {
-        return Err(
-            Error::new(format!("`{assignment}` in --set has no value")).hint("write `--set reset=0.2,K=10`")
-        );
+        return Err(Error::setting(format!("`{assignment}` in --set has no value"))
+            .hint("write `--set reset=0.2,K=10`"));
     };
     experiment.with(&format!("set.{}", name.trim()), value.trim())
 }
@@ -56,7 +55,7 @@ pub fn link(text: &str) -> Result<Link> {
     let tag = opening.split_once("<html ").and_then(|(_, rest)| rest.split('>').next());
     let link = tag.and_then(|tag| tag.split_once("data-link=\"")?.1.split('"').next());
     Link::parse(link.ok_or_else(|| {
-        Error::new(format!("{text} is not a page that Longrun saved"))
+        Error::link(format!("{text} is not a page that Longrun saved"))
             .hint(format!("for a model, use `longrun solve {text}`"))
     })?)
 }
@@ -77,7 +76,7 @@ pub fn with_named_file(experiment: Experiment) -> Experiment {
 /// A file if there is one of this name or the name looks like a path, and otherwise a gallery model.
 fn origin(name: &str) -> Result<Origin> {
     if name.contains("model=") || name.contains("source=") {
-        return Err(Error::new("this is a link, not a model").hint("use `longrun run 'LINK'`"));
+        return Err(Error::setting("this is a link, not a model").hint("use `longrun run 'LINK'`"));
     } else if !Path::new(name).is_file() && !name.contains(['.', '/', '\\']) {
         let has_file = |_: &Error| Path::new(&format!("{name}.mdp")).is_file();
         return gallery::find(name).map(Origin::Gallery).map_err(|error| {
@@ -89,7 +88,7 @@ fn origin(name: &str) -> Result<Origin> {
     let bytes = read_start(name, most)?;
     if bytes.len() < most && (bytes.contains(&0) || str::from_utf8(&bytes).is_err()) {
         return Err(
-            Error::new(format!("{name} is not UTF-8 text")).hint("save it again with the encoding UTF-8")
+            Error::model(format!("{name} is not UTF-8 text")).hint("save it again with the encoding UTF-8")
         );
     }
     Ok(Origin::typed(&String::from_utf8_lossy(&bytes)))
@@ -99,5 +98,5 @@ fn origin(name: &str) -> Result<Origin> {
 fn read_start(name: &str, most: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = File::open(name).and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|error| Error::new(format!("cannot read {name}: {}", reason(&error))))
+    read.map(|_| bytes).map_err(|error| Error::io(format!("cannot read {name}: {}", reason(&error))))
 }

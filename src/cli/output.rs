@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use longrun::{Error, Result};
+use crate::{Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 use tempfile::NamedTempFile;
@@ -17,7 +17,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot write the result: {}", reason(&error))))
+            Err(Error::io(format!("cannot write the result: {}", reason(&error))))
         }
         _ => Ok(()),
     }
@@ -88,7 +88,7 @@ impl OutputFile {
 }
 
 fn unwritable(name: &str, error: &io::Error) -> Error {
-    Error::new(format!("cannot write {name}: {}", reason(error)))
+    Error::io(format!("cannot write {name}: {}", reason(error)))
 }
 
 /// Ctrl-C and `kill` end the program at once, except while there is a draft that they would leave behind.

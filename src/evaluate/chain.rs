@@ -6,13 +6,13 @@ use super::pack::forbidden;
 use super::{System, Verdict};
 use crate::Result;
 use crate::extremes::extremes;
-use crate::grade::Estimate;
 use crate::grid::{Grid, Problem};
 use crate::model::{Draw, show_values};
 use crate::quantize::Quantized;
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
+use crate::truth::Estimate;
 
-/// How finely continuous draws are integrated; see [`Task::level`](crate::quantize::Task::level).
+/// How finely continuous draws are integrated; see [`Task::level`](crate::integrate::Task::level).
 const LEVEL: u32 = 5;
 /// The most classes that a [`Limit`] describes.
 const MAX_CLASSES: usize = 100;

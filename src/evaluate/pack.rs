@@ -232,7 +232,7 @@ impl Rules {
 
 /// The error for a policy that breaks `allow`, given the state and perhaps the action.
 pub fn forbidden(allow: &Kernel, values: &[f64]) -> Error {
-    Error::new(format!(
+    Error::fault(format!(
         "the policy takes an action that is not allowed, at {}",
         show_values(&allow.inputs, values)
     ))

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::pack::Pack;
 use super::{Chain, Diagnosis, System, Verdict};
 use crate::extremes::extremes;
-use crate::grade::Estimate;
 use crate::model::{Chunk, Continuous, LANES};
 use crate::simulate::{BLOCK, Relay, Streams};
+use crate::truth::Estimate;
 use crate::{Result, work};
 
 const TIMES_A_DECADE: f64 = 40.0;

@@ -2,8 +2,9 @@
 
 use crate::Result;
 use crate::grid::{Grid, Problem};
+use crate::integrate::{Patch, Task};
 use crate::model::{Kernel, Model, Variable};
-use crate::quantize::{Patch, Quantized, Task};
+use crate::quantize::Quantized;
 
 /// A model under a policy, which leaves a Markov chain of states and memories.
 pub struct System {

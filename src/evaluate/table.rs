@@ -47,7 +47,7 @@ impl PolicyTable {
             states.axes[at] = bins(state, forms[at], at, &mut rows).map_err(in_file)?;
         }
         if states.axes.iter().map(|axis| axis.count() as f64).product::<f64>() > MAX_CELLS as f64 {
-            return Err(Error::new(format!(
+            return Err(Error::too_large(format!(
                 "{file} has more bins than the limit of {}",
                 count(MAX_CELLS as u64)
             )));
@@ -71,7 +71,7 @@ impl PolicyTable {
 async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Result<(Vec<Form>, Vec<Row>)> {
     let (states, actions) = (&model.states, &model.actions);
     if actions.is_empty() {
-        return Err(Error::new("the model has no action, so it takes no policy"));
+        return Err(Error::data("the model has no action, so it takes no policy"));
     }
     // A sole state or action may go by that word, unless a variable does.
     let names = |name: String, word: &str, among: &[Variable]| {
@@ -98,7 +98,7 @@ async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Re
         [_, true, true, _] => Ok(Form::Range),
         [true, ..] => Ok(Form::Point),
         [.., true] if state.domain.is_interval() => Ok(Form::Bin),
-        _ => Err(Error::new(format!("{file} has no column for the state `{}`", state.name))
+        _ => Err(Error::data(format!("{file} has no column for the state `{}`", state.name))
             .hint(format!("name one `{0}`, or two `{0}_low` and `{0}_high`", state.name))),
     };
     let forms = states.iter().enumerate().map(form).collect::<Result<Vec<_>>>()?;
@@ -114,7 +114,7 @@ async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Re
             if range[0] > range[1]
                 || forms[at] == Form::Range && state.domain.is_interval() && range[0] == range[1]
             {
-                return Err(sheet.locate(Error::new(format!("the range of `{}` is empty", state.name))));
+                return Err(sheet.locate(Error::data(format!("the range of `{}` is empty", state.name))));
             }
             ranges.push(range);
         }
@@ -123,7 +123,7 @@ async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Re
         }
         rows.push(Row { line: sheet.row(), ranges, action });
         if rows.len() > MAX_CELLS {
-            return Err(Error::new(format!(
+            return Err(Error::too_large(format!(
                 "{file} has more rows than the limit of {}",
                 count(MAX_CELLS as u64)
             )));
@@ -131,7 +131,7 @@ async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Re
         work::spend(500).await;
     }
     if rows.is_empty() {
-        Err(Error::new(format!("{file} has no rows below its header")))
+        Err(Error::data(format!("{file} has no rows below its header")))
     } else {
         Ok((forms, rows))
     }
@@ -160,7 +160,7 @@ fn bins(state: &Variable, form: Form, at: usize, rows: &mut [Row]) -> Result<Axi
         {
             spaced(low, high, pieces)
         }
-        Form::Bin => return Err(Error::new("bins must be numbered from 0 or from 1, with none left out")),
+        Form::Bin => return Err(Error::data("bins must be numbered from 0 or from 1, with none left out")),
         Form::Point if (first - low - (high - last)).abs() <= 0.1 * (high - low) / pieces as f64 => [low]
             .into_iter()
             .chain(marks.windows(2).map(|pair| pair[0].midpoint(pair[1])))
@@ -168,7 +168,7 @@ fn bins(state: &Variable, form: Form, at: usize, rows: &mut [Row]) -> Result<Axi
             .collect(),
         Form::Point => {
             let (name, first, last) = (&state.name, number(first), number(last));
-            return Err(Error::new(format!(
+            return Err(Error::data(format!(
                 "`{name}` runs from {first} to {last}, which may be the middles or the ends of bins"
             ))
             .hint(format!("give each bin as `{name}_low` and `{name}_high`")));
@@ -207,14 +207,14 @@ async fn fill(problem: &Problem, rows: &[Row]) -> Result<Vec<u32>> {
         for &cell in &cells {
             if problem.find_pair(cell, number).is_none() {
                 let action = show_values(&model.actions, action);
-                return Err(Error::new(format!(
+                return Err(Error::data(format!(
                     "row {line} takes {action}, which is not allowed at {}",
                     show(cell)
                 )));
             }
             let (earlier, first) = *chosen[cell].get_or_insert((number, *line));
             if earlier != number {
-                return Err(Error::new(format!(
+                return Err(Error::data(format!(
                     "rows {first} and {line} give different actions at {}",
                     show(cell)
                 )));
@@ -222,8 +222,9 @@ async fn fill(problem: &Problem, rows: &[Row]) -> Result<Vec<u32>> {
         }
         work::spend(100 + 30 * cells.len()).await;
     }
-    let missing =
-        |cell| Error::new(format!("no row gives the action at {}", show(cell))).hint("every state needs one");
+    let missing = |cell| {
+        Error::data(format!("no row gives the action at {}", show(cell))).hint("every state needs one")
+    };
     chosen
         .iter()
         .enumerate()

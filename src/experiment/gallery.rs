@@ -60,7 +60,7 @@ pub fn entries() -> &'static [Entry] {
 
 pub fn find(id: &str) -> Result<&'static Entry> {
     ENTRIES.iter().find(|entry| entry.id == id).ok_or_else(|| {
-        let error = Error::new(format!("the gallery has no model `{id}`"))
+        let error = Error::setting(format!("the gallery has no model `{id}`"))
             .hint("they are under Examples on the page, and `longrun models` lists them");
         error.suggest(id, ENTRIES.iter().map(|entry| entry.id))
     })

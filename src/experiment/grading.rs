@@ -4,10 +4,9 @@ use super::Experiment;
 use super::report::{Body, Outcome};
 use super::run::Feed;
 use crate::Result;
-use crate::grade::{
-    Basis, Certificate, Conditions, Constants, Effort, Optimum, Performance, SamplePath, Subject,
-};
 use crate::grid::Problem;
+use crate::theory::{Certificate, Conditions, Constants};
+use crate::truth::{Basis, Effort, Optimum, Performance, SamplePath, Subject};
 
 impl Experiment {
     pub(super) fn effort(&self) -> Effort {

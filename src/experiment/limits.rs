@@ -54,7 +54,8 @@ impl Experiment {
         }
         if values > MAX_Q_VALUES {
             let (values, limit) = (count(values), count(MAX_Q_VALUES));
-            let error = Error::new(format!("the replicas need {values} Q-values, past the limit of {limit}"));
+            let error =
+                Error::too_large(format!("the replicas need {values} Q-values, past the limit of {limit}"));
             return Err(error.hint(format!(
                 "lower {}`bins` or `levels`",
                 if replicas > LANES { "`replicas`, " } else { "" }
@@ -74,7 +75,7 @@ impl Experiment {
         let series = values.len() as u64 * grid.levels.each().len() as u64;
         let rows = series * grid.bins.each().len() as u64;
         let too_many = |what: String, limit: u64| {
-            let error = Error::new(format!("the sweep has {what}, past the limit of {}", count(limit)));
+            let error = Error::too_large(format!("the sweep has {what}, past the limit of {}", count(limit)));
             Err(error.hint("list fewer or smaller `bins` or `levels`, or fewer values in `over`"))
         };
         if rows > MAX_ROWS as u64 {

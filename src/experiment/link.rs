@@ -62,10 +62,10 @@ impl Link {
             (None, Some(packed)) => Origin::typed(&unpack(packed)?),
             (None, None) => {
                 return Err(
-                    Error::new("the link names no model").hint("it needs `model=case-study` or the like")
+                    Error::link("the link names no model").hint("it needs `model=case-study` or the like")
                 );
             }
-            _ => return Err(Error::new("the link has both `model` and `source`")),
+            _ => return Err(Error::link("the link has both `model` and `source`")),
         };
         let verb = match get("verb").map(Verb::from_text) {
             None => Verb::Solve,
@@ -155,16 +155,16 @@ fn pairs(address: &str) -> Result<Vec<(String, String)>> {
     let mut pairs: Vec<(String, String)> = Vec::new();
     for item in fragment.split('&').filter(|item| !item.is_empty()) {
         let (key, value) = item.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or_else(|| {
-            Error::new(format!("`{}` in the link has no value", shorten(item)))
+            Error::link(format!("`{}` in the link has no value", shorten(item)))
                 .hint("the link may have been cut short")
         })?;
         let value = percent_decode_str(value).decode_utf8();
         let value = value
-            .map_err(|_| Error::new(format!("the value of `{}` in the link is not text", shorten(key))))?;
+            .map_err(|_| Error::link(format!("the value of `{}` in the link is not text", shorten(key))))?;
         if pairs.iter().any(|(known, _)| known == key) {
-            return Err(Error::new(format!("the link gives `{}` twice", shorten(key))));
+            return Err(Error::link(format!("the link gives `{}` twice", shorten(key))));
         } else if pairs.len() > 100 {
-            return Err(Error::new("the link has more keys than there are settings"));
+            return Err(Error::link("the link has more keys than there are settings"));
         }
         pairs.push((key.into(), value.into_owned()));
     }
@@ -193,12 +193,12 @@ fn pack(text: &str) -> String {
 fn unpack(packed: &str) -> Result<String> {
     use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
     let damaged = || {
-        Error::new("the model in this link is damaged")
+        Error::link("the model in this link is damaged")
             .hint("the link may have been cut short; ask for it again, or for the model's file")
     };
     match decompress_to_vec_zlib_with_limit(&BASE64.decode(packed).map_err(|_| damaged())?, MAX_LENGTH) {
         Ok(bytes) => String::from_utf8(bytes).map_err(|_| damaged()),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(Error::new(format!(
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(Error::too_large(format!(
             "the model in this link is longer than the limit of {} bytes",
             count(MAX_LENGTH as u64)
         ))),
@@ -213,5 +213,5 @@ fn shorten(text: &str) -> String {
 pub(super) fn unknown_key(key: &str) -> Error {
     let declared = Settings::default().list().into_iter().chain(View::default().list());
     let known = declared.map(|(declared, ..)| declared.key).chain(FRAME_KEYS);
-    Error::new(format!("`{}` is not a setting", shorten(key))).suggest(&shorten(key), known)
+    Error::link(format!("`{}` is not a setting", shorten(key))).suggest(&shorten(key), known)
 }

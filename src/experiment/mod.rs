@@ -146,11 +146,11 @@ impl Experiment {
     pub fn open_named_file(&self) -> Result<Box<dyn Read + Send>> {
         let name = self.named_file().unwrap_or_default();
         let missing = || {
-            Error::new(format!("this needs the file {name}, which a link cannot carry"))
+            Error::io(format!("this needs the file {name}, which a link cannot carry"))
                 .hint("drop the file on the page")
         };
         let open = self.attachment.as_ref().ok_or_else(missing)?;
-        open().map_err(|error| Error::new(format!("cannot read {name}: {error}")))
+        open().map_err(|error| Error::io(format!("cannot read {name}: {error}")))
     }
 
     /// Supplies the [named file](Self::named_file).

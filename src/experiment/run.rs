@@ -78,7 +78,7 @@ impl Run {
                 Verb::Learn => learn::run(&experiment, &writer).await.map(Body::Learned),
                 Verb::Sweep => sweep::run(&experiment, &writer).await.map(Body::Swept),
                 Verb::Evaluate => evaluate::run(&experiment, &writer).await.map(Body::Evaluated),
-                Verb::Export => Err(Error::new(format!("`{}` has no report", experiment.verb.name()))),
+                Verb::Export => Err(Error::setting(format!("`{}` has no report", experiment.verb.name()))),
             }
         };
         Self { work: Some(Box::pin(work)), feed, heading, fraction: 0.0 }

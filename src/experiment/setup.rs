@@ -9,7 +9,7 @@ use super::{Experiment, Origin, Verb};
 use crate::grid::{Axis, Grid, Problem, Weights};
 use crate::model::{Domain, Model, Variable};
 use crate::quantize::Exploration;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Links, controls and figures all ask for the model, so the last few are kept, and so are their errors.
 pub(super) fn compiled(origin: &Origin, params: &Params) -> Result<Model> {
@@ -58,14 +58,14 @@ impl Experiment {
         let GridSettings { actions: listed, levels, .. } = &self.settings.grid;
         match &model.actions[..] {
             _ if listed.is_empty() => Grid::of_actions(&model.actions, self.first(levels, "levels")?),
-            _ if !levels.0.is_empty() => Err(Error::new("`actions` and `levels` cannot both be given")),
+            _ if !levels.0.is_empty() => Err(Error::setting("`actions` and `levels` cannot both be given")),
             [action] => {
                 let values =
                     listed.split(',').map(|text| action.read(text.trim())).collect::<Result<Vec<_>>>();
                 let values = values.and_then(|values| Domain::Set(values.clone()).check().map(|()| values));
                 Ok(Grid { axes: vec![Axis::Values(values.map_err(|error| about("actions", error))?)] })
             }
-            _ => Err(Error::new(
+            _ => Err(Error::setting(
                 "`actions` lists the values of one action, but the model does not have exactly one",
             )
             .hint("use `levels`")),
@@ -74,9 +74,8 @@ impl Experiment {
 
     fn first<'a>(&self, counts: &'a Counts, key: &str) -> Result<&'a [usize]> {
         if counts.0.len() > 1 && self.verb != Verb::Sweep {
-            return Err(
-                Error::new(format!("`{key}` lists several grids")).hint("give one, or use the verb `sweep`")
-            );
+            return Err(Error::setting(format!("`{key}` lists several grids"))
+                .hint("give one, or use the verb `sweep`"));
         }
         Ok(counts.0.first().map_or(&[], Vec::as_slice))
     }
@@ -166,7 +165,7 @@ pub(super) fn levels(variables: &[Variable], actions: &Grid) -> Vec<usize> {
 }
 
 fn about(key: &str, error: Error) -> Error {
-    error.about(format_args!("in `{key}`"))
+    error.about(format_args!("in `{key}`")).blaming(ErrorKind::Setting)
 }
 
 /// Reads values in the order of the variables, or by their names.
@@ -177,7 +176,7 @@ pub(super) fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Optio
         let (at, value) = match item.split_once('=') {
             Some((name, value)) => {
                 let unknown = || {
-                    Error::new(format!("the model has no state `{}`", name.trim()))
+                    Error::setting(format!("the model has no state `{}`", name.trim()))
                         .suggest(name.trim(), names())
                 };
                 (names().position(|known| known == name.trim()).ok_or_else(unknown)?, value)
@@ -185,7 +184,8 @@ pub(super) fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Optio
             None => (position, item),
         };
         let surplus = || {
-            Error::new("there are more values than states").hint("write decimals with a point, as in `0.3`")
+            Error::setting("there are more values than states")
+                .hint("write decimals with a point, as in `0.3`")
         };
         let variable = variables.get(at).ok_or_else(surplus)?;
         values[at] = Some(variable.read(value.trim())?);

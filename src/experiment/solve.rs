@@ -7,10 +7,10 @@ use super::report::{Body, Iteration, Outcome, Solved};
 use super::run::Feed;
 use crate::extremes::extremes;
 use crate::format::number;
-use crate::grade::{Basis, Estimate, Optimum, Performance, Subject};
 use crate::grid::Problem;
 use crate::quantize::{Quantized, start_distribution};
 use crate::solve::{Method, Options, occupancy, optimise};
+use crate::truth::{Basis, Estimate, Optimum, Performance, Subject};
 use crate::{Error, Result};
 
 pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
@@ -71,7 +71,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     if bracket[1] - bracket[0] > allowance && (paid - average).abs() > allowance {
         let [least, most] = extremes(solution.policy.iter().map(|pair| finite.costs()[*pair as usize].abs()));
         let (name, least, most) = (objective.name(), number(least), number(most));
-        return Err(Error::new(format!(
+        return Err(Error::numerical(format!(
             "the {name} ranges in size from {least} to {most}, so rounding swamps its average"
         ))
         .hint("narrow the states' ranges, or bound it with `clamp`"));

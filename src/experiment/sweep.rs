@@ -8,8 +8,9 @@ use super::settings::Counts;
 use super::solve::theory;
 use super::{Experiment, Verb, learn, setup, solve};
 use crate::format::number;
-use crate::grade::{Basis, Constants, Optimum, Subject, Survey};
 use crate::grid::Grid;
+use crate::theory::Constants;
+use crate::truth::{Basis, Optimum, Subject, Survey};
 use crate::{Error, Result, work};
 
 pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
@@ -23,10 +24,10 @@ pub(super) async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
     let (levels, bins) = (each(&grid.levels), each(&grid.bins));
     let count = values.len() as u64 * levels.len() as u64 * bins.len() as u64;
     if grid.bins.0.is_empty() && grid.over.is_none() && levels.len() == 1 {
-        return Err(Error::new("the model has no real state, so there are no bins to sweep")
+        return Err(Error::setting("the model has no real state, so there are no bins to sweep")
             .hint("sweep a param, as in `over` K=0,10,20"));
     } else if bins.len() > 1 && experiment.model().is_ok_and(|model| experiment.gives_all_edges(&model)) {
-        return Err(Error::new("`edges` fixes the bins, so there are none to sweep")
+        return Err(Error::setting("`edges` fixes the bins, so there are none to sweep")
             .hint("leave out `edges`, or sweep a param with `over`"));
     }
 

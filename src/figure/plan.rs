@@ -46,7 +46,7 @@ pub(crate) fn choose(all: &[Planned], ids: &[&str], others: &[&str]) -> Result<V
     for id in ids.iter().filter(|id| !others.contains(id)) {
         let Some(figure) = all.iter().find(|figure| figure.id == *id) else {
             let known: Vec<&str> = all.iter().map(|figure| figure.id).chain(others.iter().copied()).collect();
-            let error = Error::new(format!("this experiment has no figure `{id}`"));
+            let error = Error::setting(format!("this experiment has no figure `{id}`"));
             return Err(error.hint(format!("it has {}", known.join(", "))));
         };
         if chosen.iter().all(|earlier| earlier.id != *id) {

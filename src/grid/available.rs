@@ -40,7 +40,7 @@ impl Availability {
         self.allow.check(&self.menu, 0..1)?;
         if self.menu.output(0).iter().all(|allowed| *allowed == 0.0) {
             let error =
-                Error::new(format!("no action is allowed at {}", show_values(&self.allow.inputs, state)));
+                Error::fault(format!("no action is allowed at {}", show_values(&self.allow.inputs, state)));
             return Err(error.at(self.allow.dynamics.place(0)).hint("every state needs at least one action"));
         }
         Ok(self.menu.output(0))

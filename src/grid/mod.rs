@@ -40,7 +40,7 @@ impl Problem {
         if size > MAX_PAIRS as u64 {
             let message =
                 format!("states × actions is {}, past the limit of {}", count(size), count(MAX_PAIRS as u64));
-            return Err(Error::new(message).hint("lower `bins` or `levels`"));
+            return Err(Error::too_large(message).hint("lower `bins` or `levels`"));
         }
         Ok(())
     }

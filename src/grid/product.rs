@@ -30,8 +30,9 @@ impl Grid {
     pub fn of_states(states: &[Variable], bins: &[usize]) -> Result<Self> {
         let reals = states.iter().filter(|state| state.domain.is_interval()).count();
         if reals > MAX_REAL_STATES {
-            let error =
-                Error::new(format!("a grid of {reals} real states is past the limit of {MAX_REAL_STATES}"));
+            let error = Error::too_large(format!(
+                "a grid of {reals} real states is past the limit of {MAX_REAL_STATES}"
+            ));
             return Err(error.hint("write a `policy` as a formula and use `evaluate`, which needs no grid"));
         }
         let default = [20, 10, 6, 4][reals.clamp(1, 4) - 1];
@@ -59,14 +60,14 @@ impl Grid {
         let intervals = variables.iter().filter(|variable| variable.domain.is_interval()).count();
         if !counts.is_empty() && intervals == 0 {
             let error =
-                Error::new(format!("`{setting}` is for real intervals, and none of the {what} is one"));
+                Error::setting(format!("`{setting}` is for real intervals, and none of the {what} is one"));
             return Err(error.hint("leave it out: integers and sets are kept exactly"));
         } else if counts.len() > 1 && counts.len() != intervals {
             let message = format!(
                 "`{setting}` gives {} counts, but {intervals} of the {what} are real intervals",
                 counts.len()
             );
-            return Err(Error::new(message).hint(
+            return Err(Error::setting(message).hint(
                 "integers and sets are kept exactly; give one count for each interval, as in `20x10`",
             ));
         }
@@ -79,14 +80,16 @@ impl Grid {
             };
             cells *= size;
             if size.is_infinite() {
-                let error = Error::new(format!(
+                let error = Error::setting(format!(
                     "`{}` has no upper end, so this model can only be simulated",
                     variable.name
                 ));
                 return Err(error.hint("use `evaluate`, or give it an end such as `0..100 clamped`"));
             } else if cells > limit as f64 {
-                let error =
-                    Error::new(format!("this has more {what} than the limit of {}", count(limit as u64)));
+                let error = Error::too_large(format!(
+                    "this has more {what} than the limit of {}",
+                    count(limit as u64)
+                ));
                 return Err(error.hint(format!("lower `{setting}`, or narrow `{}`", variable.name)));
             }
             axes.push(match &variable.domain {
@@ -175,6 +178,16 @@ impl Grid {
     #[must_use]
     pub fn refined(&self, parts: usize) -> Self {
         Self { axes: self.axes.iter().map(|axis| axis.refined(parts)).collect() }
+    }
+
+    /// The same grid with each real state cut afresh into equal bins.
+    #[must_use]
+    pub fn recut(&self, bins: usize) -> Self {
+        let afresh = |axis: &Axis| match axis.edges() {
+            Some(edges) => Axis::uniform(edges[0], edges[axis.count()], bins),
+            None => axis.clone(),
+        };
+        Self { axes: self.axes.iter().map(afresh).collect() }
     }
 
     /// For each cell of another grid of the same variables, the cell of this one that holds its middle.

@@ -41,5 +41,5 @@ pub fn explain(samples: u64, limit: &Limit, feedback: f64) -> Error {
             "its values keep growing, as they do when the shift follows bins that are no longer visited";
         (cause.into(), "use `learner` empirical, or a `step-size` that shrinks")
     };
-    Error::new(format!("the learner diverged within {} samples: {cause}", count(samples))).hint(hint)
+    Error::numerical(format!("the learner diverged within {} samples: {cause}", count(samples))).hint(hint)
 }

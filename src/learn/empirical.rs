@@ -76,8 +76,10 @@ fn check_size(entries: usize, room: usize) -> Result<()> {
         return Ok(());
     }
     let limit = count(MAX_ENTRIES as u64);
-    Err(Error::new(format!("the replicas’ empirical models need more entries than the limit of {limit}"))
-        .hint("lower `replicas`, `bins` or `levels`"))
+    Err(Error::too_large(format!(
+        "the replicas’ empirical models need more entries than the limit of {limit}"
+    ))
+    .hint("lower `replicas`, `bins` or `levels`"))
 }
 
 impl Replica {

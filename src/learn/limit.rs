@@ -87,7 +87,7 @@ impl Limit {
                 .for_each(|(least, probability)| *least = least.min(probability));
             if least.iter().all(|probability| *probability == 0.0) {
                 let error =
-                    Error::new("no bin is reached from every bin and action, so Theorem 19 allows no δ");
+                    Error::setting("no bin is reached from every bin and action, so Theorem 19 allows no δ");
                 return Err(error.hint("give `delta` as a number; 1 converges fastest"));
             }
         }

@@ -70,14 +70,14 @@ impl Kernel {
             None => format!("`{}`", self.quantities[output - self.targets.len()]),
         };
         let mut error = match target {
-            Some(target) if value > MAX_INTEGER && target.domain.ends().1.is_infinite() => {
-                Error::new(format!("{name} has passed the limit of 9e15, above which integers are not exact"))
-                    .at(place)
-            }
+            Some(target) if value > MAX_INTEGER && target.domain.ends().1.is_infinite() => Error::fault(
+                format!("{name} has passed the limit of 9e15, above which integers are not exact"),
+            )
+            .at(place),
             Some(target) if value.is_finite() => {
                 let shown = target.show(value);
                 let error =
-                    Error::new(format!("{name} is {shown}, which is not in {}", target.show_domain()))
+                    Error::fault(format!("{name} is {shown}, which is not in {}", target.show_domain()))
                         .at(place);
                 error.hint(match (target.is_outside(value), self.keyword) {
                     (true, "next") => format!(
@@ -92,7 +92,7 @@ impl Kernel {
             }
             _ => {
                 let unexplained =
-                    || Error::new(format!("{name} is not a number between -1e100 and 1e100")).at(place);
+                    || Error::fault(format!("{name} is not a number between -1e100 and 1e100")).at(place);
                 self.dynamics.blame(output, given).unwrap_or_else(unexplained)
             }
         };

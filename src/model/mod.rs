@@ -136,7 +136,7 @@ impl Model {
     /// From the state and action to the next state, the cost and the reports.
     pub fn transition(&self) -> Result<&Kernel> {
         self.transition.as_ref().ok_or_else(|| {
-            Error::new("the model has no cost and no next state")
+            Error::model("the model has no cost and no next state")
                 .hint(format!("add `cost = …` and `next {} = …`", self.states[0].name))
         })
     }
@@ -155,7 +155,7 @@ impl Model {
     /// action. Its quantities are the cost, the reports, the actions, the observations and whether `allow` holds.
     pub fn under_policy(&self, policy: &str) -> Result<Kernel> {
         self.transition()?;
-        self.tape.as_ref().ok_or_else(|| Error::new("a `policy` needs dynamics written as formulas"))?;
+        self.tape.as_ref().ok_or_else(|| Error::model("a `policy` needs dynamics written as formulas"))?;
         compile::close_loop(self, &self.program, policy)
     }
 

@@ -51,7 +51,7 @@ impl Domain {
             sorted.sort_by(f64::total_cmp);
             sorted.windows(2).any(|pair| pair[0] == pair[1])
         };
-        Err(Error::new(match self {
+        Err(Error::model(match self {
             Self::Set(values) if values.is_empty() => "this set is empty".into(),
             Self::Set(values) if values.len() > MAX_SET => format!(
                 "this set has more values than the limit of {}; index a table with an integer instead",
@@ -170,7 +170,7 @@ impl Variable {
         let label = self.labels.iter().position(|label| label == text).map(|index| index as f64);
         match label.or_else(|| text.replace('−', "-").parse().ok()) {
             Some(value) if self.domain.contains(value) => Ok(self.domain.nearest(value)),
-            _ => Err(Error::new(format!(
+            _ => Err(Error::setting(format!(
                 "`{}` is in {}, so it cannot be `{text}`",
                 self.name,
                 self.show_domain()

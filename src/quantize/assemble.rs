@@ -1,9 +1,9 @@
 //! Puts integrated rows together into a finite model.
 
-use super::integrate::{Integral, Kinds, Scope};
 use super::{MAX_ENTRIES, Patch, Patches, Pole, Quantized, Task};
 use crate::extremes::extremes;
 use crate::format::count;
+use crate::integrate::{Integral, Kinds, Scope};
 use crate::solve::{FiniteModel, StoredRow};
 use crate::{Error, Result};
 
@@ -148,7 +148,7 @@ pub fn check_size(entries: usize, rows_done: usize, rows: usize) -> Result<()> {
             "the finite model needs more transitions than the limit of {}",
             count(MAX_ENTRIES as u64)
         );
-        return Err(Error::new(message).hint("lower `bins` or `levels`, or narrow the states' ranges"));
+        return Err(Error::too_large(message).hint("lower `bins` or `levels`, or narrow the states' ranges"));
     }
     Ok(())
 }

@@ -3,11 +3,10 @@
 mod assemble;
 mod exploration;
 mod factored;
-mod integrate;
 
+use crate::integrate::{Patch, Patches, Task};
 pub use exploration::Exploration;
 use factored::Factored;
-pub use integrate::{Patch, Patches, Task};
 
 use crate::Result;
 use crate::grid::{Grid, Problem, Weights};

@@ -59,19 +59,19 @@ impl Header {
         }
         let Some((separator, row, cells)) = best else {
             if head.trim_ascii().is_empty() {
-                return Err(Error::new(format!("{file} has no rows")));
+                return Err(Error::data(format!("{file} has no rows")));
             }
             let wanted = required().map(Column::show).collect::<Vec<_>>().join(", ");
-            return Err(Error::new(format!("{file} has no header with the columns {wanted}"))
+            return Err(Error::data(format!("{file} has no header with the columns {wanted}"))
                 .hint("save it as CSV in UTF-8, with a row of column names above the data"));
         };
         let place = |column: &Column| match &places(column, columns, &cells)[..] {
             [] if column.required => {
                 let there: Vec<String> = cells.iter().take(12).map(|cell| excerpt(cell)).collect();
-                Err(Error::new(format!("{file}, row {row}: the header has no column {}", column.show()))
+                Err(Error::data(format!("{file}, row {row}: the header has no column {}", column.show()))
                     .hint(format!("its columns are `{}`", there.join("`, `"))))
             }
-            [first, second, ..] => Err(Error::new(format!(
+            [first, second, ..] => Err(Error::data(format!(
                 "{file}, row {row}: columns {} and {} could both be {}",
                 first.position + 1,
                 second.position + 1,

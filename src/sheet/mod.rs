@@ -25,7 +25,7 @@ use lines::Lines;
 use number::Notation;
 
 use crate::model::Variable;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The header must lie within so many bytes of the start, and no row may be much longer.
 const HEAD_BYTES: u64 = 1 << 18;
@@ -48,7 +48,7 @@ impl Sheet {
     pub fn open(name: &str, bytes: Bytes, columns: &[Column]) -> Result<Self> {
         let (mut lines, mut head) = (Lines::new(bytes), Vec::new());
         let read = (&mut lines).take(HEAD_BYTES).read_to_end(&mut head);
-        read.map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
+        read.map_err(|error| Error::io(format!("cannot read {name}: {error}")))?;
         let whole_lines = &head[..head.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1)];
         if whole_lines.is_empty() && !head.is_empty() {
             return Err(too_long(name, 1));
@@ -87,11 +87,11 @@ impl Sheet {
             }
             let (cells, named) = (self.record.len(), self.header.width);
             if cells > *self.width.get_or_insert(cells.max(named)) || (named..cells).any(is_filled) {
-                let error = Error::new(format!("there are {cells} cells, but the header has {named}"));
+                let error = Error::data(format!("there are {cells} cells, but the header has {named}"));
                 return Err(self.locate(error.hint("a cell that contains the separator needs quotes")));
             }
             if self.has_swallowed_rows() {
-                let error = Error::new("a quote that opens in an earlier row is still open, and hides rows");
+                let error = Error::data("a quote that opens in an earlier row is still open, and hides rows");
                 return Err(self.locate(error.hint("close the quote, or remove it")));
             }
             return Ok(true);
@@ -137,14 +137,14 @@ impl Sheet {
 
     /// Adds the file and the current row to an error.
     pub fn locate(&self, error: Error) -> Error {
-        error.about(format_args!("{}, row {}", self.name, self.row()))
+        error.about(format_args!("{}, row {}", self.name, self.row())).blaming(ErrorKind::Data)
     }
 
     fn read(&mut self) -> Result<bool> {
         let row = self.row() + 1;
         self.reader.get_mut().set_limit(HEAD_BYTES);
         match self.reader.read_byte_record(&mut self.record) {
-            Err(error) => Err(Error::new(format!("cannot read {}: {error}", self.name))),
+            Err(error) => Err(Error::io(format!("cannot read {}: {error}", self.name))),
             Ok(_) if self.reader.get_ref().limit() == 0 => Err(too_long(&self.name, row)),
             Ok(more) => Ok(more),
         }
@@ -160,8 +160,11 @@ impl Sheet {
 }
 
 fn too_long(name: &str, row: u64) -> Error {
-    Error::new(format!("{name}, row {row}: the row is longer than the limit of {} KB", HEAD_BYTES / 1024))
-        .hint("look for a quote that is never closed")
+    Error::too_large(format!(
+        "{name}, row {row}: the row is longer than the limit of {} KB",
+        HEAD_BYTES / 1024
+    ))
+    .hint("look for a quote that is never closed")
 }
 
 fn reader<R: Read>(separator: u8, bytes: R) -> csv::Reader<R> {

@@ -44,14 +44,16 @@ impl Notation {
         Err(match (parse(text, '.'), parse(text, ','), self.mark) {
             (Some(point), Some(comma), _) if point == comma => return Ok(point),
             (Some(point), Some(comma), _) => {
-                Error::new(format!("is `{shown}`, which could be {point} or {comma}"))
+                Error::data(format!("is `{shown}`, which could be {point} or {comma}"))
                     .hint("save the file without thousands separators, or give one number a fourth decimal")
             }
-            _ if text.is_empty() => Error::new("is empty"),
-            (None, None, _) | (.., None) => Error::new(format!("is `{shown}`, which is not a finite number")),
+            _ if text.is_empty() => Error::data("is empty"),
+            (None, None, _) | (.., None) => {
+                Error::data(format!("is `{shown}`, which is not a finite number"))
+            }
             (.., Some((mark, first))) => {
                 let mark = if mark == '.' { "point" } else { "comma" };
-                Error::new(format!("is `{shown}`, but row {first} has a decimal {mark}"))
+                Error::data(format!("is `{shown}`, but row {first} has a decimal {mark}"))
                     .hint("use one decimal mark throughout")
             }
         })

@@ -9,7 +9,9 @@ use crate::{Error, Result, work};
 /// values, up to a constant that its average fixes. So a discount near 1 costs no accuracy.
 pub async fn discounted(model: &FiniteModel, discount: f64) -> Result<Vec<f64>> {
     if !(0.0..1.0).contains(&discount) {
-        return Err(Error::new(format!("the discount must be at least 0 and less than 1, not {discount}")));
+        return Err(Error::setting(format!(
+            "the discount must be at least 0 and less than 1, not {discount}"
+        )));
     }
     model.check()?;
     if discount == 0.0 {

@@ -42,7 +42,7 @@ impl FiniteModel {
             for (action, (cost, row)) in actions.iter().enumerate() {
                 let total: f64 = row.iter().sum();
                 let fault =
-                    |fault: String| Err(Error::new(format!("state {state}, action {action}: {fault}")));
+                    |fault: String| Err(Error::model(format!("state {state}, action {action}: {fault}")));
                 if row.len() != count {
                     return fault(format!("{} probabilities are given for {count} states", row.len()));
                 } else if let Some(bad) = row.iter().find(|p| p.is_nan() || **p < 0.0) {
@@ -166,15 +166,15 @@ impl FiniteModel {
     /// Refuses a model without states, a state without actions, and a cost that is not finite.
     pub(super) fn check(&self) -> Result<()> {
         if self.widths.is_empty() {
-            return Err(Error::new("the model has no states"));
+            return Err(Error::model("the model has no states"));
         }
         for state in 0..self.state_count() {
             if state + 1 >= self.first_pair.len() || self.pairs(state).is_empty() {
-                return Err(Error::new(format!("state {state} has no action")));
+                return Err(Error::model(format!("state {state} has no action")));
             }
             if let Some(pair) = self.pairs(state).find(|&pair| !self.costs[pair].is_finite()) {
                 let (action, cost) = (self.action(pair), self.costs[pair]);
-                return Err(Error::new(format!("state {state}, action {action}: the cost is {cost}")));
+                return Err(Error::model(format!("state {state}, action {action}: the cost is {cost}")));
             }
         }
         Ok(())

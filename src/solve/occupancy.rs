@@ -16,11 +16,11 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
     if policy.len() != states
         || (0..states).any(|state| !model.pairs(state).contains(&(policy[state] as usize)))
     {
-        return Err(Error::new("the policy must choose, for each state, one of that state's pairs"));
+        return Err(Error::setting("the policy must choose, for each state, one of that state's pairs"));
     }
     let total: f64 = start.iter().sum();
     if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > 1e-5 {
-        return Err(Error::new("the start must give each state a probability, and these must sum to 1"));
+        return Err(Error::setting("the start must give each state a probability, and these must sum to 1"));
     }
     let (chain, tree, mut race) = (Chain::new(model, policy), Tree::new(model), Race::default());
     let mut mass: Vec<f64> = start.iter().map(|mass| mass / total).collect();

@@ -44,7 +44,7 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
         .guess
         .is_some_and(|guess| guess.len() != states || !guess.iter().all(|value| value.is_finite()))
     {
-        return Err(Error::new("the guess must give each state a finite relative value"));
+        return Err(Error::setting("the guess must give each state a finite relative value"));
     }
     // Where nothing costs anything, no scale could say when a guess has decayed enough.
     let guess = options.guess.filter(|_| model.costs().iter().any(|&cost| cost != 0.0));

@@ -36,7 +36,7 @@ pub async fn policy_iteration(
             evaluation.values.iter().map(|value| value.high).chain(evaluation.errors.iter().copied());
         if !numbers.all(|number| (4.0 * number).is_finite()) {
             return Err(
-                Error::new("the relative values are too large to compute").hint("scale the costs down")
+                Error::numerical("the relative values are too large to compute").hint("scale the costs down")
             );
         }
         if model.is_chain() {
@@ -71,7 +71,7 @@ pub async fn policy_iteration(
             caution *= 2.0;
         }
     }
-    Err(Error::new(format!("policy iteration reached its limit of {most} policies without settling")))
+    Err(Error::numerical(format!("policy iteration reached its limit of {most} policies without settling")))
 }
 
 fn conclude(
@@ -92,7 +92,7 @@ fn conclude(
     // If the policy costs nothing at all, only the other actions give a scale.
     let widest = WIDEST * if largest > 0.0 { largest } else { magnitude(model.costs().iter().copied()) };
     if let Some([low, high]) = brackets.iter().find(|[low, high]| high - low > widest) {
-        return Err(Error::new(format!(
+        return Err(Error::numerical(format!(
             "the optimal average lies between {low} and {high}, and rounding keeps that bracket from closing: \
              some states are left too rarely to compare their actions"
         ))

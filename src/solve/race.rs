@@ -70,7 +70,7 @@ impl Race {
             << (self.failures / 2 * 2);
         let allowance = if eliminates && self.has_insisted { allowance.max(GENEROUS) } else { allowance };
         if allowance > 4 * MOST_WORK && self.failures >= 2 {
-            return Err(Error::new(format!(
+            return Err(Error::numerical(format!(
                 "the solver reached its limit of work on a chain of {} states, which mixes too slowly to \
                  iterate and is too interconnected to eliminate",
                 chain.state_count()
@@ -101,7 +101,7 @@ impl Race {
 }
 
 pub fn underflow() -> Error {
-    Error::new(
+    Error::numerical(
         "some states are left so rarely (less than once in 1e130 steps) that the long run cannot be computed",
     )
     .hint("add a small chance of a reset, or more noise")

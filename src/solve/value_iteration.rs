@@ -29,7 +29,7 @@ pub async fn value_iteration(sweeps: &mut Sweeps<'_>, progress: &mut Progress) -
         sweep(sweeps, progress).await;
     }
     let [low, high] = sweeps.bracket();
-    Err(Error::new(format!(
+    Err(Error::numerical(format!(
         "value iteration reached its limit of {most} sweeps with the average between {low} and {high}"
     ))
     .hint("use policy iteration"))

@@ -100,7 +100,7 @@ pub fn chosen_controls(link: &Link) -> Result<Vec<Control>> {
             None if Settings::default().list().iter().any(|(declared, ..)| declared.key == name) => {}
             None => {
                 let known: Vec<String> = all.iter().map(name_of).collect();
-                let error = Error::new(format!("this experiment has no control `{name}`"));
+                let error = Error::setting(format!("this experiment has no control `{name}`"));
                 return Err(error.hint(format!("it has {}", known.join(", "))));
             }
         }

@@ -35,7 +35,7 @@ fn plain(value: &impl Serialize) -> JsValue {
 }
 
 fn decode(report: &[u8]) -> Result<Report> {
-    postcard::from_bytes(report).map_err(|error| Error::new(format!("a result could not be read: {error}")))
+    postcard::from_bytes(report).map_err(|error| Error::data(format!("a result could not be read: {error}")))
 }
 
 fn theme(dark: bool) -> &'static Theme {

@@ -138,7 +138,7 @@ fn pairs(changes: &Object) -> Result<Vec<(String, String)>> {
         let number = value.as_f64().or(value.as_bool().map(f64::from)).map(|number| number.to_string());
         match value.as_string().or(number).or(value.is_undefined().then(String::new)) {
             Some(text) => Ok((key, text)),
-            None => Err(Error::new(format!("`{key}` takes a string, a number or a boolean"))),
+            None => Err(Error::setting(format!("`{key}` takes a string, a number or a boolean"))),
         }
     };
     Object::entries(changes).iter().map(pair).collect()

@@ -78,23 +78,24 @@ impl Experiment {
             |name: &&String| is_formula(model, name) || is_file(name) || maker(model, name).is_some();
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
             let choices = model.policies.iter().map(String::as_str).chain(["solve", "learn"]);
-            return Err(Error::new(format!("the model has no policy `{name}`"))
+            return Err(Error::setting(format!("the model has no policy `{name}`"))
                 .hint(format!(
                     "`policy` takes {} or FILE.csv",
                     choices.clone().collect::<Vec<_>>().join(", ")
                 ))
                 .suggest(name, choices));
         } else if names.iter().filter(|name| is_file(name)).count() + usize::from(reads_log) > 1 {
-            return Err(Error::new("the policies need more than one file").hint("evaluate one at a time"));
+            return Err(Error::setting("the policies need more than one file").hint("evaluate one at a time"));
         } else if names.len() > MAX_POLICIES {
-            let error = Error::new(format!("there are more policies than the limit of {MAX_POLICIES}"));
+            let error = Error::too_large(format!("there are more policies than the limit of {MAX_POLICIES}"));
             return Err(error.hint("name fewer in `policy`"));
         }
         match model.states.iter().find(|state| is_unbounded(state)) {
-            Some(state) if !names.iter().all(|name| is_formula(model, name)) => {
-                Err(Error::new(format!("`{}` has no upper end, so a policy must be a formula", state.name))
-                    .hint("add a line `policy u = …` for each action `u`"))
-            }
+            Some(state) if !names.iter().all(|name| is_formula(model, name)) => Err(Error::setting(format!(
+                "`{}` has no upper end, so a policy must be a formula",
+                state.name
+            ))
+            .hint("add a line `policy u = …` for each action `u`")),
             _ => Ok(()),
         }
     }

@@ -11,11 +11,11 @@ use super::report::{Body, Learned, Outcome};
 use super::run::Feed;
 use super::settings::Value;
 use crate::format::count;
-use crate::grade::Certificate;
 use crate::grid::Problem;
 use crate::learn::{Coverage, Training};
 use crate::model::LANES;
 use crate::simulate::Streams;
+use crate::theory::Certificate;
 use crate::{Error, Result, work};
 
 /// After this many checkpoints there is a curve to show, and a cold browser should not wait for a whole slice.
@@ -80,7 +80,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
         }
     }
     if training.counts.iter().all(|count| *count == 0.0) {
-        let error = Error::new(format!("no replica returned to a state within {} steps", count(steps)));
+        let error = Error::numerical(format!("no replica returned to a state within {} steps", count(steps)));
         return Err(error.hint("raise `steps`, or lower `bins`"));
     }
     Ok(so_far(&training))

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::experiment::settings::{LearnerName, Value};
 use crate::format::count;
-use crate::grade::{Optimum, Subject};
 use crate::grid::{Problem, Weights};
 use crate::learn::Limit;
 use crate::learn::log::{self, Reader, Summary};
 use crate::quantize::Exploration;
 use crate::simulate::{Paths, Relayed, Source, StepTable, Streams, Sweeps, Tabulated};
+use crate::truth::{Optimum, Subject};
 use crate::{Error, Experiment, Result};
 
 /// Opens the source of so many replicas.
@@ -30,8 +30,10 @@ impl Samples {
         let name = experiment.settings.learning.learner.unwrap_or_default();
         match experiment.named_file() {
             Some(_) if name.is_synchronous() || name == LearnerName::Online => {
-                let error =
-                    Error::new(format!("`{}` chooses its own samples, so it cannot use a log", name.write()));
+                let error = Error::setting(format!(
+                    "`{}` chooses its own samples, so it cannot use a log",
+                    name.write()
+                ));
                 Err(error.hint("use `learner` empirical"))
             }
             Some(_) => Self::logged(experiment, problem).await,
@@ -49,7 +51,7 @@ impl Samples {
                 "one synchronous sweep takes {} steps, one for each bin and action",
                 count(pairs as u64)
             );
-            return Err(Error::new(message).hint("raise `steps`"));
+            return Err(Error::setting(message).hint("raise `steps`"));
         }
         let weights = Arc::new(experiment.weights(problem).await?);
         let limit = Limit::new(problem, &weights, evenly(problem)).await?;
@@ -80,7 +82,7 @@ impl Samples {
         limit.q_values.fill(f64::NAN);
         if !problem.model.is_finite() {
             let unknown = || {
-                Error::new("`online` is measured against the optimum, which needs finer grids than this `effort` reaches")
+                Error::setting("`online` is measured against the optimum, which needs finer grids than this `effort` reaches")
                     .hint("raise `effort`, or choose another `learner`")
             };
             let optimum = Optimum::of(problem, Subject::Optimum, experiment.effort(), &|_| ()).await?;
@@ -115,7 +117,7 @@ pub fn adopt_objective(experiment: &Experiment, problem: &mut Problem) -> Result
     let (logged, modelled) = (reader(experiment, problem)?.reading.objective, problem.model.objective);
     if logged != modelled && problem.model.transition().is_ok() {
         let (logged, modelled) = (logged.name(), modelled.name());
-        return Err(Error::new(format!("{name} has a column `{logged}`, but the model has a `{modelled}`"))
+        return Err(Error::data(format!("{name} has a column `{logged}`, but the model has a `{modelled}`"))
             .hint("use the same one in both, or keep only the model’s `state` and `action` lines"));
     }
     problem.model.objective = logged;

@@ -10,11 +10,10 @@ use serde_json::Value;
 use super::{Headline, Object, Report, put};
 use crate::extremes::extremes;
 use crate::format::{estimate, number, significant};
-use crate::grade::{
-    Basis, Certificate, Conditions, Constant, Constants, Estimate, Optimum, Performance, SamplePath,
-};
 use crate::grid::{Axis, Grid, Problem};
 use crate::model::{Objective, Variable};
+use crate::theory::{Certificate, Conditions, Constant, Constants};
+use crate::truth::{Basis, Estimate, Optimum, Performance, SamplePath};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {

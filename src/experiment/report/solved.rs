@@ -6,7 +6,8 @@ use super::outcome::assumptions::bounds_json;
 use super::outcome::{named, range};
 use super::{Findings, Headline, Object, Outcome, Report, Table, put};
 use crate::format::{estimate, significant};
-use crate::grade::{Basis, Bounds, Estimate, Gap};
+use crate::theory::{Bounds, Gap};
+use crate::truth::{Basis, Estimate};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Solved {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::outcome::one_or_many;
 use super::{Cell, Findings, Headline, Learned, Object, Outcome, Report, Solved, Table, put};
 use crate::format::{estimate, significant};
-use crate::grade::Gap;
+use crate::theory::Gap;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Swept {

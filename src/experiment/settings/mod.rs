@@ -102,7 +102,7 @@ pub trait Group: Clone {
 
 /// The error for a value that a key does not take.
 pub(super) fn refused(key: &str, text: &str, wanted: &str) -> Error {
-    Error::new(format!("`{key}` cannot be `{}`", excerpt(text, 60))).hint(format!("it takes {wanted}"))
+    Error::setting(format!("`{key}` cannot be `{}`", excerpt(text, 60))).hint(format!("it takes {wanted}"))
 }
 
 /// Everything but the verb and the model that can affect a number.

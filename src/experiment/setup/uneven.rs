@@ -5,9 +5,9 @@ use crate::experiment::Experiment;
 use crate::experiment::settings::value::finite;
 use crate::experiment::settings::{Spacing, Weighting};
 use crate::format::number;
-use crate::grade::{Survey, means};
 use crate::grid::{Axis, FineWeights, Grid, Problem, Weights};
 use crate::model::{Model, Variable, show_values};
+use crate::truth::{Survey, means};
 use crate::{Error, Result};
 
 /// About how many cells a density is evaluated on.
@@ -57,7 +57,7 @@ impl Experiment {
     pub(super) async fn density(&self, problem: &Problem) -> Result<Weights> {
         let formula = self.settings.grid.density.replace(['\n', '\r'], " ");
         if self.settings.grid.weights != Weighting::Uniform {
-            return Err(Error::new("`density` and `weights` cannot both be given"));
+            return Err(Error::setting("`density` and `weights` cannot both be given"));
         }
         let text = format!("{}\nreport {DENSITY} = {formula}", self.origin.text());
         let model = Model::with_params(&text, &self.settings.grid.set.0)?;
@@ -77,7 +77,7 @@ impl Experiment {
         let place = |grid: &Grid, cell: usize| show_values(&problem.model.states, &grid.centre(cell));
         if let Some(pair) = heights.iter().position(|height| *height < 0.0) {
             let place = place(&grid, fine.pair(pair).0);
-            return Err(Error::new(format!(
+            return Err(Error::setting(format!(
                 "it is {} at {place}, but cannot be negative",
                 number(heights[pair])
             )));
@@ -88,7 +88,7 @@ impl Experiment {
         }
         if let Some(cell) = is_weighted.iter().position(|is_weighted| !is_weighted) {
             let error =
-                Error::new(format!("it is 0 all over the bin around {}", place(&problem.states, cell)));
+                Error::setting(format!("it is 0 all over the bin around {}", place(&problem.states, cell)));
             return Err(error.hint("every bin needs some weight"));
         }
         // The fine cells of one bin are equally large, so their masses are as their heights.
@@ -105,27 +105,28 @@ fn read_edges(text: &str, states: &[Variable]) -> Result<Vec<Option<Axis>>> {
     let reals = || states.iter().enumerate().filter(|(_, state)| state.domain.is_interval());
     for item in text.split(';').filter(|item| !item.trim().is_empty()) {
         let ((at, state), list) = match (item.split_once('='), &reals().collect::<Vec<_>>()[..]) {
-            (_, []) => return Err(Error::new("the model has no real state to cut")),
+            (_, []) => return Err(Error::setting("the model has no real state to cut")),
             (Some((name, list)), _) => {
                 let unknown = || {
-                    let error = Error::new(format!("the model has no real state `{}`", name.trim()));
+                    let error = Error::setting(format!("the model has no real state `{}`", name.trim()));
                     error.suggest(name.trim(), reals().map(|(_, state)| state.name.as_str()))
                 };
                 (reals().find(|(_, state)| state.name == name.trim()).ok_or_else(unknown)?, list)
             }
             (None, &[only]) => (only, item),
             (None, [(_, first), ..]) => {
-                let error = Error::new("the model has several real states");
+                let error = Error::setting("the model has several real states");
                 return Err(error.hint(format!("name each, as in `{}=0.2,0.5;…`", first.name)));
             }
         };
         let (low, high) = state.domain.ends();
-        let read =
-            |text: &str| finite(text).ok_or_else(|| Error::new(format!("`{}` is not a number", text.trim())));
+        let read = |text: &str| {
+            finite(text).ok_or_else(|| Error::setting(format!("`{}` is not a number", text.trim())))
+        };
         let mut edges = list.split(',').map(read).collect::<Result<Vec<_>>>()?;
         if let Some(outside) = edges.iter().find(|edge| !(low..=high).contains(edge)) {
             let domain = state.show_domain();
-            return Err(Error::new(format!(
+            return Err(Error::setting(format!(
                 "`{}` is in {domain}, so {} cannot be an edge",
                 state.name,
                 number(*outside)
@@ -135,10 +136,10 @@ fn read_edges(text: &str, states: &[Variable]) -> Result<Vec<Option<Axis>>> {
         edges.splice(0..0, (edges[0] > low).then_some(low));
         edges.extend((edges[edges.len() - 1] < high).then_some(high));
         if edges.windows(2).any(|ends| ends[1] - ends[0] < 1e-7 * (high - low)) {
-            return Err(Error::new("they must rise, each by at least 1e-7 of the range"));
+            return Err(Error::setting("they must rise, each by at least 1e-7 of the range"));
         } else if axes[at].replace(Axis::Bins { edges, is_uniform: false }).is_some() {
             return Err(
-                Error::new(format!("`{}` is given twice", state.name)).hint("separate edges with commas")
+                Error::setting(format!("`{}` is given twice", state.name)).hint("separate edges with commas")
             );
         }
     }

@@ -3,8 +3,8 @@
 use crate::Result;
 use crate::experiment::Experiment;
 use crate::experiment::report::Solved;
-use crate::grade::{Bounds, Constants, Gap, Losses};
 use crate::grid::Problem;
+use crate::theory::{Bounds, Constants, Gap, Losses};
 
 /// The constants of a model with `assume` lines. Even an ungraded run compares those with the model, since a false
 /// one would give a false bound.

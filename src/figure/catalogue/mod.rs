@@ -20,10 +20,10 @@ mod view;
 use super::{Axis, Chart, ChartOptions, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
 use crate::experiment::report::{Body, Learned, Outcome};
 use crate::experiment::settings::LearnerName;
-use crate::grade::Estimate;
 use crate::grid::Grid;
 use crate::learn::{Band, Checkpoint};
 use crate::model::Model;
+use crate::truth::Estimate;
 use crate::{Experiment, Report, Result, Verb};
 
 /// All figures, in the order shown.

@@ -6,8 +6,8 @@ use crate::Experiment;
 use crate::experiment::report::{Outcome, Row};
 use crate::experiment::settings::{LearnerName, Spacing};
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
-use crate::grade::Gap;
 use crate::grid::Grid;
+use crate::theory::Gap;
 
 pub const FIGURE: Figure = Figure { id: "regret", plan, chart };
 

@@ -5,8 +5,8 @@ use super::{Figure, Sources, Subject, as_pinned, learned};
 use crate::Report;
 use crate::experiment::report::Body;
 use crate::figure::{Axis, Chart, Mark, Planned, Shape};
-use crate::grade::Basis;
 use crate::grid::Grid;
+use crate::truth::Basis;
 
 pub const FIGURE: Figure = Figure { id: "stationary", plan, chart };
 

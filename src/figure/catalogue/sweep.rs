@@ -6,7 +6,7 @@ use super::{Figure, Sources, Subject, as_pinned, estimated, legend};
 use crate::Verb;
 use crate::experiment::report::{Found, Row, Swept};
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
-use crate::grade::Basis;
+use crate::truth::Basis;
 
 pub const OVER_PARAMETER: Figure =
     Figure { id: "parameter", plan: plan_parameter, chart: |sources| chart(sources, Along::Parameter) };

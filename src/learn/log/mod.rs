@@ -77,7 +77,7 @@ fn check_size(entries: usize) -> Result<()> {
         return Ok(());
     }
     let limit = count(MAX_ENTRIES as u64);
-    Err(Error::new(format!("the log’s empirical model needs more entries than the limit of {limit}"))
+    Err(Error::too_large(format!("the log’s empirical model needs more entries than the limit of {limit}"))
         .hint("lower `bins` or `levels`"))
 }
 

@@ -95,10 +95,10 @@ impl Reader {
     pub fn too_short(&self) -> Error {
         let Reading { rows, transitions, .. } = self.reading;
         if rows == 0 {
-            return Error::new(format!("{} has no rows below its header", self.name));
+            return Error::data(format!("{} has no rows below its header", self.name));
         }
         let (name, rows, steps) = (&self.name, count(rows), count(transitions));
-        Error::new(format!(
+        Error::data(format!(
             "{name} never returns to a state: it has {rows} rows, and {steps} steps between them"
         ))
         .hint("give a longer log or fewer `bins`, with the rows of each episode together and in order")
@@ -109,7 +109,7 @@ impl Reader {
         let (states, payoff) = (self.problem.model.states.len(), self.values.len());
         let episode = self.sheet.text(payoff + 1);
         if episode.is_empty() && self.sheet.found(payoff + 1).is_some() {
-            return Err(self.sheet.locate(Error::new("`episode` is empty").hint("fill it in on every row")));
+            return Err(self.sheet.locate(Error::data("`episode` is empty").hint("fill it in on every row")));
         } else if self.reading.rows == 0 || episode != self.episode {
             (self.episode, self.pending) = (episode.into_owned(), Pending::Nothing);
             self.reading.episodes += 1;
@@ -129,7 +129,7 @@ impl Reader {
             }
             Pending::End { row } => {
                 let (name, payoff) = (&self.name, self.reading.objective.name());
-                Err(Error::new(format!("{name}, row {row}: `{payoff}` is empty, but the episode goes on"))
+                Err(Error::data(format!("{name}, row {row}: `{payoff}` is empty, but the episode goes on"))
                     .hint("only the last row of an episode may have nothing but a state"))
             }
         }
@@ -148,7 +148,7 @@ impl Reader {
         let cost = reading.objective.signed(sheet.number(values.len())?);
         if cost.abs() > MAX_QUANTITY {
             let error =
-                Error::new(format!("`{}` is past the limit of ±{MAX_QUANTITY:e}", reading.objective.name()));
+                Error::data(format!("`{}` is past the limit of ±{MAX_QUANTITY:e}", reading.objective.name()));
             return Err(sheet.locate(error));
         } else if !is_listed {
             reading.skipped += 1;
@@ -161,7 +161,7 @@ impl Reader {
         let forbidden = || {
             let [state, action] = [(&model.states, 0), (&model.actions, states)]
                 .map(|(variables, first)| show_values(variables, &values[first..]));
-            sheet.locate(Error::new(format!("the model does not allow {action} at {state}")))
+            sheet.locate(Error::data(format!("the model does not allow {action} at {state}")))
         };
         Ok(Pending::Step { pair: problem.find_pair(cell, action).ok_or_else(forbidden)?, cost })
     }
@@ -188,7 +188,7 @@ impl Source for Reader {
             self.block.push(step);
         }
         if self.block.is_empty() {
-            return Err(Error::new(format!("{} became shorter while it was read", self.name)));
+            return Err(Error::io(format!("{} became shorter while it was read", self.name)));
         }
         Ok(&self.block)
     }

@@ -107,7 +107,7 @@ impl<'a> Lowerer<'a> {
             (Some(Binding::Formula(formula)), Some((name, _)))
                 if matches!(formula.kind, ExprKind::List(_) | ExprKind::Row(_)) =>
             {
-                return Err(Error::new(format!("`{name}` is a table, and cannot be set to a number")));
+                return Err(Error::setting(format!("`{name}` is a table, and cannot be set to a number")));
             }
             (_, Some((_, value))) => Value::Number(self.graph.constant(*value)),
             (Some(Binding::Input(input)), _) => Value::Number(self.graph.input(input)),

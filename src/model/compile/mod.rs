@@ -36,7 +36,7 @@ pub fn compile(program: &Arc<Program>) -> Result<Model> {
         lowerer.declared(position)?;
     }
     if states.is_empty() {
-        return Err(Error::new("the model has no state").hint("declare one, as in `state x in [0, 1]`"));
+        return Err(Error::model("the model has no state").hint("declare one, as in `state x in [0, 1]`"));
     }
 
     let pairs = [&states[..], &actions].concat();
@@ -140,7 +140,7 @@ fn rules<'a>(program: &'a Program, keyword: Keyword, policy: Option<&str>) -> Re
     let rule_for = |(_, action): (usize, &Statement)| {
         given.iter().copied().find(|rule| rule.name.text == action.name.text).ok_or_else(|| {
             let place = given.first().map(|rule| program.source.place(rule.name.span));
-            Error::new(format!("this rule does not set the action `{}`", action.name.text))
+            Error::model(format!("this rule does not set the action `{}`", action.name.text))
                 .at(place)
                 .hint("give each action a line")
         })
@@ -174,7 +174,8 @@ impl Lowerer<'_> {
 
     /// The cost, then the reports. A reward is a negative cost, so that everything downstream minimises.
     fn quantities(&mut self) -> Result<Outputs> {
-        let missing = || Error::new("the model has no cost or reward").hint("add `cost = …` or `reward = …`");
+        let missing =
+            || Error::model("the model has no cost or reward").hint("add `cost = …` or `reward = …`");
         let (_, objective) = self.program.each(&[Cost, Reward]).next().ok_or_else(missing)?;
         let reports = self.program.each(&[Report]).map(|(_, report)| report);
         let mut outputs = self.outputs(&[objective].into_iter().chain(reports).collect::<Vec<_>>())?;

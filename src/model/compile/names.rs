@@ -41,7 +41,7 @@ impl Program {
                 } else {
                     format!("it has {}", known.join(", "))
                 };
-                return Err(Error::new(format!("the model has no param `{name}`"))
+                return Err(Error::setting(format!("the model has no param `{name}`"))
                     .hint(hint)
                     .suggest(name, known));
             }

@@ -95,7 +95,7 @@ impl Family {
                 weights.iter_mut().for_each(|weight| *weight /= sum);
                 Law::Discrete(D::Categorical(weights))
             }
-            _ => return Err(Error::new(format!("{self:?} does not take {} parameters", parameters.len()))),
+            _ => return Err(Error::model(format!("{self:?} does not take {} parameters", parameters.len()))),
         })
     }
 
@@ -141,7 +141,7 @@ impl Law {
 }
 
 fn require(holds: bool, rule: &str, value: f64) -> Result<f64> {
-    if holds { Ok(value) } else { Err(Error::new(format!("{rule}, but is {}", number(value)))) }
+    if holds { Ok(value) } else { Err(Error::model(format!("{rule}, but is {}", number(value)))) }
 }
 
 fn probability(p: f64) -> Result<f64> {

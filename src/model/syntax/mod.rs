@@ -57,7 +57,7 @@ impl Source {
     }
 
     pub(super) fn error(&self, span: Span, message: impl Into<String>) -> Error {
-        Error::new(message).at(Some(self.place(span)))
+        Error::model(message).at(Some(self.place(span)))
     }
 }
 

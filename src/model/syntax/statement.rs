@@ -41,7 +41,7 @@ const DOMAINS: &str = "a domain is `[0, 1]` for real numbers, `0..10` for intege
 
 pub fn parse(source: &Source) -> Result<Vec<Statement>> {
     if source.text().len() > MAX_LENGTH {
-        return Err(Error::new(format!(
+        return Err(Error::too_large(format!(
             "the model is longer than the limit of {} bytes",
             count(MAX_LENGTH as u64)
         )));

@@ -73,7 +73,9 @@ impl Tape {
             (needed.iter().filter(|needed| **needed).count(), MAX_COLUMNS, "operations"),
         ] {
             if count > limit {
-                return Err(Error::new(format!("the model has {count} {what}, past the limit of {limit}")));
+                return Err(Error::too_large(format!(
+                    "the model has {count} {what}, past the limit of {limit}"
+                )));
             }
         }
 

@@ -47,7 +47,7 @@ fn integration_agrees_with_simulation_on_generated_models() {
             .map(|cell| problem.random_offered(cell, random.random()) as u32)
             .collect();
         let graded =
-            finish(longrun::grade::Performance::of(&problem, &policy, longrun::grade::Effort(1), 1, &|_| ()));
+            finish(longrun::truth::Performance::of(&problem, &policy, longrun::truth::Effort(1), 1, &|_| ()));
         let graded = graded.unwrap_or_else(|error| panic!("{text}{error}")).average;
 
         let (mut paths, mut means, blocks) =

@@ -10,8 +10,8 @@ use crate::evaluate::{
 use crate::experiment::report::outcome::named;
 use crate::experiment::report::{Headline, Object, Outcome, Report, put};
 use crate::format::{count, estimate, number, significant};
-use crate::grade::Estimate;
 use crate::model::{LANES, Variable};
+use crate::truth::Estimate;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evaluation {

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Object, Outcome, Report, put};
 use crate::experiment::report::Body;
 use crate::format::{number, significant};
-use crate::grade::{Bounds, Conditions, Constant, Constants, Coverage, Gap, Mixing, Obstacle, Roughness};
 use crate::model::show_values;
+use crate::theory::{Bounds, Conditions, Constant, Constants, Coverage, Gap, Mixing, Obstacle, Roughness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {

@@ -2,7 +2,7 @@
 
 use super::Headline;
 use crate::format::significant;
-use crate::grade::Certificate;
+use crate::theory::Certificate;
 
 pub fn headlines(certificate: &Certificate) -> Vec<Headline> {
     let Some([low, high]) = certificate.interval() else { return Vec::new() };

@@ -6,7 +6,7 @@ mod value_gap;
 use super::{Figure, grids};
 use crate::experiment::report::{Found, Row, Solved};
 use crate::figure::{Datum, Ink, Mark, Stroke};
-use crate::grade::{Gap, Theorem};
+use crate::theory::{Gap, Theorem};
 
 /// In the order shown.
 pub const FIGURES: &[Figure] = &[value_gap::FIGURE, assumptions::FIGURE];

@@ -5,7 +5,7 @@ use super::super::{Figure, Sources, Subject, companions};
 use super::{bound_curves, solved};
 use crate::experiment::report::Row;
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape};
-use crate::grade::Gap;
+use crate::theory::Gap;
 
 pub const FIGURE: Figure = Figure { id: "value-gap", plan, chart };
 

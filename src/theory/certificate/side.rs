@@ -4,7 +4,6 @@ use super::cover::Cover;
 use super::outcomes::Outcomes;
 use super::relaxation::{MAX_COST, Relaxation};
 use super::witness::Witness;
-use crate::grade::recut;
 use crate::grid::Problem;
 use crate::model::{Dynamics, Interval, Tape, show_values};
 
@@ -34,7 +33,7 @@ impl Side<'_> {
         let mut top = if reals > 1 { 1 } else { 3 }.min(6 / draws.max(1) as u32);
         let cover = match self.policy {
             Some(_) => Cover::of(&self.problem.states),
-            None => Cover::of(&recut(&self.problem.states, 1)),
+            None => Cover::of(&self.problem.states.recut(1)),
         };
         let cover = cover.at_least([1, 32, 8, 4, 2][reals.min(4)]);
         let (mut guess, mut visits) = (vec![0.0; cover.count()], None);

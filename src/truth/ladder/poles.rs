@@ -35,7 +35,7 @@ impl Poles {
         let (name, place) = (&kernel.quantities[*quantity], show_values(&model.states, place));
         let message =
             format!("`{name}` has no mean: it has no bound near {place}, which the policy keeps coming to");
-        let error = Error::new(message).at(kernel.dynamics.place(model.states.len() + quantity));
+        let error = Error::fault(message).at(kernel.dynamics.place(model.states.len() + quantity));
         Some(error.hint("bound it, for example with `clamp`"))
     }
 }

@@ -23,9 +23,9 @@ mod witness;
 use serde::{Deserialize, Serialize};
 use side::Side;
 
-use super::{Effort, Estimate};
 use crate::grid::Problem;
 use crate::model::Objective;
+use crate::truth::{Effort, Estimate};
 use crate::work;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

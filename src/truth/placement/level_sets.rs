@@ -1,8 +1,8 @@
 //! Bins over which the cost varies equally.
 
 use crate::Result;
-use crate::grade::means;
 use crate::grid::Problem;
+use crate::truth::means;
 
 /// For each state, how much the cost has varied up to each edge of a fine grid. The cost is averaged over the
 /// actions, and its variation summed over the other states.

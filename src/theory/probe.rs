@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::grid::{Axis, Grid, Problem};
-use crate::quantize::{Patches, Quantized, Task};
+use crate::integrate::{Patches, Task};
+use crate::quantize::Quantized;
 use crate::solve::{FiniteModel, Run};
 use crate::{Result, work};
 

@@ -81,7 +81,8 @@ impl Known {
             Some(Law::Discrete(law)) if law.list_to(depth, &mut self.outcomes) => {}
             Some(Law::Discrete(_)) => {
                 self.outcomes.clear();
-                let error = Error::new("a discrete draw has more likely outcomes than the limit of 100,000");
+                let error =
+                    Error::too_large("a discrete draw has more likely outcomes than the limit of 100,000");
                 return Err(error.hint("use a continuous law, such as `exponential` for `geometric`"));
             }
         }

@@ -45,7 +45,7 @@ impl Survey {
             Guide::Cuts(cuts) if bins > cuts.len() + 1 => {
                 let message =
                     format!("adaptive spacing places at most {} bins on this model", cuts.len() + 1);
-                return Err(Error::new(message).hint("lower `bins`"));
+                return Err(Error::setting(message).hint("lower `bins`"));
             }
             Guide::Cuts(cuts) => {
                 let mut chosen = cuts[..bins - 1].to_vec();
@@ -60,12 +60,11 @@ impl Survey {
 async fn fine(problem: &Problem) -> Result<Problem> {
     let mut bins = [512, 64, 16][problem.states.bins().len().clamp(1, 3) - 1];
     let pairs = |bins: usize| {
-        let counts = super::recut(&problem.states, bins).axes.into_iter().map(|axis| axis.count());
+        let counts = problem.states.recut(bins).axes.into_iter().map(|axis| axis.count());
         counts.fold(problem.actions.count(), usize::saturating_mul)
     };
     while bins > 4 && pairs(bins) > MAX_PAIRS {
         bins /= 2;
     }
-    Problem::new(problem.model.clone(), super::recut(&problem.states, bins), Grid::clone(&problem.actions))
-        .await
+    Problem::new(problem.model.clone(), problem.states.recut(bins), Grid::clone(&problem.actions)).await
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::probe::{Origins, Probe};
 use crate::Result;
 use crate::grid::{Axis, Grid, Problem, Weights, spaced};
-use crate::quantize::Patch;
+use crate::integrate::Patch;
 
 /// Each bin is looked at in so many steps, and next states are told apart to so many parts of a bin.
 const STEPS: usize = 4;

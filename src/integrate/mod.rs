@@ -110,7 +110,7 @@ impl Task<'_> {
     }
 
     /// Integrates rows `0..rows`, and hands them to `emit` in order. Returns the work that it took.
-    pub(super) async fn run(
+    pub async fn run(
         self,
         rows: usize,
         scope: Scope,
@@ -204,7 +204,7 @@ impl Task<'_> {
         let mut given = vec![0.0; inputs.len()];
         given.chunks_mut(1).enumerate().for_each(|(input, value)| points.fill(input, point, value));
         let (name, given) = (&quantities[output - targets.len()], show_values(inputs, &given));
-        Error::new(format!("`{name}` has no mean at {given}: {cause}"))
+        Error::fault(format!("`{name}` has no mean at {given}: {cause}"))
             .at(dynamics.place(output))
             .hint("bound it, for example with `clamp`, or keep the draw away from where it is so large")
     }

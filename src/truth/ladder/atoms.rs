@@ -4,10 +4,10 @@
 //! `x > 0` does for an empty queue. So grading gives each its own cell.
 
 use crate::Result;
-use crate::grade::stress::Stress;
 use crate::grid::Problem;
 use crate::model::{Dynamics, LANES, Model, Op};
 use crate::simulate::{Paths, Source, Streams};
+use crate::truth::stress::Stress;
 
 /// Blocks that are skipped while runs still share their start, and blocks that are searched.
 const BLOCKS: (usize, usize) = (4, 12);

@@ -5,7 +5,7 @@
 
 use super::probe::{Origins, Probe};
 use crate::grid::{Grid, Problem};
-use crate::quantize::Patch;
+use crate::integrate::Patch;
 use crate::{Result, work};
 
 /// The error of an integrated cost, as a share of its size.

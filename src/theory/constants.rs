@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::slopes::{Slope, Slopes};
 use crate::Result;
 use crate::format::{number, significant};
-use crate::grade::recut;
 use crate::grid::{Axis, Grid, Problem, spaced};
 
 /// How far past an `assume` an estimate must be, as a share of it, to contradict it.
@@ -190,7 +189,7 @@ async fn with_few_actions(problem: &Problem) -> Result<Problem> {
         Axis::Values((0..kept).map(|at| axis.centre(at * (axis.count() - 1) / (kept - 1).max(1))).collect())
     };
     let actions = Grid { axes: problem.actions.axes.iter().map(thin).collect() };
-    Problem::new(problem.model.clone(), recut(&problem.states, 1), actions).await
+    Problem::new(problem.model.clone(), problem.states.recut(1), actions).await
 }
 
 /// Equation 10.

@@ -308,9 +308,8 @@ impl<'a> Branches<'a> {
                 "one step has more combinations of draws than the limit of {}",
                 count(MAX_BRANCHES as u64)
             );
-            return Err(
-                Error::new(message).hint("merge draws that are added up, as `binomial` merges `bernoulli`s")
-            );
+            return Err(Error::too_large(message)
+                .hint("merge draws that are added up, as `binomial` merges `bernoulli`s"));
         }
         Ok(())
     }

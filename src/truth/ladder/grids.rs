@@ -1,7 +1,6 @@
 //! The grids of a ladder's rungs, and which of them are within reach.
 
 use super::{LEAST_RUNGS, Ladder, Subject};
-use crate::grade::recut;
 use crate::grid::{Axis, Grid, MAX_CELLS, MAX_PAIRS, spaced};
 use crate::quantize::MAX_ENTRIES;
 
@@ -24,7 +23,7 @@ impl Ladder<'_> {
         let division = self.first_division();
         let first = match self.subject {
             Subject::Policy(_) => self.problem.states.refined(division),
-            _ => recut(&self.problem.states, division),
+            _ => self.problem.states.recut(division),
         };
         let axes = first.axes.iter().zip(&self.atoms);
         Grid {

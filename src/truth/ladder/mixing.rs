@@ -27,7 +27,7 @@ impl Ladder<'_> {
 
     /// How much the start can add to the total cost of a run, if the last rungs agree on that. They do not where
     /// only the blurring of a grid lets the chain forget its start.
-    pub(in crate::grade) async fn memory(&self) -> Result<Option<f64>> {
+    pub(in crate::truth) async fn memory(&self) -> Result<Option<f64>> {
         let mut memories = self.memories.clone();
         if let Subject::Policy(policy) = self.subject {
             for level in self.found.len().saturating_sub(LEAST_RUNGS)..self.found.len() {

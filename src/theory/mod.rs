@@ -1,7 +1,8 @@
 //! The assumptions and bounds of Kara and Yüksel, "Approximations and Learning for Continuous State and Action
-//! MDPs under Average Cost Criteria".
+//! MDPs under Average Cost Criteria", and a certificate that needs none of them.
 
 mod bounds;
+mod certificate;
 mod conditions;
 mod constants;
 mod losses;
@@ -9,6 +10,7 @@ mod probe;
 mod slopes;
 
 pub use bounds::{Bound, Bounds, Gap, Theorem};
+pub use certificate::Certificate;
 pub use conditions::{Conditions, Coverage, Mixing};
 pub use constants::{Constant, Constants, Obstacle, Roughness};
 pub use losses::Losses;
