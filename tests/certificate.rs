@@ -1,6 +1,6 @@
 //! Certificates against closed forms, reference values and grading, and the interval arithmetic under them.
 
-use longrun::grid::Problem;
+use longrun::grid::{Policy, Problem};
 use longrun::model::{Dynamics, Interval, Model, enclose};
 use longrun::theory::Certificate;
 use longrun::truth::{Effort, Optimum, Performance, Subject};
@@ -17,7 +17,7 @@ fn problem(text: &str) -> Problem {
 /// The certificate of the policy that always takes the first action.
 fn certify(text: &str) -> Certificate {
     let problem = problem(text);
-    finish(Certificate::of(&problem, &vec![0; problem.states.count()], Effort(0)))
+    finish(Certificate::of(&problem, &Policy::from_iter(vec![0; problem.states.count()]), Effort(0)))
 }
 
 #[track_caller]
@@ -116,7 +116,7 @@ fn a_chain_that_barely_mixes_is_certified_within_the_effort() {
         "state m in 0..1 \n state x in [0, 1] \n cost = 2*m*x \n next x = (x + uniform(0, 1))/2
         next m = if bernoulli(1e-7) then 1 - m else m",
     );
-    let (policy, effort) = (vec![0; problem.states.count()], Effort(0));
+    let (policy, effort) = (Policy::from_iter(vec![0; problem.states.count()]), Effort(0));
     let proving = longrun::work::within(8 * effort.reach().work, Certificate::of(&problem, &policy, effort));
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let [low, high] = alone.install(|| finish(proving)).unwrap().interval().unwrap();
@@ -129,7 +129,8 @@ fn a_state_just_past_an_edge_takes_the_action_that_a_run_would() {
         let problem = problem(&format!(
             "state x in [0, 1] bins 2\naction u in 0..1\ncost = u\nnext x = 0.5 + {offset}"
         ));
-        let [_, high] = finish(Certificate::of(&problem, &[0, 1], Effort(0))).interval().unwrap();
+        let [_, high] =
+            finish(Certificate::of(&problem, &Policy::from_iter([0, 1]), Effort(0))).interval().unwrap();
         assert!(cost <= high && high < cost + 1e-6, "{offset}: {high}");
     }
 }
@@ -221,8 +222,7 @@ fn no_certificate_of_a_generated_model_misses() {
         let text = generated_model(random);
         let problem = problem(&text);
         let cells = 0..problem.states.count();
-        let policy: Vec<u32> =
-            cells.map(|cell| problem.random_offered(cell, random.random()) as u32).collect();
+        let policy: Policy = cells.map(|cell| problem.random_offered(cell, random.random())).collect();
         let ends = finish(Certificate::of(&problem, &policy, Effort(0))).interval().expect(&text);
         let earned = finish(Performance::of(&problem, &policy, Effort(0), 1, &|_| ())).unwrap().average;
         let best =

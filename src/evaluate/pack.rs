@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::{Chain, System};
+use crate::grid::Policy;
 use crate::model::{Batch, Chunk, Domain, Kernel, LANES, Variable, Vector, lanewise, show_values};
 use crate::simulate::{BLOCK, LEG, Paths, Position, Relay, Runner, Sampler, Streams};
 use crate::{Error, Result, work};
@@ -17,7 +18,7 @@ const STEP_WORK: usize = 30;
 
 enum Source<'a> {
     Formulas(Box<(Sampler, Position, Rules)>),
-    Table(Box<Paths>, &'a [u32]),
+    Table(Box<Paths>, &'a Policy),
 }
 
 pub struct Pack<'a> {
@@ -136,7 +137,7 @@ impl<'a> Pack<'a> {
 impl Source<'_> {
     fn roll(&mut self) -> Result<()> {
         match self {
-            Self::Table(paths, policy) => paths.steer(&mut |_, cell, _| policy[cell] as usize).map(|_| ()),
+            Self::Table(paths, policy) => paths.steer(&mut |_, cell, _| policy.action(cell)).map(|_| ()),
             Self::Formulas(parts) => {
                 let (sampler, position, rules) = &mut **parts;
                 let rolled = sampler.roll(position, None);

@@ -1,7 +1,7 @@
 //! A model together with the policy that acts on it.
 
 use crate::Result;
-use crate::grid::{Grid, Problem};
+use crate::grid::{Grid, Policy, Problem};
 use crate::integrate::{Patch, Task};
 use crate::model::{Kernel, Model, Variable};
 use crate::quantize::Quantized;
@@ -11,7 +11,7 @@ pub struct System {
     pub model: Model,
     /// The closed loop, or for a table the model's own transition.
     pub(super) kernel: Kernel,
-    pub(super) table: Option<(Problem, Vec<u32>)>,
+    pub(super) table: Option<(Problem, Policy)>,
 }
 
 impl System {
@@ -21,8 +21,8 @@ impl System {
     }
 
     /// A problem under a table with the number of an action for each cell.
-    pub fn tabled(problem: &Problem, policy: &[u32]) -> Result<Self> {
-        let (model, table) = (problem.model.clone(), Some((problem.clone(), policy.to_vec())));
+    pub fn tabled(problem: &Problem, policy: &Policy) -> Result<Self> {
+        let (model, table) = (problem.model.clone(), Some((problem.clone(), policy.clone())));
         Ok(Self { kernel: model.transition()?.clone(), model, table })
     }
 
@@ -51,7 +51,7 @@ impl System {
         let task =
             Task { kernel: &self.kernel, problem, from: grid, to: grid, panels: 0, level, means: true };
         let patches = |row: usize, patches: &mut Vec<Patch>| {
-            let action = self.table.as_ref().map_or(0, |(_, policy)| policy[cells[row]] as usize);
+            let action = self.table.as_ref().map_or(0, |(_, policy)| policy.action(cells[row]));
             patches.push(Patch { cell: cells[row], action, weight: 1.0 });
         };
         Quantized::from_rows(task, cells.len(), &patches, &|row| (row, 0)).await

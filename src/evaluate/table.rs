@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use crate::format::{count, number};
-use crate::grid::{Axis, Grid, MAX_CELLS, Problem, spaced};
+use crate::grid::{Axis, Grid, MAX_CELLS, Policy, Problem, spaced};
 use crate::model::{Domain, Model, Variable, show_values};
 use crate::sheet::{Column, Sheet};
 use crate::{Error, Result, work};
@@ -11,7 +11,7 @@ use crate::{Error, Result, work};
 /// A problem on the table's own bins, with the number of an action for each cell.
 pub struct PolicyTable {
     pub problem: Problem,
-    pub policy: Vec<u32>,
+    pub policy: Policy,
 }
 
 /// The three ways to give a state.
@@ -186,7 +186,7 @@ fn bins(state: &Variable, form: Form, at: usize, rows: &mut [Row]) -> Result<Axi
 }
 
 /// Gives each cell the action of the rows that cover it.
-async fn fill(problem: &Problem, rows: &[Row]) -> Result<Vec<u32>> {
+async fn fill(problem: &Problem, rows: &[Row]) -> Result<Policy> {
     let Problem { model, states, actions, .. } = problem;
     let show = |cell: usize| show_values(&model.states, &states.centre(cell));
     let mut chosen: Vec<Option<(usize, u64)>> = vec![None; states.count()];
@@ -228,6 +228,6 @@ async fn fill(problem: &Problem, rows: &[Row]) -> Result<Vec<u32>> {
     chosen
         .iter()
         .enumerate()
-        .map(|(cell, row)| row.map(|(action, _)| action as u32).ok_or_else(|| missing(cell)))
+        .map(|(cell, row)| row.map(|(action, _)| action).ok_or_else(|| missing(cell)))
         .collect()
 }

@@ -63,21 +63,19 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     };
     let average = from_start(&|cell| solution.averages[cell]);
     let bracket = [0, 1].map(|end| from_start(&|cell| solution.brackets[cell][end]));
-    let in_the_long_run = |of_pair: &[f64]| -> f64 {
-        solution.policy.iter().zip(&shares).map(|(pair, share)| share * of_pair[*pair as usize]).sum()
-    };
+    let in_the_long_run = |of_pair: &[f64]| finite.mean_under(&solution.policy, &shares, of_pair);
     // The solver's rounding grows with the largest cost, however rarely that is paid.
     let (paid, allowance) = (in_the_long_run(finite.costs()), 1e-4 * average.abs().max(1.0));
     if bracket[1] - bracket[0] > allowance && (paid - average).abs() > allowance {
-        let [least, most] = extremes(solution.policy.iter().map(|pair| finite.costs()[*pair as usize].abs()));
+        let [least, most] = extremes(
+            (0..shares.len()).map(|cell| finite.costs()[finite.chosen_pair(&solution.policy, cell)].abs()),
+        );
         let (name, least, most) = (objective.name(), number(least), number(most));
         return Err(Error::numerical(format!(
             "the {name} ranges in size from {least} to {most}, so rounding swamps its average"
         ))
         .hint("narrow the states' ranges, or bound it with `clamp`"));
     }
-    let actions =
-        |pairs: &[u32]| pairs.iter().map(|pair| finite.action(*pair as usize) as u32).collect::<Vec<_>>();
     let signed = |[low, high]: [f64; 2]| {
         let (low, high) = (objective.signed(low), objective.signed(high));
         [low.min(high), low.max(high)]
@@ -85,7 +83,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
 
     let mut outcome = Outcome::new(problem, &solution.q_values(&finite), weights.l_x(problem));
     (outcome.policy, outcome.relative_values) =
-        (actions(&solution.policy), objective.relative(solution.relative_values.clone()));
+        (solution.policy.clone(), objective.relative(solution.relative_values.clone()));
     let model_reports: Vec<f64> = reports.iter().map(|report| in_the_long_run(report)).collect();
     let model_clamped = in_the_long_run(&clamped);
     if problem.model.is_enumerable() && !experiment.settings.grid.no_grade {
@@ -103,7 +101,7 @@ pub(super) async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &
     let iteration = |iterate: &crate::solve::Iterate| Iteration {
         iteration: iterate.iteration as u64,
         bracket: signed(iterate.bracket),
-        policy: actions(&iterate.policy),
+        policy: iterate.policy.clone(),
         relative_values: objective.relative(iterate.relative_values.clone()),
     };
     Ok(Solved {

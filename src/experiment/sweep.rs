@@ -8,7 +8,7 @@ use super::settings::Counts;
 use super::solve::theory;
 use super::{Experiment, Verb, learn, setup, solve};
 use crate::format::number;
-use crate::grid::Grid;
+use crate::grid::{Grid, Policy};
 use crate::theory::Constants;
 use crate::truth::{Basis, Optimum, Subject, Survey};
 use crate::{Error, Result, work};
@@ -97,7 +97,12 @@ impl Shared {
 }
 
 fn bare(optimum: Optimum) -> Optimum {
-    Optimum { grid: Grid { axes: Vec::new() }, policy: Vec::new(), relative_values: Vec::new(), ..optimum }
+    Optimum {
+        grid: Grid { axes: Vec::new() },
+        policy: Policy::default(),
+        relative_values: Vec::new(),
+        ..optimum
+    }
 }
 
 async fn row(one: &Experiment, position: usize, value: Option<f64>, shared: &Shared) -> Result<Row> {

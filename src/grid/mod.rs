@@ -2,7 +2,9 @@
 
 mod available;
 mod axis;
+mod policy;
 mod product;
+mod row;
 mod weights;
 
 use std::ops::Range;
@@ -11,7 +13,9 @@ use std::sync::Arc;
 pub use available::{Availability, OPEN_END};
 pub use axis::{Axis, ON_EDGE, spaced};
 use fearless_simd::{Level, dispatch};
+pub use policy::Policy;
 pub use product::{Grid, MAX_CELLS};
+pub use row::{Row, StateRun};
 pub use weights::{FineWeights, Weights};
 
 use crate::format::count;
@@ -23,8 +27,7 @@ pub const MAX_PAIRS: usize = 20_000_000;
 
 /// A model with its states cut into cells and finitely many actions. It is cheap to clone.
 ///
-/// Pairs of a cell and an action that it offers are numbered cell by cell. A policy is a table with the number
-/// of an action for each cell.
+/// Pairs of a cell and an action that it offers are numbered cell by cell.
 #[derive(Clone)]
 pub struct Problem {
     pub model: Model,
@@ -91,6 +94,11 @@ impl Problem {
         self.pairs[pairs.clone()].binary_search(&(cell as u32, action as u32)).ok().map(|at| pairs.start + at)
     }
 
+    /// The pair that a policy of this problem takes in a cell.
+    pub fn chosen_pair(&self, policy: &Policy, cell: usize) -> usize {
+        self.find_pair(cell, policy.action(cell)).expect("a policy takes offered actions")
+    }
+
     /// The action that a uniform number picks from those that a cell offers.
     pub fn random_offered(&self, cell: usize, uniform: f64) -> usize {
         let pairs = self.pairs(cell);
@@ -119,14 +127,15 @@ impl Problem {
     }
 
     /// From a cost for each pair: the first action with the least cost in each cell, and that cost.
-    pub fn greedy(&self, costs: &[f64]) -> (Vec<u32>, Vec<f64>) {
+    pub fn greedy(&self, costs: &[f64]) -> (Policy, Vec<f64>) {
         let best = |pairs: Range<usize>| {
             pairs.clone().fold(pairs.start, |best, pair| if costs[pair] < costs[best] { pair } else { best })
         };
-        (0..self.states.count())
+        let (actions, values): (Vec<usize>, _) = (0..self.states.count())
             .map(|cell| best(self.pairs(cell)))
-            .map(|pair| (self.pairs[pair].1, costs[pair]))
-            .unzip()
+            .map(|pair| (self.pairs[pair].1 as usize, costs[pair]))
+            .unzip();
+        (actions.into_iter().collect(), values)
     }
 
     /// Whether every cell offers every action.

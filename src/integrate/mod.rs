@@ -32,9 +32,8 @@ use place::Placer;
 use points::Points;
 use tails::Averages;
 
-use crate::grid::{Grid, Problem};
+use crate::grid::{Grid, Problem, Row};
 use crate::model::{Discrete, Draw, DrawLaw, Family, Kernel, LANES, Law, show_values};
-use crate::solve::Row;
 use crate::{Error, Result, work};
 
 /// Chunks in each batch: enough to spread the cost of interpreting, few enough to stay in cache.

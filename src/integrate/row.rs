@@ -1,7 +1,7 @@
 //! Collects probabilities into rows.
 
 use super::spread::Share;
-use crate::solve::{Row, Run};
+use crate::grid::{Row, StateRun};
 
 #[derive(Default)]
 pub struct Rows {
@@ -14,7 +14,7 @@ pub struct Rows {
     first_run: usize,
     states: Vec<u32>,
     probabilities: Vec<f64>,
-    runs: Vec<Run>,
+    runs: Vec<StateRun>,
     /// For each finished row, where its single states and runs end, and its probability of clamping.
     ends: Vec<(usize, usize, f64)>,
 }
@@ -49,14 +49,14 @@ impl Rows {
         for Share { offset, run, weight } in shares.iter().map(|share| factor.times(*share)) {
             match run {
                 0 => self.add(offset, weight),
-                _ => self.add_run(Run { start: offset, end: offset + run, density: weight }),
+                _ => self.add_run(StateRun { start: offset, end: offset + run, density: weight }),
             }
         }
     }
 
     #[inline]
-    fn add_run(&mut self, run: Run) {
-        let same = |known: &&mut Run| known.start == run.start && known.end == run.end;
+    fn add_run(&mut self, run: StateRun) {
+        let same = |known: &&mut StateRun| known.start == run.start && known.end == run.end;
         match self.runs[self.first_run..].iter_mut().rev().take(6).find(same) {
             Some(known) => known.density += run.density,
             None if run.density > 0.0 => self.runs.push(run),

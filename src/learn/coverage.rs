@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 
 /// Counted over all replicas together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,9 +34,9 @@ impl Coverage {
     }
 
     /// A policy must act everywhere, so each unvisited cell takes the action of a nearest visited one.
-    pub fn extend_policy(&self, problem: &Problem, policy: &mut [u32]) {
+    pub fn extend_policy(&self, problem: &Problem, policy: &mut Policy) {
         let mut is_set: Vec<bool> = self.samples.iter().map(|samples| *samples > 0.0).collect();
-        let mut queue: VecDeque<usize> = (0..policy.len()).filter(|cell| is_set[*cell]).collect();
+        let mut queue: VecDeque<usize> = (0..policy.cell_count()).filter(|cell| is_set[*cell]).collect();
         while let Some(cell) = queue.pop_front() {
             for (number, (axis, at)) in problem.states.position(cell).enumerate() {
                 let stride = problem.states.stride(number);
@@ -44,7 +44,7 @@ impl Coverage {
                     [(at > 0).then(|| cell - stride), (at + 1 < axis.count()).then_some(cell + stride)];
                 for next in sides.into_iter().flatten() {
                     if !std::mem::replace(&mut is_set[next], true) {
-                        policy[next] = problem.nearest_offered(next, policy[cell] as usize) as u32;
+                        policy.set(next, problem.nearest_offered(next, policy.action(cell)));
                         queue.push_back(next);
                     }
                 }

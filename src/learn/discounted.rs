@@ -10,11 +10,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::limit::policy_average;
 use super::{Limit, Number, Rule, Shift};
 use crate::Result;
 use crate::grid::Problem;
-use crate::solve::{FiniteModel, discounted};
+use crate::solve::{discounted, policy_average};
 
 /// The horizons 1/(1 − β) of a sweep.
 const HORIZONS: [f64; 10] = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 1000.0, 10000.0];
@@ -50,17 +49,18 @@ impl Discounted {
     /// Turns the limit of the average-cost learners into this one's.
     pub async fn limit(self, problem: &Problem, mut limit: Limit) -> Result<Limit> {
         let q = discounted(&limit.finite, self.discount).await?;
-        limit.policy = greedy(&limit.finite, &q);
-        for (cell, best) in limit.policy.iter().enumerate() {
+        limit.policy = limit.finite.greedy(&q);
+        let value = |cell: usize| q[limit.finite.chosen_pair(&limit.policy, cell)];
+        for cell in 0..limit.finite.state_count() {
             for at in limit.finite.pairs(cell) {
                 let pair = problem.find_pair(cell, limit.finite.action(at));
                 pair.into_iter().for_each(|pair| limit.q_values[pair] = q[at]);
             }
             if limit.relative_values[cell].is_finite() {
-                limit.relative_values[cell] = q[*best as usize];
+                limit.relative_values[cell] = value(cell);
             }
         }
-        limit.average = (1.0 - self.discount) * q[limit.policy[self.shift.reference] as usize];
+        limit.average = (1.0 - self.discount) * value(self.shift.reference);
         Ok(limit)
     }
 
@@ -72,18 +72,12 @@ impl Discounted {
         let (finite, start, mut rows) = (&limit.finite, limit.cell_visits(problem), Vec::new());
         for discount in discounts {
             let q = discounted(finite, discount).await?;
-            let policy = greedy(finite, &q);
+            let policy = finite.greedy(&q);
             let paid = policy_average(finite, &policy, &start).await?;
-            let value = (1.0 - discount) * q[policy[self.shift.reference] as usize];
+            let value = (1.0 - discount) * q[finite.chosen_pair(&policy, self.shift.reference)];
             let [value, policy_average] = [value, paid].map(|cost| problem.model.objective.signed(cost));
             rows.push(Discount { discount, value, policy_average });
         }
         Ok(rows)
     }
-}
-
-/// The first pair with the least Q-value in each state.
-fn greedy(finite: &FiniteModel, q: &[f64]) -> Vec<u32> {
-    let best = |state| finite.pairs(state).min_by(|a, b| q[*a].total_cmp(&q[*b])).unwrap_or(0) as u32;
-    (0..finite.state_count()).map(best).collect()
 }

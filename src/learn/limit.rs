@@ -2,7 +2,7 @@
 
 use super::Shift;
 use crate::extremes::extremes;
-use crate::grid::{Problem, Weights};
+use crate::grid::{Policy, Problem, Weights};
 use crate::quantize::Quantized;
 use crate::solve::{FiniteModel, Options, occupancy, optimise};
 use crate::{Error, Result};
@@ -14,8 +14,8 @@ pub struct Limit {
     pub finite: FiniteModel,
     /// The optimal average where the learner spends its time.
     pub average: f64,
-    /// The optimal pair of each cell, as numbered in `finite`.
-    pub policy: Vec<u32>,
+
+    pub policy: Policy,
     pub q_values: Vec<f64>,
     pub relative_values: Vec<f64>,
     /// The long-run share of the learner's samples that each pair gets.
@@ -60,7 +60,7 @@ impl Limit {
     pub async fn thin_share(&self, problem: &Problem, samples: u64) -> Result<f64> {
         let shares = occupancy(&self.finite, &self.policy, &self.cell_visits(problem)).await?;
         let is_thin = |cell: &usize| {
-            let pair = problem.find_pair(*cell, self.finite.action(self.policy[*cell] as usize));
+            let pair = problem.find_pair(*cell, self.policy.action(*cell));
             pair.is_none_or(|pair| (self.visits[pair] * samples as f64).round() < Self::ENOUGH_SAMPLES)
         };
         Ok((0..shares.len()).filter(is_thin).fold(0.0, |sum, cell| sum + shares[cell]))
@@ -95,10 +95,4 @@ impl Limit {
             .fold(0, |best, cell| if least[cell] > least[best] * (1.0 + 1e-6) { cell } else { best });
         Ok(Shift { delta: DELTA_MARGIN * least[reference], reference })
     }
-}
-
-/// The long-run average cost of a policy, from a distribution of starts.
-pub async fn policy_average(finite: &FiniteModel, policy: &[u32], start: &[f64]) -> Result<f64> {
-    let shares = occupancy(finite, policy, start).await?;
-    Ok(policy.iter().zip(shares).map(|(pair, share)| share * finite.costs()[*pair as usize]).sum())
 }

@@ -59,10 +59,10 @@ impl Online {
     fn adopt_policy(&self, replica: usize) {
         let (mut q, counts) = (self.q_values(replica), self.counts(replica));
         q.iter_mut().zip(counts).filter(|(_, count)| *count == 0.0).for_each(|(q, _)| *q = f64::INFINITY);
-        let (actions, values) = self.problem.greedy(&q);
+        let (policy, values) = self.problem.greedy(&q);
         let mut policies = lock(&self.policies);
-        for (cell, slot) in policies[replica * actions.len()..][..actions.len()].iter_mut().enumerate() {
-            *slot = values[cell].is_finite().then_some(actions[cell]);
+        for (cell, slot) in policies[replica * values.len()..][..values.len()].iter_mut().enumerate() {
+            *slot = values[cell].is_finite().then_some(policy.action(cell) as u32);
         }
     }
 }

@@ -14,9 +14,9 @@
 //! Where Q is curved, those small changes all lean one way, and would add up in the average. So the average is
 //! that of the smoothed model's policy in the plain model.
 
-use super::limit::policy_average;
 use super::tally::{Fit, Tally};
 use crate::grid::Problem;
+use crate::solve::policy_average;
 use crate::{Result, work};
 
 /// The squared gap, in variances, up to which noise explains it.
@@ -26,7 +26,7 @@ const TOLERANCE: f64 = 9.0;
 pub async fn refit(problem: &Problem, tally: &Tally, plain: Fit) -> Result<Fit> {
     let smoothed = smooth(problem, tally, &plain).await;
     let Some(fit) = smoothed.fit(problem, Some(&plain.relative_values)).await? else { return Ok(plain) };
-    // Both models have the same pairs, so they number them alike.
+    // Both models have the same pairs, so a policy of one is a policy of the other.
     let total: f64 = plain.counts.iter().sum();
     let share = |cell| plain.counts[problem.pairs(cell)].iter().sum::<f64>() / total;
     let start: Vec<f64> = (0..problem.states.count()).map(share).collect();

@@ -1,7 +1,7 @@
 //! Counts of transitions, and the finite model that they describe: Kara and Yüksel's equations 30 and 32.
 
-use crate::grid::Problem;
-use crate::solve::{FiniteModel, Options, Row, optimise};
+use crate::grid::{Policy, Problem, Row};
+use crate::solve::{FiniteModel, Options, optimise};
 use crate::{Result, work};
 
 /// What has been seen of one pair.
@@ -23,8 +23,8 @@ pub struct Tally {
 pub struct Fit {
     /// It has the pairs that can be used. A cell with none has a stand-in, and nothing leads to it.
     pub finite: FiniteModel,
-    /// The optimal pair of each cell, as numbered in `finite`.
-    pub policy: Vec<u32>,
+
+    pub policy: Policy,
     /// The optimal average, from where the samples are.
     pub average: f64,
     pub depends_on_start: bool,
@@ -134,7 +134,7 @@ impl Tally {
         let (solved, reached) = (solution.q_values(&finite), finite.expect(&solution.averages));
         let mut q_values = vec![0.0; problem.pair_count()];
         for cell in (0..cells).filter(|cell| in_cell[*cell] > 0.0) {
-            let best = solved[solution.policy[cell] as usize];
+            let best = solved[finite.chosen_pair(&solution.policy, cell)];
             // An action that leads to a worse average must not look better than the optimal one.
             let ranked = |at: usize| match reached[at] - solution.averages[cell] {
                 loss if depends_on_start => solved[at].max(best) + loss.max(0.0) - level,

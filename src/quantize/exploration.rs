@@ -36,9 +36,8 @@ impl Exploration {
         }
 
         let Chain { grid, choices, quantized } = chain;
-        let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
         let start = start_distribution(&problem.model, &grid).await?;
-        let occupancy = solve::occupancy(&quantized.finite, &only_policy, &start).await?;
+        let occupancy = solve::occupancy(&quantized.finite, &quantized.finite.first_policy(), &start).await?;
         let mass = |cell: usize, action: usize| {
             let chosen = choices[cell].binary_search_by_key(&action, |(action, _)| *action);
             occupancy[cell] * chosen.map_or(0.0, |at| choices[cell][at].1)

@@ -5,9 +5,9 @@
 
 use super::assemble::check_size;
 use super::{Patch, Quantized, Task};
-use crate::grid::{Grid, Problem};
+use crate::grid::{Grid, Problem, Row};
 use crate::model::LANES;
-use crate::solve::{FiniteModel, Row};
+use crate::solve::FiniteModel;
 use crate::{Result, work};
 
 const CHUNKS: usize = 16;

@@ -4,12 +4,12 @@ mod assemble;
 mod exploration;
 mod factored;
 
+use crate::grid::{Grid, Policy, Problem, Weights};
 use crate::integrate::{Patch, Patches, Task};
 pub use exploration::Exploration;
 use factored::Factored;
 
 use crate::Result;
-use crate::grid::{Grid, Problem, Weights};
 use crate::model::Model;
 use crate::solve::FiniteModel;
 
@@ -80,9 +80,9 @@ impl Quantized {
     }
 
     /// The chain that a policy of the problem gives on a finer grid.
-    pub async fn chain(problem: &Problem, policy: &[u32], grid: &Grid, level: u32) -> Result<Self> {
+    pub async fn chain(problem: &Problem, policy: &Policy, grid: &Grid, level: u32) -> Result<Self> {
         let parents = problem.states.parents(grid);
-        let action = |cell: usize| policy[parents[cell] as usize] as usize;
+        let action = |cell: usize| policy.action(parents[cell] as usize);
         let patches = |cell: usize, patches: &mut Vec<Patch>| {
             patches.push(Patch { cell, action: action(cell), weight: 1.0 })
         };

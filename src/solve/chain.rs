@@ -1,6 +1,6 @@
 //! The Markov chain that a policy makes of a model.
 
-use super::{FiniteModel, Moves, Row, Run};
+use super::{FiniteModel, Moves, Row, StateRun};
 use crate::work;
 
 pub struct Chain<'a> {
@@ -38,7 +38,7 @@ impl<'a> Chain<'a> {
             singles.extend(row.singles().map(|(next, probability)| (numbers[next], probability)));
             runs.extend(row.runs().iter().map(|run| {
                 let start = numbers[run.start as usize];
-                Run { start, end: start + (run.end - run.start), ..*run }
+                StateRun { start, end: start + (run.end - run.start), ..*run }
             }));
             part.push(
                 number,

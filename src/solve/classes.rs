@@ -3,6 +3,7 @@
 use super::FiniteModel;
 use super::chain::Chain;
 use super::tree::Tree;
+use crate::grid::Policy;
 use crate::work;
 
 /// Stands for a class in a state that has none.
@@ -11,8 +12,9 @@ const UNSEEN: u32 = u32::MAX;
 /// Stands for the place of a node whose component is complete.
 const CLOSED: u32 = UNSEEN - 1;
 
-/// The recurrent classes under a policy (a pair for each state), each in order, and ordered by first state.
-pub fn recurrent_classes(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<u32>> {
+/// The recurrent classes under a policy, each in order, and ordered by first state.
+pub fn recurrent_classes(model: &FiniteModel, policy: &Policy) -> Vec<Vec<u32>> {
+    let policy = &model.chosen_pairs(policy).expect("a policy of the model");
     work::finish(async { Structure::new(&Chain::new(model, policy), &Tree::new(model), None).await.classes })
 }
 

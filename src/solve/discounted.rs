@@ -1,6 +1,6 @@
 //! Discounted costs, as the average costs of a model that restarts.
 
-use super::{FiniteModel, Options, Row, Run, optimise};
+use super::{FiniteModel, Options, Row, StateRun, optimise};
 use crate::{Error, Result, work};
 
 /// The optimal discounted Q-value of each pair, for a discount in [0, 1).
@@ -24,8 +24,8 @@ pub async fn discounted(model: &FiniteModel, discount: f64) -> Result<Vec<f64>> 
             let singles = row.singles().map(|(next, p)| (next as u32, discount * p));
             let (states, probabilities): &(Vec<u32>, Vec<f64>) =
                 &singles.chain([(0, 1.0 - discount)]).unzip();
-            let runs: &Vec<Run> =
-                &row.runs().iter().map(|run| Run { density: discount * run.density, ..*run }).collect();
+            let runs: &Vec<StateRun> =
+                &row.runs().iter().map(|run| StateRun { density: discount * run.density, ..*run }).collect();
             restarting.push(
                 state,
                 model.action(pair),

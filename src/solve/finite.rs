@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::product::Product;
-use super::rows::{Moves, Row, Rows, StoredRow};
+use super::rows::{Moves, Rows, StoredRow};
+use crate::grid::{Policy, Row};
 use crate::{Error, Result};
 
 /// A finite average-cost problem, always one of minimising. Pairs are numbered state by state, and within a
@@ -20,7 +21,7 @@ pub struct FiniteModel {
 }
 
 impl FiniteModel {
-    /// An empty model over states with these widths, which say how a [`Run`](super::Run) divides its probability.
+    /// An empty model over states with these widths, which say how a [`StateRun`](super::StateRun) divides its probability.
     pub fn new(widths: Vec<f64>) -> Self {
         Self {
             widths,
@@ -120,6 +121,52 @@ impl FiniteModel {
 
     pub fn action(&self, pair: usize) -> usize {
         self.actions[pair] as usize
+    }
+
+    /// The number of a pair, if the state has the action.
+    #[inline]
+    pub fn find_pair(&self, state: usize, action: usize) -> Option<usize> {
+        let pairs = self.pairs(state);
+        // Most states have every action, or the first few.
+        let usual = pairs.start + action;
+        if pairs.contains(&usual) && self.action(usual) == action {
+            return Some(usual);
+        }
+        pairs.into_iter().find(|pair| self.action(*pair) == action)
+    }
+
+    /// The pair that a policy of this model takes in a state.
+    #[inline]
+    pub(crate) fn chosen_pair(&self, policy: &Policy, state: usize) -> usize {
+        self.find_pair(state, policy.action(state)).expect("a policy takes available actions")
+    }
+
+    /// The pair that a policy takes in each state, or why it is no policy of this model.
+    pub(super) fn chosen_pairs(&self, policy: &Policy) -> Result<Vec<u32>> {
+        let refusal =
+            || Error::setting("the policy must choose, for each state, one of that state's actions");
+        if policy.cell_count() != self.state_count() {
+            return Err(refusal());
+        }
+        let chosen =
+            |(state, action)| self.find_pair(state, action).map(|pair| pair as u32).ok_or_else(refusal);
+        policy.actions().enumerate().map(chosen).collect()
+    }
+
+    /// The policy that takes each state's first action: the only one, in a chain.
+    pub(crate) fn first_policy(&self) -> Policy {
+        (0..self.state_count()).map(|state| self.action(self.pairs(state).start)).collect()
+    }
+
+    /// The first action with the least value in each state, from a value for each pair.
+    pub(crate) fn greedy(&self, q_values: &[f64]) -> Policy {
+        let best = |state| self.pairs(state).min_by(|a, b| q_values[*a].total_cmp(&q_values[*b]));
+        (0..self.state_count()).map(|state| self.action(best(state).unwrap_or(0))).collect()
+    }
+
+    /// The mean of a quantity of the pairs under a policy, given the share of time in each state.
+    pub(crate) fn mean_under(&self, policy: &Policy, shares: &[f64], of_pair: &[f64]) -> f64 {
+        shares.iter().enumerate().map(|(state, share)| share * of_pair[self.chosen_pair(policy, state)]).sum()
     }
 
     /// The cost of each pair.

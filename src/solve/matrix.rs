@@ -11,12 +11,12 @@ use fearless_simd::{Level, dispatch, f64x4};
 use super::finite::blocks;
 use super::product::{Product, Sums};
 use super::vector::add;
-use super::{FiniteModel, Run};
+use super::{FiniteModel, StateRun};
 use crate::work;
 
 const LANES: usize = 4;
 const UNWRITTEN: u32 = u32::MAX;
-const NO_RUN: Run = Run { start: 0, end: 0, density: 0.0 };
+const NO_RUN: StateRun = StateRun { start: 0, end: 0, density: 0.0 };
 
 /// One single entry from each row of a group.
 #[derive(Clone, Copy, Default)]
@@ -51,7 +51,7 @@ pub struct Matrix<'a> {
     costs: Vec<f64>,
     groups: Vec<Group>,
     singles: Vec<Singles>,
-    runs: Vec<[Run; LANES]>,
+    runs: Vec<[StateRun; LANES]>,
     /// How long those two may grow.
     room: [usize; 2],
 }

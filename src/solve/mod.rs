@@ -57,6 +57,9 @@ pub use classes::recurrent_classes;
 pub use discounted::discounted;
 pub use finite::FiniteModel;
 pub use occupancy::occupancy;
+pub(crate) use occupancy::policy_average;
 pub use optimise::{Method, Options, optimise};
-pub use rows::{Moves, Row, Run, StoredRow};
+pub use rows::{Moves, StoredRow};
+
+pub use crate::grid::{Row, StateRun};
 pub use solution::{Iterate, Solution};

@@ -21,7 +21,7 @@ const LAG: f64 = 5.0;
 const LEAST_DAMPING: f64 = 1e-12;
 
 /// Gives no solution if the rounds stop making progress.
-pub async fn newton(sweeps: &mut Sweeps<'_>, progress: &mut Progress) -> Option<Solution> {
+pub async fn newton(sweeps: &mut Sweeps<'_>, progress: &mut Progress<'_>) -> Option<Solution> {
     let states = sweeps.values.len();
     let mut corrector = Corrector { round: 0, damping: 0.1, mixes_fast: true };
     let (mut changes, mut fewest, mut narrowest, mut setbacks) = (states, usize::MAX, f64::INFINITY, 0);

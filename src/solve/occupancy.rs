@@ -6,18 +6,15 @@ use super::chain::Chain;
 use super::eliminate::Elimination;
 use super::race::{Race, underflow};
 use super::tree::Tree;
+use crate::grid::Policy;
 use crate::{Error, Result};
 
-/// The long-run share of time in each state under a policy (a pair for each state), from a distribution of
+/// The long-run share of time in each state under a policy , from a distribution of
 /// starts. This is the Cesàro limit, so periodic chains have one too. Transient states get exactly 0.
-pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Result<Vec<f64>> {
+pub async fn occupancy(model: &FiniteModel, policy: &Policy, start: &[f64]) -> Result<Vec<f64>> {
     model.check()?;
     let states = model.state_count();
-    if policy.len() != states
-        || (0..states).any(|state| !model.pairs(state).contains(&(policy[state] as usize)))
-    {
-        return Err(Error::setting("the policy must choose, for each state, one of that state's pairs"));
-    }
+    let policy = &model.chosen_pairs(policy)?;
     let total: f64 = start.iter().sum();
     if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > 1e-5 {
         return Err(Error::setting("the start must give each state a probability, and these must sum to 1"));
@@ -38,4 +35,10 @@ pub async fn occupancy(model: &FiniteModel, policy: &[u32], start: &[f64]) -> Re
         }
         race.fail();
     }
+}
+
+/// The long-run average cost of a policy, from a distribution of starts.
+pub async fn policy_average(model: &FiniteModel, policy: &Policy, start: &[f64]) -> Result<f64> {
+    let shares = occupancy(model, policy, start).await?;
+    Ok(model.mean_under(policy, &shares, model.costs()))
 }

@@ -52,7 +52,7 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
     let has_noise = model.entry_count() > model.pair_count();
     let band =
         if options.method == Method::Automatic && states > SMALL && has_noise { band(model) } else { None };
-    let mut progress = Progress::new(states, options.trace);
+    let mut progress = Progress::new(model, options.trace);
     let mut sweeps = Sweeps::new(model, guess, band, options.tolerance).await;
     let rows = (0..states).flat_map(|state| model.pairs(state).map(move |pair| (state, model.row(pair))));
     let solution = match options.method {
@@ -75,8 +75,14 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
         return Ok(solution);
     }
     // Iterations round every value like the largest. Elimination weighs each cost by how often it is paid.
-    let again =
-        policy_iteration(model, solution.policy.clone(), &values, Race::eliminating(), &mut progress).await;
+    let again = policy_iteration(
+        model,
+        model.chosen_pairs(&solution.policy)?,
+        &values,
+        Race::eliminating(),
+        &mut progress,
+    )
+    .await;
     Ok(match again {
         Ok(again) => Solution { trace: solution.trace, ..again },
         Err(_) => solution,

@@ -21,7 +21,7 @@ pub async fn policy_iteration(
     mut policy: Vec<u32>,
     guess: &[f64],
     mut race: Race,
-    progress: &mut Progress,
+    progress: &mut Progress<'_>,
 ) -> Result<Solution> {
     let (states, tree) = (model.state_count(), Tree::new(model));
     let mut values: Vec<Wide> = guess.iter().copied().map(Wide::new).collect();
@@ -78,7 +78,7 @@ fn conclude(
     model: &FiniteModel,
     evaluation: &Evaluation,
     last: Improvement,
-    progress: &mut Progress,
+    progress: &mut Progress<'_>,
 ) -> Result<Solution> {
     if evaluation.underflowed {
         return Err(underflow());

@@ -1,7 +1,7 @@
 //! Rows times a vector, in time that follows the stored entries: a run is a difference of prefix sums.
 
 use super::wide::Wide;
-use super::{FiniteModel, Moves, Run};
+use super::{FiniteModel, Moves, StateRun};
 
 /// Over some states: the sum of weight × value, the sum of weight, and the rounding errors of those two. Without
 /// the errors, a short run late in a long grid would lose most of its digits.
@@ -74,7 +74,7 @@ impl<'a> Product<'a> {
 
     /// Adds the loaded values under a run, weighted by its probabilities.
     #[inline(always)]
-    pub fn add_run(&self, Sums(sums): &mut Sums, run: &Run) {
+    pub fn add_run(&self, Sums(sums): &mut Sums, run: &StateRun) {
         let (Sums(start), Sums(end)) = (&self.prefixes[run.start as usize], &self.prefixes[run.end as usize]);
         let sum = |place: usize| sums[place] + run.density * (end[place] - start[place]);
         *sums = [sum(0), sum(1), sum(2), sum(3)];

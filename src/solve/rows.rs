@@ -1,23 +1,6 @@
 //! Rows of transition probabilities, stored end to end.
 
-/// Probability spread over the states `start..end`: state `j` gets `density × width(j)`.
-///
-/// A uniform reset makes the transition matrix dense; as a run it is one entry.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Run {
-    pub start: u32,
-    pub end: u32,
-    pub density: f64,
-}
-
-/// The law of the next state: single states with their probabilities, plus runs. Entries may overlap, and
-/// then add up. Every weight is positive, and together they sum to 1 up to rounding.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Row<'a> {
-    pub states: &'a [u32],
-    pub probabilities: &'a [f64],
-    pub runs: &'a [Run],
-}
+use crate::grid::{Row, StateRun};
 
 /// A row that a model has stored, and that any number of its pairs may use.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,7 +34,7 @@ impl<'a> Moves<'a> {
     }
 
     #[inline(always)]
-    pub fn runs(self) -> &'a [Run] {
+    pub fn runs(self) -> &'a [StateRun] {
         self.unshifted.runs
     }
 
@@ -73,7 +56,7 @@ pub struct Rows {
     starts: Vec<[u32; 2]>,
     states: Vec<u32>,
     probabilities: Vec<f64>,
-    runs: Vec<Run>,
+    runs: Vec<StateRun>,
 }
 
 impl Rows {

@@ -2,12 +2,13 @@
 
 use super::FiniteModel;
 use crate::extremes::extremes;
+use crate::grid::Policy;
 
 /// An optimal policy, with its averages and relative values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
-    /// For each state, the chosen pair. Among tied actions it is the first.
-    pub policy: Vec<u32>,
+    /// Among tied actions it takes the first.
+    pub policy: Policy,
     /// The optimal long-run average cost from each state.
     pub averages: Vec<f64>,
     /// For each state, an interval that holds the optimum from there.
@@ -28,7 +29,7 @@ pub struct Iterate {
     pub bracket: [f64; 2],
     pub relative_values: Vec<f64>,
     /// The best reply to these relative values.
-    pub policy: Vec<u32>,
+    pub policy: Policy,
 }
 
 impl Solution {
@@ -50,17 +51,19 @@ impl Solution {
 }
 
 /// Counts iterations, and keeps a bounded sample of them.
-pub struct Progress {
+pub struct Progress<'a> {
+    model: &'a FiniteModel,
     pub iterations: usize,
     trace: Vec<Iterate>,
     capacity: usize,
     stride: usize,
 }
 
-impl Progress {
-    pub fn new(states: usize, trace: bool) -> Self {
+impl<'a> Progress<'a> {
+    pub fn new(model: &'a FiniteModel, trace: bool) -> Self {
+        let states = model.state_count();
         let capacity = if trace { (500_000 / states).clamp(1, 200) } else { 0 };
-        Self { iterations: 0, trace: Vec::new(), capacity, stride: 1 }
+        Self { model, iterations: 0, trace: Vec::new(), capacity, stride: 1 }
     }
 
     pub fn is_traced(&self) -> bool {
@@ -73,13 +76,17 @@ impl Progress {
         if self.capacity < 2 || !self.iterations.is_multiple_of(self.stride) {
             return;
         }
-        let (relative_values, policy) = (from_zero(values.to_vec()), policy.to_vec());
+        let (relative_values, policy) = (from_zero(values.to_vec()), self.policy(policy));
         self.trace.push(Iterate { iteration: self.iterations, bracket, relative_values, policy });
         while self.trace.len() >= self.capacity {
             self.stride *= 2;
             let early = self.capacity / 2;
             self.trace.retain(|kept| kept.iteration <= early || kept.iteration.is_multiple_of(self.stride));
         }
+    }
+
+    fn policy(&self, pairs: &[u32]) -> Policy {
+        pairs.iter().map(|pair| self.model.action(*pair as usize)).collect()
     }
 
     pub fn finish(
@@ -90,6 +97,7 @@ impl Progress {
         values: Vec<f64>,
     ) -> Solution {
         let (iterations, relative_values) = (self.iterations + 1, from_zero(values));
+        let policy = self.policy(&policy);
         let mut trace = std::mem::take(&mut self.trace);
         if self.is_traced() {
             trace.push(Iterate {

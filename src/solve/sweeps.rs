@@ -177,12 +177,12 @@ impl<'a> Sweeps<'a> {
         !self.span().is_finite() || self.span() <= closed.max(self.resolution)
     }
 
-    pub fn record(&self, progress: &mut Progress) {
+    pub fn record(&self, progress: &mut Progress<'_>) {
         progress.step(self.bracket(), &self.values, &self.policy);
     }
 
     /// The solution, unless rounding has kept the bracket too wide.
-    pub fn solution(&mut self, progress: &mut Progress) -> Option<Solution> {
+    pub fn solution(&mut self, progress: &mut Progress<'_>) -> Option<Solution> {
         // In a band, elimination does better at little cost.
         let widest = CLOSED * self.scale * if self.band.is_some() { 10.0 } else { 100.0 };
         let is_closed = self.span() + 2.0 * self.rounding <= widest.max(self.tolerance);

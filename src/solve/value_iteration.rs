@@ -12,7 +12,10 @@ const MOST_SWEEPS: u64 = 250_000;
 const MOST_WORK: u64 = 20_000_000_000;
 
 /// Gives no solution if the bracket stops narrowing.
-pub async fn value_iteration(sweeps: &mut Sweeps<'_>, progress: &mut Progress) -> Result<Option<Solution>> {
+pub async fn value_iteration(
+    sweeps: &mut Sweeps<'_>,
+    progress: &mut Progress<'_>,
+) -> Result<Option<Solution>> {
     let model = sweeps.matrix.model;
     let work = model.entry_count() as u64 + 8 * model.pair_count() as u64;
     let most = (MOST_WORK / work).clamp(1_000, MOST_SWEEPS);
@@ -36,7 +39,7 @@ pub async fn value_iteration(sweeps: &mut Sweeps<'_>, progress: &mut Progress) -
 }
 
 /// Sweeps while that changes the policy, a few times at most, since a sweep is cheaper than an evaluation.
-pub async fn warm_up(sweeps: &mut Sweeps<'_>, progress: &mut Progress) {
+pub async fn warm_up(sweeps: &mut Sweeps<'_>, progress: &mut Progress<'_>) {
     for _ in 0..if sweeps.matrix.model.is_chain() { 0 } else { 8 } {
         if sweep(sweeps, progress).await == 0 {
             break;
@@ -45,7 +48,7 @@ pub async fn warm_up(sweeps: &mut Sweeps<'_>, progress: &mut Progress) {
 }
 
 /// Returns how many states changed their action.
-async fn sweep(sweeps: &mut Sweeps<'_>, progress: &mut Progress) -> usize {
+async fn sweep(sweeps: &mut Sweeps<'_>, progress: &mut Progress<'_>) -> usize {
     sweeps.record(progress);
     sweeps.step(STEP).await;
     sweeps.improve().await

@@ -133,8 +133,8 @@ impl Coverage {
             let shares: Vec<f64> = pairs.clone().map(share).collect();
             chain.push(vec![(0.0, mixture(&shares, &rows[pairs]))]);
         }
-        let only_policy: Vec<u32> = (0..chain.len() as u32).collect();
-        let classes = recurrent_classes(&FiniteModel::from_dense(&chain)?, &only_policy).len() as u32;
+        let chain = FiniteModel::from_dense(&chain)?;
+        let classes = recurrent_classes(&chain, &chain.first_policy()).len() as u32;
         Ok(Self { anchor: surest.filter(|(_, least)| *least > NEGLIGIBLE), unvisited, untried, classes })
     }
 }

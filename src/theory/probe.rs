@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::grid::{Axis, Grid, Problem};
+use crate::grid::{Axis, Grid, Problem, StateRun};
 use crate::integrate::{Patches, Task};
 use crate::quantize::Quantized;
-use crate::solve::{FiniteModel, Run};
+use crate::solve::FiniteModel;
 use crate::{Result, work};
 
 /// The most probabilities that one probe holds, and the most work that it may be expected to take.
@@ -89,7 +89,7 @@ impl Probe {
 
     /// The cells of the axis that a run covers, and its probability in each. Only this axis has the bins for a
     /// run, and they are even.
-    fn spread(&self, run: &Run) -> (Range<usize>, f64) {
+    fn spread(&self, run: &StateRun) -> (Range<usize>, f64) {
         let first = self.cells[run.start as usize] as usize;
         (first..first + (run.end - run.start) as usize, run.density * self.blur)
     }

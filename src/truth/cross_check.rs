@@ -8,7 +8,7 @@ use super::simulation::{RUNS, Simulated};
 use super::stress::Stress;
 use super::{Effort, Estimate, Ladder};
 use crate::Result;
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 
 /// The steps of each run in a first check.
 const QUICK_STEPS: usize = 384;
@@ -21,7 +21,7 @@ pub async fn contradiction(
     ladder: &Ladder<'_>,
     claim: Estimate,
     problem: &Problem,
-    policy: &[u32],
+    policy: &Policy,
     effort: Effort,
     seed: u64,
 ) -> Result<Option<Simulated>> {

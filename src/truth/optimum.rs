@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::cross_check::contradiction;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
-use crate::grid::{Grid, Problem};
+use crate::grid::{Grid, Policy, Problem};
 
 /// The optimum of the continuous-state model, in the model's own sign, with the finest grid's solution.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Optimum {
     pub average: Estimate,
     pub grid: Grid,
-    pub policy: Vec<u32>,
+    pub policy: Policy,
     pub relative_values: Vec<f64>,
 }
 

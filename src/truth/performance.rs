@@ -6,7 +6,7 @@ use super::cross_check::contradiction;
 use super::simulation::Simulated;
 use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,7 +37,7 @@ impl Performance {
     /// shown the estimate from each rung.
     pub async fn of(
         problem: &Problem,
-        policy: &[u32],
+        policy: &Policy,
         effort: Effort,
         seed: u64,
         preview: &(dyn Fn(Self) + Sync),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Estimate;
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 use crate::model::LANES;
 use crate::simulate::{BLOCK, Paths, Streams};
 use crate::{Result, work};
@@ -23,14 +23,14 @@ pub struct SamplePath {
 }
 
 impl SamplePath {
-    pub fn new(problem: &Problem, policy: &[u32], seed: u64) -> Result<Self> {
+    pub fn new(problem: &Problem, policy: &Policy, seed: u64) -> Result<Self> {
         let (model, states) = (&problem.model, problem.model.states.len());
         let mut paths = Paths::new(problem, Streams::new(seed, 0).fork())?;
         let (mut inputs, mut payoffs) = (vec![Vec::new(); states + model.actions.len()], Vec::new());
         for _ in 0..PATH_BLOCKS {
             payoffs.extend(
                 paths
-                    .steer(&mut |_, cell, _| policy[cell] as usize)?
+                    .steer(&mut |_, cell, _| policy.action(cell))?
                     .iter()
                     .map(|step| model.objective.signed(step.cost[0])),
             );
@@ -53,7 +53,7 @@ pub struct Simulated {
 
 impl Simulated {
     /// Each run takes `steps` steps, after a quarter as many in which to forget its start.
-    pub async fn new(problem: &Problem, policy: &[u32], seed: u64, steps: usize) -> Result<Self> {
+    pub async fn new(problem: &Problem, policy: &Policy, seed: u64, steps: usize) -> Result<Self> {
         let (states, quantities) = (&problem.model.states, problem.model.transition()?.quantities.len());
         let blocks = steps.div_ceil(BLOCK).next_multiple_of(2);
         let (steps, runs) = ((blocks * BLOCK) as f64, RUNS as f64);
@@ -63,7 +63,7 @@ impl Simulated {
         for first in (0..RUNS).step_by(LANES) {
             let mut paths = Paths::new(problem, Streams::new(seed, first).fork())?;
             for block in 0..blocks + blocks / 4 {
-                let taken = paths.steer(&mut |_, cell, _| policy[cell] as usize)?;
+                let taken = paths.steer(&mut |_, cell, _| policy.action(cell))?;
                 if let Some(half) = block.checked_sub(blocks / 4).map(|counted| 2 * counted / blocks) {
                     taken
                         .iter()

@@ -6,7 +6,7 @@ use rand_xoshiro::SplitMix64;
 
 use crate::Result;
 use crate::extremes::extremes;
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 use crate::model::{Discrete, DrawLaw, LANES, Law};
 
 const CHUNKS: usize = 8;
@@ -21,7 +21,7 @@ pub struct Stress {
 
 impl Stress {
     /// The runs follow a policy, or else take any action.
-    pub fn new(problem: &Problem, policy: Option<&[u32]>) -> Result<Self> {
+    pub fn new(problem: &Problem, policy: Option<&Policy>) -> Result<Self> {
         let (kernel, grid) = (problem.model.transition()?, &problem.states);
         let (mut batch, mut availability) = (kernel.batch(CHUNKS), problem.availability(CHUNKS));
         let (random, lanes, count) = (&mut SplitMix64::seed_from_u64(0), CHUNKS * LANES, grid.axes.len());
@@ -38,7 +38,7 @@ impl Stress {
             for lane in 0..lanes {
                 let cell = grid.locate(&batch.lane(lane, 0..count));
                 let action = policy
-                    .map_or_else(|| problem.random_offered(cell, uniform(random)), |of| of[cell] as usize);
+                    .map_or_else(|| problem.random_offered(cell, uniform(random)), |of| of.action(cell));
                 (count..)
                     .zip(&actions)
                     .for_each(|(input, values)| batch.column_mut(input)[lane] = values[action]);

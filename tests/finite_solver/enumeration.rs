@@ -1,10 +1,11 @@
 //! Small random models against every one of their policies, each evaluated by squaring its matrix.
 
+use longrun::grid::Policy;
 use longrun::solve::{FiniteModel, discounted, occupancy, recurrent_classes};
 use longrun::work::finish;
 
 use crate::models::{Dense, small};
-use crate::{METHODS, assert_close, solve_by};
+use crate::{METHODS, assert_close, chosen_pairs, solve_by};
 
 const COUNT: u64 = 600;
 
@@ -13,9 +14,10 @@ fn dot(left: &[f64], right: &[f64]) -> f64 {
 }
 
 /// The limit of the powers of (I + P)/2, which is the Cesàro limit of P.
-pub fn limit(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<f64>> {
-    let states = policy.len();
-    let mut power: Vec<Vec<f64>> = policy.iter().map(|&pair| model.dense_row(pair as usize)).collect();
+pub fn limit(model: &FiniteModel, policy: &Policy) -> Vec<Vec<f64>> {
+    let states = policy.cell_count();
+    let mut power: Vec<Vec<f64>> =
+        chosen_pairs(model, policy).into_iter().map(|pair| model.dense_row(pair)).collect();
     (0..states).for_each(|state| power[state][state] += 1.0);
     for _ in 0..300 {
         let square = |row: &Vec<f64>| {
@@ -32,20 +34,21 @@ pub fn limit(model: &FiniteModel, policy: &[u32]) -> Vec<Vec<f64>> {
     power
 }
 
-fn averages(model: &FiniteModel, policy: &[u32]) -> Vec<f64> {
-    let costs: Vec<f64> = policy.iter().map(|&pair| model.costs()[pair as usize]).collect();
+fn averages(model: &FiniteModel, policy: &Policy) -> Vec<f64> {
+    let costs: Vec<f64> = chosen_pairs(model, policy).into_iter().map(|pair| model.costs()[pair]).collect();
     limit(model, policy).iter().map(|shares| dot(shares, &costs)).collect()
 }
 
 pub fn optimum(model: &FiniteModel) -> Vec<f64> {
     let mut policies = vec![Vec::new()];
     for state in 0..model.state_count() {
-        let extended =
-            |pair: usize| policies.iter().map(move |policy: &Vec<u32>| [policy, &[pair as u32][..]].concat());
+        let extended = |pair: usize| {
+            policies.iter().map(move |policy: &Vec<usize>| [policy, &[model.action(pair)][..]].concat())
+        };
         policies = model.pairs(state).flat_map(extended).collect();
     }
     let least = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a.min(b)).collect();
-    policies.iter().map(|policy| averages(model, policy)).reduce(least).unwrap()
+    policies.into_iter().map(|actions| averages(model, &Policy::from_iter(actions))).reduce(least).unwrap()
 }
 
 /// `unit` is the size of the costs that matter.
@@ -66,8 +69,8 @@ fn check(dense: &Dense, unit: f64, seed: u64) {
         let (q_values, values) = (solution.q_values(&model), &solution.relative_values);
         let next_averages = model.expect(&optimum);
         let slack = 1e-8 * unit + 1e-12 * values.iter().fold(0.0, |a: f64, b| a.max(*b));
-        for (state, &chosen) in solution.policy.iter().enumerate() {
-            assert_close(&[q_values[chosen as usize]], &[values[state]], slack);
+        for (state, chosen) in chosen_pairs(&model, &solution.policy).into_iter().enumerate() {
+            assert_close(&[q_values[chosen]], &[values[state]], slack);
             for pair in model.pairs(state).filter(|_| optimum.iter().all(|average| *average == optimum[0])) {
                 assert!(q_values[pair] >= values[state] - slack || next_averages[pair] > optimum[state]);
             }
@@ -109,7 +112,7 @@ fn occupancy_and_classes_match_the_limit_of_powers() {
     for (seed, faint) in (0..COUNT).zip([1.0, 1e-7, 1e-14].into_iter().cycle()) {
         let model = FiniteModel::from_dense(&small(seed, faint)).unwrap();
         let states = model.state_count();
-        let policy: Vec<u32> = (0..states).map(|state| model.pairs(state).start as u32).collect();
+        let policy = Policy::from_iter(vec![0; states]);
         let classes = recurrent_classes(&model, &policy);
         for (state, expected) in limit(&model, &policy).iter().enumerate() {
             let start: Vec<f64> = (0..states).map(|other| f64::from(other == state)).collect();

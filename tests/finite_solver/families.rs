@@ -1,5 +1,6 @@
 //! Hard families of models, against closed forms, published values and their dense expansions.
 
+use longrun::grid::Policy;
 use longrun::solve::{FiniteModel, Method, Options, Solution, discounted, optimise};
 use longrun::work::{finish, within};
 use rand::RngExt;
@@ -31,7 +32,7 @@ fn two_islands_depend_on_the_start() {
     for method in METHODS {
         let solution = solve_by(&model, method);
         assert_eq!(solution.averages, [1.0, 0.0, 0.25]);
-        assert_eq!(solution.policy, [0, 1, 3]);
+        assert_eq!(solution.policy, Policy::from_iter([0, 0, 1]));
         assert!(solution.depends_on_start());
     }
 }

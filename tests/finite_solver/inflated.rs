@@ -1,6 +1,7 @@
 //! Large models that behave exactly like small ones, so that enumeration checks the methods for large models.
 
-use longrun::solve::{FiniteModel, Method, Row, Run, recurrent_classes};
+use longrun::grid::Policy;
+use longrun::solve::{FiniteModel, Method, Row, StateRun, recurrent_classes};
 
 use rand::RngExt;
 
@@ -26,7 +27,7 @@ fn inflate(dense: &Dense, size: usize, with_runs: bool) -> FiniteModel {
                 let (start, end) = (a.min(b), a.max(b) + 1);
                 if with_runs {
                     let density = probability / 2.0 / widths[start..end].iter().sum::<f64>();
-                    runs.push(Run { start: start as u32, end: end as u32, density });
+                    runs.push(StateRun { start: start as u32, end: end as u32, density });
                 } else {
                     states.push(place() as u32);
                     probabilities.push(probability / 2.0);
@@ -71,9 +72,7 @@ fn optima_match_enumeration() {
 fn occupancy_matches_the_limit_of_powers() {
     for (seed, small, large, size) in cases() {
         println!("seed {seed}");
-        let first = |model: &FiniteModel| -> Vec<u32> {
-            (0..model.state_count()).map(|state| model.pairs(state).start as u32).collect()
-        };
+        let first = |model: &FiniteModel| Policy::from_iter(vec![0; model.state_count()]);
         let shares = shares_from_first_state(&large, &first(&large));
         let totals: Vec<f64> = shares.chunks(size).map(|block| block.iter().sum()).collect();
         assert_close(&totals, &limit(&small, &first(&small))[0], 1e-9);

@@ -1,5 +1,6 @@
 //! Ties, guesses, traces and refusals.
 
+use longrun::grid::Policy;
 use longrun::solve::{FiniteModel, Method, Options, Row, discounted, occupancy, optimise};
 use longrun::work::finish;
 
@@ -18,7 +19,7 @@ fn the_first_tied_action_is_chosen() {
             vec![(cost(1.0), toward(0)), (cost(0.1 + 0.2), toward(0)), (cost(0.3), toward(1))]
         });
         for method in METHODS {
-            assert!(solve_by(&model, method).policy.iter().all(|&pair| model.action(pair as usize) == 1));
+            assert!(solve_by(&model, method).policy.actions().all(|action| action == 1));
         }
     }
 }
@@ -128,8 +129,8 @@ fn bad_input_is_named() {
 
     let model = blocks(1, 2, 2, 0.0);
     assert!(finish(optimise(&model, Options { guess: Some(&[0.0]), ..Options::default() })).is_err());
-    assert!(finish(occupancy(&model, &[0, 1], &[1.0, 0.0])).is_err());
-    assert!(finish(occupancy(&model, &[0, 2], &[1.0, 1.0])).is_err());
+    assert!(finish(occupancy(&model, &Policy::from_iter([0, 9]), &[1.0, 0.0])).is_err());
+    assert!(finish(occupancy(&model, &Policy::from_iter([0, 0]), &[1.0, 1.0])).is_err());
     assert!(finish(discounted(&model, 1.0)).is_err());
 }
 

@@ -6,6 +6,7 @@ mod inflated;
 mod interface;
 mod models;
 
+use longrun::grid::Policy;
 use longrun::solve::{FiniteModel, Method, Options, Solution, occupancy, optimise};
 use longrun::work::finish;
 
@@ -15,14 +16,18 @@ fn solve_by(model: &FiniteModel, method: Method) -> Solution {
     finish(optimise(model, Options { method, ..Options::default() })).unwrap()
 }
 
-fn shares_from_first_state(model: &FiniteModel, policy: &[u32]) -> Vec<f64> {
+fn shares_from_first_state(model: &FiniteModel, policy: &Policy) -> Vec<f64> {
     let start: Vec<f64> = (0..model.state_count()).map(|state| f64::from(state == 0)).collect();
     finish(occupancy(model, policy, &start)).unwrap()
 }
 
-fn paid_from_first_state(model: &FiniteModel, policy: &[u32]) -> f64 {
+fn paid_from_first_state(model: &FiniteModel, policy: &Policy) -> f64 {
     let shares = shares_from_first_state(model, policy);
-    shares.iter().zip(policy).map(|(share, &pair)| share * model.costs()[pair as usize]).sum()
+    shares.iter().zip(chosen_pairs(model, policy)).map(|(share, pair)| share * model.costs()[pair]).sum()
+}
+
+fn chosen_pairs(model: &FiniteModel, policy: &Policy) -> Vec<usize> {
+    policy.actions().enumerate().map(|(state, action)| model.find_pair(state, action).unwrap()).collect()
 }
 
 #[track_caller]

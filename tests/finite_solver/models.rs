@@ -1,6 +1,6 @@
 //! Families of models.
 
-use longrun::solve::{FiniteModel, Row, Run};
+use longrun::solve::{FiniteModel, Row, StateRun};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -96,7 +96,7 @@ pub fn banded(seed: u64) -> FiniteModel {
         let near = state.saturating_sub(band)..states.min(state + band + 1);
         let next: Vec<u32> = (0..moves).map(|_| random.random_range(near.clone())).collect();
         let spread = if seed.is_multiple_of(3) { 0.25 } else { 0.0 };
-        let run = [Run { start: near.start, end: near.end, density: spread / 0.5 / near.len() as f64 }];
+        let run = [StateRun { start: near.start, end: near.end, density: spread / 0.5 / near.len() as f64 }];
         let probabilities = &vec![(1.0 - spread) / next.len() as f64; next.len()];
         let row = Row { states: &next, probabilities, runs: if spread > 0.0 { &run } else { &[] } };
         model.push(state as usize, action, random.random(), row);
@@ -157,7 +157,7 @@ pub fn condition(widths: Vec<f64>, actions: &[f64], reset: f64) -> FiniteModel {
         let x = edges[bin].midpoint(edges[bin + 1]);
         for (action, u) in actions.iter().enumerate() {
             let target = (edges.partition_point(|edge| *edge < x + u * total).max(1) - 1).min(bins - 1);
-            let run = |start: usize, end: usize, mass: f64| Run {
+            let run = |start: usize, end: usize, mass: f64| StateRun {
                 start: start as u32,
                 end: end as u32,
                 density: mass / (edges[end] - edges[start]),

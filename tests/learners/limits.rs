@@ -42,7 +42,7 @@ const CLIMB: &str = "state s in 0..1 \n action move in 0..1 \n cost = 0.1*(s == 
 fn the_discounted_limit_is_the_closed_form_and_tends_to_the_average() {
     let myopic = learn(CLIMB, "learner=discounted discount=0.5 steps=2e5");
     let patient = learn(CLIMB, "learner=discounted discount=0.99 steps=2e5");
-    assert_eq!((myopic.outcome.policy[0], patient.outcome.policy[0]), (0, 1));
+    assert_eq!((myopic.outcome.policy.action(0), patient.outcome.policy.action(0)), (0, 1));
     // V(0) = 1.1 + β·V(1), and V(1) = β·(0.02·V(0) + 0.98·V(1)).
     let ratio = 0.99 * 0.02 / (1.0 - 0.99 * 0.98);
     let low = 1.1 / (1.0 - 0.99 * ratio);

@@ -35,7 +35,7 @@ fn an_untried_action_is_reported_and_never_chosen() {
             let notes = report.notes().join(" ");
             assert!(notes.contains("8 of the 12 pairs") && notes.contains("(s = 2; s = 3)"), "{notes}");
             let outcome = learned(report).outcome;
-            assert_eq!(outcome.policy, [1, 1, 1, 1], "{learner}");
+            assert_eq!(outcome.policy, longrun::grid::Policy::from_iter([1, 1, 1, 1]), "{learner}");
             assert!(outcome.q_values[0].is_nan() && outcome.q_values[1].is_finite());
             assert!(outcome.relative_values[1].is_finite() && outcome.relative_values[2].is_nan());
         }

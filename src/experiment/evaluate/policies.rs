@@ -123,7 +123,7 @@ impl Experiment {
                     PolicyTable::read(name, self.open_named_file()?, model, self.action_grid(model)?).await?;
                 let pairs = (0..problem.pair_count()).map(|pair| problem.pair(pair));
                 let is_passed_over: Vec<f64> =
-                    pairs.map(|(cell, action)| f64::from(policy[cell] as usize != action)).collect();
+                    pairs.map(|(cell, action)| f64::from(policy.action(cell) != action)).collect();
                 let outcome = Outcome::new(&problem, &is_passed_over, Weights::Uniform.l_x(&problem));
                 (problem, outcome)
             }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Headline, Object, Report, put};
 use crate::extremes::extremes;
 use crate::format::{estimate, number, significant};
-use crate::grid::{Axis, Grid, Problem};
+use crate::grid::{Axis, Grid, Policy, Problem};
 use crate::model::{Objective, Variable};
 use crate::theory::{Certificate, Conditions, Constant, Constants};
 use crate::truth::{Basis, Estimate, Optimum, Performance, SamplePath};
@@ -20,8 +20,8 @@ pub struct Outcome {
     pub grid: Grid,
     pub actions: Grid,
     pub l_x: f64,
-    /// The number of the action in each cell.
-    pub policy: Vec<u32>,
+
+    pub policy: Policy,
     pub relative_values: Vec<f64>,
     /// Cell by cell, the value of each action, on the scale of the relative values; NaN where it is not offered.
     pub q_values: Vec<f64>,
@@ -83,7 +83,7 @@ impl Outcome {
 
     pub(super) fn numbers(&self, numbers: &mut Vec<f64>) {
         numbers.extend(
-            self.policy.iter().map(|action| f64::from(*action)).chain(self.relative_values.iter().copied()),
+            self.policy.actions().map(|action| action as f64).chain(self.relative_values.iter().copied()),
         );
         let graded =
             self.performance.iter().flat_map(|graded| [&graded.average].into_iter().chain(&graded.reports));
@@ -124,7 +124,7 @@ impl Outcome {
             "bins": one_or_many(self.grid.bins()),
             "states": report.states.iter().zip(&self.grid.axes).map(axis).collect::<Value>(),
             "actions": report.actions.iter().zip(&self.actions.axes).map(axis).collect::<Value>(),
-            "policy": self.policy.iter().map(|chosen| action(*chosen as usize)).collect::<Value>(),
+            "policy": self.policy.actions().map(action).collect::<Value>(),
             "relative_values": &self.relative_values[..],
             "assumptions": self.assumptions_json(report),
         );

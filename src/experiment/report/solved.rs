@@ -6,6 +6,7 @@ use super::outcome::assumptions::bounds_json;
 use super::outcome::{named, range};
 use super::{Findings, Headline, Object, Outcome, Report, Table, put};
 use crate::format::{estimate, significant};
+use crate::grid::Policy;
 use crate::theory::{Bounds, Gap};
 use crate::truth::{Basis, Estimate};
 
@@ -34,7 +35,7 @@ pub struct Solved {
 pub struct Iteration {
     pub iteration: u64,
     pub bracket: [f64; 2],
-    pub policy: Vec<u32>,
+    pub policy: Policy,
     pub relative_values: Vec<f64>,
 }
 

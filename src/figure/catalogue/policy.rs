@@ -4,7 +4,7 @@ use super::view::{View, cell_axis, share_colours, value_axis};
 use super::{Figure, Sources, Subject, as_pinned, behind};
 use crate::experiment::report::{Body, Outcome};
 use crate::figure::{Axis, Chart, Panel, Planned, Shape};
-use crate::grid::Grid;
+use crate::grid::{Grid, Policy};
 use crate::model::{Domain, Variable};
 use crate::{Report, Verb};
 
@@ -53,7 +53,7 @@ impl<'a> Action<'a> {
     }
 
     /// Where on the axis the action of each cell lies.
-    pub fn under(&self, actions: &Grid, policy: &'a [u32]) -> impl Fn(usize) -> f64 + use<'a> {
+    pub fn under(&self, actions: &Grid, policy: &'a Policy) -> impl Fn(usize) -> f64 + use<'a> {
         let (levels, stride) = (&actions.axes[self.position], actions.stride(self.position));
         let place = |level| match &self.variable.domain {
             Domain::Set(values) if self.is_by_member => {
@@ -62,7 +62,7 @@ impl<'a> Action<'a> {
             _ => levels.centre(level),
         };
         let places: Vec<f64> = (0..levels.count()).map(place).collect();
-        move |cell| places[policy[cell] as usize / stride % places.len()]
+        move |cell| places[policy.action(cell) / stride % places.len()]
     }
 }
 
@@ -79,7 +79,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 pub fn emblem(report: &Report) -> Option<Panel> {
     let outcome = report.outcome()?;
     let view = View::new(&report.states, &outcome.grid, 0);
-    if outcome.policy.iter().any(|action| *action != outcome.policy[0]) {
+    if outcome.policy.actions().any(|action| action != outcome.policy.action(0)) {
         return panels(report, 0, &view, None)?.into_iter().next();
     }
     let mut values = view.show(Axis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]);

@@ -13,10 +13,10 @@ pub use reader::{Reader, Reading};
 use serde::{Deserialize, Serialize};
 
 use super::Limit;
-use super::limit::policy_average;
 use super::tally::{Fit, Tally};
 use crate::format::count;
 use crate::grid::Problem;
+use crate::solve::policy_average;
 use crate::{Error, Result, work};
 
 const FOLDS: usize = 16;
@@ -110,13 +110,16 @@ async fn interval(problem: &Problem, whole: &Limit, folds: &[Tally]) -> Result<O
             half.add(&folds[fold]).await;
         }
         let Some(fit) = half.fit(problem, None).await? else { return Ok(None) };
-        let same_action = |(cell, chosen): (usize, &u32)| {
-            let action = fit.finite.action(*chosen as usize);
-            let pair = whole.finite.pairs(cell).find(|pair| whole.finite.action(*pair) == action);
+        // The half's policy, where the half has seen the cell and the whole log has the action.
+        let chosen = |(cell, action): (usize, usize)| {
             let is_known = fit.counts[problem.pairs(cell)].iter().any(|count| *count > 0.0);
-            pair.filter(|_| is_known).map_or(whole.policy[cell], |pair| pair as u32)
+            if is_known && whole.finite.find_pair(cell, action).is_some() {
+                action
+            } else {
+                whole.policy.action(cell)
+            }
         };
-        let policy: Vec<u32> = fit.policy.iter().enumerate().map(same_action).collect();
+        let policy = fit.policy.actions().enumerate().map(chosen).collect();
         optimism += (policy_average(&whole.finite, &policy, &start).await? - fit.average) / halves;
         variance += (fit.average - whole.average) * (fit.average - whole.average) / halves;
     }

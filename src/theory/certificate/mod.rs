@@ -23,7 +23,7 @@ mod witness;
 use serde::{Deserialize, Serialize};
 use side::Side;
 
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 use crate::model::Objective;
 use crate::truth::{Effort, Estimate};
 use crate::work;
@@ -37,7 +37,7 @@ pub enum Certificate {
 }
 
 impl Certificate {
-    pub async fn of(problem: &Problem, policy: &[u32], effort: Effort) -> Self {
+    pub async fn of(problem: &Problem, policy: &Policy, effort: Effort) -> Self {
         let Some((tape, allow)) = problem.model.tapes() else {
             return Self::Refused("its dynamics are not written as formulas".into());
         };

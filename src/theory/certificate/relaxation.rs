@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::cover::{Block, Cover, Minima};
 use super::outcomes::Outcomes;
 use super::side::Side;
+use crate::grid::Row;
 use crate::model::Interval;
-use crate::solve::{FiniteModel, Row};
+use crate::solve::FiniteModel;
 use crate::work;
 
 /// A model stops with an error at a cost beyond this.

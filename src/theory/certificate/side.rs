@@ -4,7 +4,7 @@ use super::cover::Cover;
 use super::outcomes::Outcomes;
 use super::relaxation::{MAX_COST, Relaxation};
 use super::witness::Witness;
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 use crate::model::{Dynamics, Interval, Tape, show_values};
 
 const MAX_ROUNDS: u32 = 14;
@@ -17,7 +17,7 @@ pub struct Side<'a> {
     pub problem: &'a Problem,
     pub tape: &'a Tape,
     pub allow: Option<&'a Tape>,
-    pub policy: Option<&'a [u32]>,
+    pub policy: Option<&'a Policy>,
 }
 
 impl Side<'_> {
@@ -109,7 +109,7 @@ impl Side<'_> {
         allow: Option<&mut Outcomes<'_>>,
     ) -> Result<Vec<usize>, &'static str> {
         let (problem, all) = (self.problem, 0..self.problem.actions.count());
-        let wanted = self.policy.map(|policy| policy[problem.states.locate(&cover.member(cell))] as usize);
+        let wanted = self.policy.map(|policy| policy.action(problem.states.locate(&cover.member(cell))));
         let Some(allow) = allow else {
             return Ok(wanted.map_or_else(|| all.collect(), |action| vec![action]));
         };

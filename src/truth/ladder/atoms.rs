@@ -4,7 +4,7 @@
 //! `x > 0` does for an empty queue. So grading gives each its own cell.
 
 use crate::Result;
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 use crate::model::{Dynamics, LANES, Model, Op};
 use crate::simulate::{Paths, Source, Streams};
 use crate::truth::stress::Stress;
@@ -17,14 +17,14 @@ const MOST_RARE: usize = 8;
 
 /// For each state, the values that independent runs have in common, the commonest first. The runs follow a
 /// policy, or else explore.
-pub fn find(problem: &Problem, policy: Option<&[u32]>) -> Result<Vec<Vec<f64>>> {
+pub fn find(problem: &Problem, policy: Option<&Policy>) -> Result<Vec<Vec<f64>>> {
     let states = &problem.model.states;
     let mut seen: Vec<Vec<(u64, u64)>> = vec![Vec::new(); states.len()];
     if !problem.model.is_finite() {
         let mut paths = Paths::new(problem, Streams::new(0, 0))?;
         for block in 0..BLOCKS.0 + BLOCKS.1 {
             match policy {
-                Some(policy) => paths.steer(&mut |_, cell, _| policy[cell] as usize)?,
+                Some(policy) => paths.steer(&mut |_, cell, _| policy.action(cell))?,
                 None => paths.next_block()?,
             };
             for (state, seen) in seen.iter_mut().enumerate().filter(|_| block >= BLOCKS.0) {

@@ -11,7 +11,7 @@ use self::poles::Poles;
 use self::unseen::{rounding_loss, switching_loss};
 use super::Estimate;
 use crate::extremes::extremes;
-use crate::grid::{Grid, Problem};
+use crate::grid::{Grid, Policy, Problem};
 use crate::quantize::{Quantized, start_distribution};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise};
 use crate::{Error, Result, work};
@@ -33,7 +33,7 @@ pub struct Reach {
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
     /// A policy of the problem, on grids that refine the problem's own.
-    Policy(&'a [u32]),
+    Policy(&'a Policy),
     /// The optimum with the problem's actions. Its grids do not depend on the problem's.
     Optimum,
     /// The optimum as the levels of the actions grow finer too.
@@ -46,7 +46,7 @@ pub struct Rung {
     /// For a policy, the share of time in each cell; for an optimum, the relative values.
     pub per_cell: Vec<f64>,
     /// For an optimum, the action in each cell.
-    pub policy: Vec<u32>,
+    pub policy: Policy,
 }
 
 /// A rung's finite model, and its averages in the order of [`Ladder::estimate`].
@@ -193,18 +193,19 @@ impl<'a> Ladder<'a> {
 
     async fn grade(
         &self,
-        policy: &[u32],
+        policy: &Policy,
         level: usize,
         grid: Grid,
         start: &[f64],
     ) -> Result<Option<Reached>> {
         let mut chain = Quantized::chain(self.problem, policy, &grid, level as u32).await?;
-        let only_policy: Vec<u32> = (0..grid.count() as u32).collect();
-        let Some(shares) = self.shares(&chain.finite, &only_policy, start).await? else { return Ok(None) };
+        let Some(shares) = self.shares(&chain.finite, &chain.finite.first_policy(), start).await? else {
+            return Ok(None);
+        };
         chain.weigh_poles(&|cell| shares[cell]);
         let quantities = [chain.finite.costs()].into_iter().chain(chain.reports.iter().map(Vec::as_slice));
         let found = quantities.chain([&chain.clamped[..]]).map(|values| mean(&shares, values)).collect();
-        Ok(Some((chain, found, Rung { grid, per_cell: shares, policy: Vec::new() })))
+        Ok(Some((chain, found, Rung { grid, per_cell: shares, policy: Policy::default() })))
     }
 
     async fn optimise(&mut self, level: usize, grid: Grid, start: &[f64]) -> Result<Option<Reached>> {
@@ -222,8 +223,8 @@ impl<'a> Ladder<'a> {
                 return Ok(None);
             };
             quantized.weigh_poles(&|pair| {
-                let cell = fine.pair(pair).0;
-                if solution.policy[cell] as usize == pair { shares[cell] } else { 0.0 }
+                let (cell, action) = fine.pair(pair);
+                if solution.policy.action(cell) == action { shares[cell] } else { 0.0 }
             });
             let q_values = solution.q_values(&quantized.finite);
             unseen += switching_loss(&fine, &solution.policy, &q_values, &shares);
@@ -233,16 +234,19 @@ impl<'a> Ladder<'a> {
             self.memories.push(memory(&solution.relative_values, start, &shares));
         }
         self.unseen = unseen;
-        let policy = solution.policy.iter().map(|pair| fine.pair(*pair as usize).1 as u32).collect();
         let found = vec![mean(start, &solution.averages)];
-        Ok(Some((quantized, found, Rung { grid, per_cell: solution.relative_values, policy })))
+        Ok(Some((
+            quantized,
+            found,
+            Rung { grid, per_cell: solution.relative_values, policy: solution.policy },
+        )))
     }
 
     async fn solve(&self, finite: &FiniteModel, guess: Option<&[f64]>) -> Result<Option<Solution>> {
         self.attempt(optimise(finite, Options { guess, ..Options::default() })).await
     }
 
-    async fn shares(&self, finite: &FiniteModel, policy: &[u32], start: &[f64]) -> Result<Option<Vec<f64>>> {
+    async fn shares(&self, finite: &FiniteModel, policy: &Policy, start: &[f64]) -> Result<Option<Vec<f64>>> {
         self.attempt(occupancy(finite, policy, start)).await
     }
 

@@ -1,14 +1,14 @@
 //! Errors of an optimum that no comparison of rungs would show, estimated from its Q-values.
 
-use crate::grid::Problem;
+use crate::grid::{Policy, Problem};
 
 /// What an optimum loses because its policy can switch only at edges. Rung after rung may share the edge that is
 /// nearest to the true switching point, so this error can hide behind steady convergence.
-pub fn switching_loss(problem: &Problem, policy: &[u32], q_values: &[f64], shares: &[f64]) -> f64 {
+pub fn switching_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shares: &[f64]) -> f64 {
     let grid = &problem.states;
     let regret = |cell: usize, other: usize| {
-        let instead = problem.find_pair(cell, problem.pair(policy[other] as usize).1)?;
-        Some(q_values[instead] - q_values[policy[cell] as usize])
+        let instead = problem.find_pair(cell, policy.action(other))?;
+        Some(q_values[instead] - q_values[problem.chosen_pair(policy, cell)])
     };
     let mut loss = 0.0;
     for (position, axis) in grid.axes.iter().enumerate().filter(|(_, axis)| axis.edges().is_some()) {
@@ -31,18 +31,18 @@ pub fn switching_loss(problem: &Problem, policy: &[u32], q_values: &[f64], share
 
 /// What might be gained between the levels of real actions, if Q is convex there. Rung after rung may share
 /// the same best level.
-pub fn rounding_loss(problem: &Problem, policy: &[u32], q_values: &[f64], shares: &[f64]) -> f64 {
+pub fn rounding_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shares: &[f64]) -> f64 {
     let mut loss = 0.0;
     for (position, _) in
         problem.model.actions.iter().enumerate().filter(|(_, action)| action.domain.is_interval())
     {
         let (stride, levels) = (problem.actions.stride(position), problem.actions.axes[position].count());
-        for (cell, (&pair, share)) in policy.iter().zip(shares).enumerate() {
-            let action = problem.pair(pair as usize).1;
+        for (cell, (action, share)) in policy.actions().zip(shares).enumerate() {
+            let pair = problem.chosen_pair(policy, cell);
             let excess = |step: isize| {
                 (action / stride % levels).checked_add_signed(step).filter(|level| *level < levels)?;
                 let other = problem.find_pair(cell, action.wrapping_add_signed(step * stride as isize))?;
-                Some(q_values[other] - q_values[pair as usize])
+                Some(q_values[other] - q_values[pair])
             };
             // Towards a neighbour, Q stays above the lines that come in from both sides.
             let gain = |side: isize| {

@@ -24,7 +24,7 @@ pub async fn cuts(fine: &Problem) -> Result<Vec<Vec<usize>>> {
         let (weight, value) = ((1.0 - EVEN) * shares[cell] + EVEN / grid.count() as f64, values[cell] / span);
         let loss = |action: usize| {
             let pair = fine.find_pair(cell, fine.nearest_offered(cell, action));
-            pair.map_or(0.0, |pair| (q[pair] - q[solution.policy[cell] as usize]) / span)
+            pair.map_or(0.0, |pair| (q[pair] - q[fine.chosen_pair(&solution.policy, cell)]) / span)
         };
         let terms = [1.0, value * BLUR.sqrt(), BLUR * value * value]
             .into_iter()

@@ -43,9 +43,8 @@ fn integration_agrees_with_simulation_on_generated_models() {
             "{text}"
         );
 
-        let policy: Vec<u32> = (0..finite.state_count())
-            .map(|cell| problem.random_offered(cell, random.random()) as u32)
-            .collect();
+        let policy: longrun::grid::Policy =
+            (0..finite.state_count()).map(|cell| problem.random_offered(cell, random.random())).collect();
         let graded =
             finish(longrun::truth::Performance::of(&problem, &policy, longrun::truth::Effort(1), 1, &|_| ()));
         let graded = graded.unwrap_or_else(|error| panic!("{text}{error}")).average;
@@ -54,7 +53,7 @@ fn integration_agrees_with_simulation_on_generated_models() {
             (Paths::new(&problem, Streams::new(99, 0)).unwrap(), [0.0; LANES], 3000);
         for block in 0..blocks + 10 {
             for step in
-                paths.steer(&mut |_, cell, _| policy[cell] as usize).unwrap().iter().filter(|_| block >= 10)
+                paths.steer(&mut |_, cell, _| policy.action(cell)).unwrap().iter().filter(|_| block >= 10)
             {
                 means
                     .iter_mut()

@@ -24,10 +24,7 @@ impl Outcome {
         for (position, action) in report.actions.iter().enumerate() {
             table.add(
                 &action.name,
-                &mut self
-                    .policy
-                    .iter()
-                    .map(|chosen| cell(action, self.actions.centre(*chosen as usize)[position])),
+                &mut self.policy.actions().map(|chosen| cell(action, self.actions.centre(chosen)[position])),
             );
         }
         table.add("relative_value", &mut self.relative_values.iter().map(|value| Cell::from(*value)));

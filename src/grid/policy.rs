@@ -1,0 +1,43 @@
+//! A policy as a table.
+
+use serde::{Deserialize, Serialize};
+
+/// A stationary, deterministic policy: the number of an action for each cell of a grid, or for each state of a
+/// finite model. [`Grid::centre`](crate::grid::Grid::centre) on the grid of actions turns a number into values.
+///
+/// ```
+/// let policy: longrun::grid::Policy = [2, 0, 0].into_iter().collect();
+/// assert_eq!((policy.cell_count(), policy.action(0)), (3, 2));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Policy(Vec<u32>);
+
+impl Policy {
+    /// The number of cells in which it acts.
+    pub fn cell_count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The action that it takes in a cell.
+    #[inline]
+    pub fn action(&self, cell: usize) -> usize {
+        self.0[cell] as usize
+    }
+
+    /// The action of each cell in turn.
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.0.iter().map(|action| *action as usize)
+    }
+
+    pub(crate) fn set(&mut self, cell: usize, action: usize) {
+        self.0[cell] = action as u32;
+    }
+}
+
+/// From the action of each cell in turn.
+impl FromIterator<usize> for Policy {
+    fn from_iter<I: IntoIterator<Item = usize>>(actions: I) -> Self {
+        Self(actions.into_iter().map(|action| action as u32).collect())
+    }
+}
