@@ -116,6 +116,23 @@ impl Model {
         compile::compile(&Arc::new(Program::new(text, params)?))
     }
 
+    /// The model as written, with one more report after its own. `formula` may read what a `report` line may.
+    pub fn with_report(&self, name: &str, formula: &str) -> Result<Self> {
+        self.recompiled(self.program.with_report(name, formula)?)
+    }
+
+    /// The same model, with one more report for each observation, which makes these outputs of its tape.
+    pub fn with_observations_reported(&self) -> Result<Self> {
+        if self.tape.is_none() {
+            return Err(Error::model("observations need dynamics written as formulas"));
+        }
+        self.recompiled(self.program.with_observations_reported()?)
+    }
+
+    fn recompiled(&self, program: Program) -> Result<Self> {
+        Ok(Self { start: self.start.clone(), ..compile::compile(&Arc::new(program))? })
+    }
+
     /// Takes the next state, the cost and the reports from Rust code. The text gives everything else, and
     /// needs no more than its `state` and `action` lines.
     ///

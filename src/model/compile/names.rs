@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::syntax::{DomainSyntax, ExprKind, Keyword, Name, Source, Span, Statement, parse};
+use crate::model::syntax::{
+    DomainSyntax, Expr, ExprKind, Keyword, Name, Source, Span, Statement, parse, parse_formula,
+};
 use crate::model::vocabulary::{VOCABULARY, callable};
 use crate::{Error, Result};
 
@@ -28,6 +30,30 @@ impl Program {
     pub fn new(text: &str, overrides: &[(String, f64)]) -> Result<Self> {
         let source = Arc::new(Source::new(text));
         let statements = parse(&source)?;
+        Self::of_statements(source, statements, overrides)
+    }
+
+    pub fn with_report(&self, name: &str, formula: &str) -> Result<Self> {
+        let (source, span) = self.source.with_formula(formula);
+        let mut statements = self.statements.clone();
+        statements.push(Statement::report(name, parse_formula(&source, span)?));
+        Self::of_statements(Arc::new(source), statements, &self.overrides)
+    }
+
+    pub fn with_observations_reported(&self) -> Result<Self> {
+        let mut statements = self.statements.clone();
+        for (_, Statement { name, .. }) in self.each(&[Keyword::Observe]) {
+            let formula = Expr { kind: ExprKind::Name(name.text.clone()), span: name.span };
+            statements.push(Statement::report(&format!("observed {}", name.text), formula));
+        }
+        Self::of_statements(self.source.clone(), statements, &self.overrides)
+    }
+
+    fn of_statements(
+        source: Arc<Source>,
+        statements: Vec<Statement>,
+        overrides: &[(String, f64)],
+    ) -> Result<Self> {
         let (declared, labels) = Default::default();
         let mut program = Self { source, statements, overrides: overrides.to_vec(), declared, labels };
         program.declare()?;
@@ -143,7 +169,7 @@ impl Program {
     /// The labels of a statement's domain: a set whose members are all names with no other meaning.
     pub fn labels_of<'a>(&self, statement: &'a Statement) -> Option<Vec<(&'a String, Span)>> {
         let Some((DomainSyntax::Set(members), _)) = &statement.domain else { return None };
-        let label = |member: &'a crate::model::syntax::Expr| match &member.kind {
+        let label = |member: &'a Expr| match &member.kind {
             ExprKind::Name(name) if !self.declared.contains_key(name) => Some((name, member.span)),
             _ => None,
         };

@@ -46,7 +46,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn previous(&self) -> &'a Token {
-        &self.tokens[self.position.saturating_sub(1)]
+        self.tokens.get(self.position.saturating_sub(1)).unwrap_or(self.end)
     }
 
     pub fn advance(&mut self) -> &'a Token {
@@ -63,6 +63,10 @@ impl<'a> Parser<'a> {
 
     pub fn expect(&mut self, symbol: &'static str) -> Result<()> {
         if self.take(symbol) { Ok(()) } else { Err(self.unexpected(&format!("`{symbol}`"))) }
+    }
+
+    pub fn expect_end(&self) -> Result<()> {
+        if self.peek(0).kind == Kind::End { Ok(()) } else { Err(self.unexpected("the end of the statement")) }
     }
 
     pub fn name(&mut self) -> Result<Name> {

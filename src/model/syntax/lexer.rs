@@ -30,10 +30,19 @@ pub struct Token {
     pub starts_line: bool,
 }
 
+/// The tokens of a whole model.
 pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
+    tokenize_from(source, 0, false)
+}
+
+/// The tokens of a formula that runs from the byte `start` to the end.
+pub fn tokenize_formula(source: &Source, start: usize) -> Result<Vec<Token>> {
+    tokenize_from(source, start, true)
+}
+
+fn tokenize_from(source: &Source, mut start: usize, is_formula: bool) -> Result<Vec<Token>> {
     let text = source.text();
     let mut tokens: Vec<Token> = Vec::new();
-    let mut start = 0;
     let mut starts_line = true;
     while let Some(first) = text[start..].chars().next() {
         let rest = &text[start..];
@@ -45,7 +54,9 @@ pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
         } else {
             // Elsewhere a square bracket may open an index or an interval.
             let opens_list = first == '['
-                && tokens.last().is_some_and(|last| matches!(last.kind, Kind::Symbol("=" | "[" | ",")));
+                && tokens
+                    .last()
+                    .map_or(is_formula, |last| matches!(last.kind, Kind::Symbol("=" | "[" | ",")));
             let row = opens_list.then(|| row(rest)).flatten();
             let (kind, length) = row.map_or_else(|| read(source, start, first), Ok)?;
             let span = Span { start, end: start + length };

@@ -5,7 +5,7 @@ mod expression;
 mod lexer;
 mod statement;
 
-pub use statement::parse;
+pub use statement::{parse, parse_formula};
 
 use crate::{Error, Place};
 
@@ -39,6 +39,12 @@ impl Source {
 
     pub fn text(&self) -> &str {
         &self.0
+    }
+
+    /// Makes room after the last line for a formula from elsewhere, so that its parts have spans too.
+    pub(super) fn with_formula(&self, formula: &str) -> (Self, Span) {
+        let start = self.0.len() + 1;
+        (Self([&self.0, formula].join("\n")), Span { start, end: start + formula.len() })
     }
 
     pub(super) fn at(&self, span: Span) -> &str {
@@ -147,4 +153,19 @@ pub struct Statement {
     pub clamped: bool,
     /// The name of the policy that this statement is part of.
     pub policy: Option<Name>,
+}
+
+impl Statement {
+    /// `report name = formula`.
+    pub fn report(name: &str, formula: Expr) -> Self {
+        Self {
+            keyword: Keyword::Report,
+            name: Name { text: name.into(), span: formula.span },
+            formula: Some(formula),
+            domain: None,
+            count: None,
+            clamped: false,
+            policy: None,
+        }
+    }
 }

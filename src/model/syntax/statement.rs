@@ -11,8 +11,8 @@
 //! ```
 
 use super::expression::Parser;
-use super::lexer::{Kind, Token, tokenize};
-use super::{DomainSyntax, Keyword, MAX_LENGTH, Name, Source, Span, Statement};
+use super::lexer::{Kind, Token, tokenize, tokenize_formula};
+use super::{DomainSyntax, Expr, Keyword, MAX_LENGTH, Name, Source, Span, Statement};
 use crate::format::count;
 use crate::{Error, Result};
 
@@ -40,12 +40,7 @@ const MAX_STATEMENTS: usize = 2000;
 const DOMAINS: &str = "a domain is `[0, 1]` for real numbers, `0..10` for integers or `{a, b}` for a set";
 
 pub fn parse(source: &Source) -> Result<Vec<Statement>> {
-    if source.text().len() > MAX_LENGTH {
-        return Err(Error::too_large(format!(
-            "the model is longer than the limit of {} bytes",
-            count(MAX_LENGTH as u64)
-        )));
-    }
+    check_length(source)?;
     let tokens = tokenize(source)?;
     let mut starts: Vec<_> =
         (0..tokens.len()).filter(|&at| at == 0 || starts_statement(&tokens, at)).collect();
@@ -61,6 +56,25 @@ pub fn parse(source: &Source) -> Result<Vec<Statement>> {
         Parser::new(source, &tokens[bounds[0]..bounds[1]], &end).statement()
     };
     starts.windows(2).map(parse_one).collect()
+}
+
+/// Parses the one formula that `span` holds, at the end of the source.
+pub fn parse_formula(source: &Source, span: Span) -> Result<Expr> {
+    check_length(source)?;
+    let tokens = tokenize_formula(source, span.start)?;
+    let end = Token { kind: Kind::End, span, starts_line: false };
+    let mut parser = Parser::new(source, &tokens, &end);
+    let formula = parser.formula()?;
+    parser.expect_end()?;
+    Ok(formula)
+}
+
+fn check_length(source: &Source) -> Result<()> {
+    if source.text().len() > MAX_LENGTH {
+        let limit = count(MAX_LENGTH as u64);
+        return Err(Error::too_large(format!("the model is longer than the limit of {limit} bytes")));
+    }
+    Ok(())
 }
 
 fn keyword(token: &Token) -> Option<Keyword> {
@@ -118,10 +132,8 @@ impl Parser<'_> {
         if keyword == Param && self.take("in") {
             statement.domain = Some(self.domain()?);
         }
-        match self.peek(0).kind {
-            Kind::End => Ok(statement),
-            _ => Err(self.unexpected("the end of the statement")),
-        }
+        self.expect_end()?;
+        Ok(statement)
     }
 
     fn not_a_statement(&self) -> Error {
