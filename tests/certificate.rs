@@ -1,7 +1,7 @@
 //! Certificates against closed forms, reference values and grading, and the interval arithmetic under them.
 
 use longrun::grid::{Policy, Problem};
-use longrun::model::{Dynamics, Interval, Model, enclose};
+use longrun::model::{Interval, Model, enclose};
 use longrun::theory::Certificate;
 use longrun::truth::{Effort, Optimum, Performance, Subject};
 use longrun::work::finish;

@@ -85,7 +85,7 @@ impl Chain {
         let is_exact = |draw: &Draw| {
             let influence = draw.influence;
             draw.is_discrete()
-                || !draw.is_parameter && influence.reaches & next | influence.bends & averaged == 0
+                || !draw.is_parameter && influence.total & next | influence.nonlinear & averaged == 0
         };
         let is_exact = system.kernel.dynamics.draws().iter().all(is_exact)
             && system.model.start.dynamics.draws().iter().all(Draw::is_discrete);

@@ -37,7 +37,7 @@ impl ConvergenceTest {
         const UNBOUNDED: &str = "the formulas show no bound on one step’s cost or reward";
         let (range, cost) = (cost_range(&system.model), system.variables().len());
         let is_random =
-            system.kernel.dynamics.draws().iter().any(|draw| draw.influence.reaches >> cost & 1 == 1);
+            system.kernel.dynamics.draws().iter().any(|draw| draw.influence.total >> cost & 1 == 1);
         let noise = if is_random { range } else { 0.0 };
         let minorization = system.model.assumption("minorization").map_or(0.0, |assumed| assumed.value);
         match chain {

@@ -28,7 +28,7 @@ use settings::value::{Textual, choices};
 use settings::{Group, Settings};
 pub use workload::Workload;
 
-use crate::model::{Model, Source};
+use crate::model::{Model, ModelText};
 use crate::{Error, Result};
 
 /// Rises with every change that alters the bits of some experiment's result.
@@ -74,7 +74,7 @@ pub enum Origin {
 /// A user's own model.
 #[derive(Debug)]
 pub struct Typed {
-    source: Source,
+    source: ModelText,
     /// The text as links carry it, once one has been written.
     packed: OnceLock<String>,
 }
@@ -88,8 +88,8 @@ impl PartialEq for Typed {
 impl Origin {
     /// A model that is the same text as one in the gallery is that one.
     pub fn typed(text: &str) -> Self {
-        let source = Source::new(text);
-        let known = gallery::entries().iter().find(|entry| Source::new(entry.text) == source);
+        let source = ModelText::new(text);
+        let known = gallery::entries().iter().find(|entry| ModelText::new(entry.text) == source);
         known.map_or_else(|| Self::Typed(Arc::new(Typed { source, packed: OnceLock::new() })), Self::Gallery)
     }
 

@@ -49,7 +49,7 @@ impl Availability {
     /// Marks the actions that are available anywhere in a cell, as far as a lattice of points with the cell's
     /// corners shows.
     pub fn mark_offered(&mut self, grid: &Grid, cell: usize, offered: &mut [bool]) -> Result<usize> {
-        let matters = |input: usize| self.allow.dynamics.influence(input).moves != 0;
+        let matters = |input: usize| self.allow.dynamics.influence(input).direct != 0;
         let binned =
             (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
         // Across the whole range. The points of a cell multiply over the axes, so many axes get few.

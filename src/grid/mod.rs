@@ -147,7 +147,7 @@ impl Problem {
     pub fn availability_varies_in_a_bin(&self) -> bool {
         let Some(allow) = self.model.allow() else { return false };
         let matters = |(input, state): (usize, &Variable)| {
-            state.domain.is_interval() && allow.dynamics.influence(input).moves != 0
+            state.domain.is_interval() && allow.dynamics.influence(input).direct != 0
         };
         self.model.states.iter().enumerate().any(matters)
     }

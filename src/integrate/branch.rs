@@ -7,7 +7,7 @@ use super::points::Points;
 use super::{CAPACITY, CHUNKS, Task, bits};
 use crate::format::count;
 use crate::grid::Availability;
-use crate::model::{Batch, Continuous, Draw, DrawLaw, Law, Outcome};
+use crate::model::{Batch, Continuous, Draw, DrawLaw, Law, PointMass};
 use crate::{Error, Result};
 
 /// The most branches in one row.
@@ -97,7 +97,7 @@ impl<'a> Branches<'a> {
         let is_constant = |at: usize| {
             matches!((roles[at], &draws[at].law), (Role::Averaged | Role::Held, DrawLaw::Fixed(_)))
         };
-        let matters = |at: &usize| draws[*at].influence.reaches & outputs != 0 && !is_constant(*at);
+        let matters = |at: &usize| draws[*at].influence.total & outputs != 0 && !is_constant(*at);
         let soaring = task.soaring(outputs);
         // Those that others depend on come first. Then the first chance to be free goes to those that may have
         // no mean, and to the last written.
@@ -244,7 +244,11 @@ impl<'a> Branches<'a> {
         let listing = Listing {
             strata: self.strata,
             // Much may hinge on a threshold that is far out in a tail.
-            tail_parts: if draw.influence.bends & self.outputs == 0 { 1 } else { (self.strata / 8).max(1) },
+            tail_parts: if draw.influence.nonlinear & self.outputs == 0 {
+                1
+            } else {
+                (self.strata / 8).max(1)
+            },
             depth: self.depth * (self.deep >> index & 1) as u32,
         };
         let parameters: Vec<&[f64]> = match &draw.law {
@@ -266,7 +270,7 @@ impl<'a> Branches<'a> {
                 }
                 _ => None,
             };
-            let single = [Outcome { value: only.unwrap_or(0.0), probability: 1.0 }];
+            let single = [PointMass { value: only.unwrap_or(0.0), probability: 1.0 }];
             let mut outcomes = if only.is_some() { &single } else { known.outcomes(listing)? };
             while !outcomes.is_empty() {
                 let (filled, next) = (later[0].branches.len(), &mut later[0].branches);

@@ -6,9 +6,7 @@
 use super::branch::Role;
 use super::points::Points;
 use super::{CAPACITY, CHUNKS, Patches, Task, bits, mask};
-use crate::model::{
-    Continuous, Discrete, Draw, DrawLaw, Dynamics, Family, Influence, Instruction, Law, Tape,
-};
+use crate::model::{Continuous, Discrete, Draw, DrawLaw, Family, Influence, Instruction, Law, Tape};
 use crate::{Result, work};
 
 /// Rows whose points are listed at once.
@@ -126,24 +124,28 @@ fn is_laborious(tape: &Tape, outputs: u64) -> bool {
         DrawLaw::Fixed(Law::Discrete(Discrete::Bernoulli(_))) | DrawLaw::Varying(Family::Bernoulli, _) => {
             true
         }
-        DrawLaw::Fixed(Law::Continuous(Continuous::Uniform)) => draw.influence.bends & outputs == 0,
+        DrawLaw::Fixed(Law::Continuous(Continuous::Uniform)) => draw.influence.nonlinear & outputs == 0,
         _ => false,
     };
-    tape.draws().iter().any(|draw| draw.influence.reaches & outputs != 0 && !is_quick(draw))
+    tape.draws().iter().any(|draw| draw.influence.total & outputs != 0 && !is_quick(draw))
 }
 
 /// All targets, unless one may be traced along a state.
 fn shareable_targets(task: &Task<'_>) -> u64 {
     let targets = mask(0..task.to.axes.len());
-    let moved = task.spread_states().fold(0, |set, state| set | task.kernel.dynamics.influence(state).moves);
-    if targets & moved & !always_traced(task, &|of| of.moves & targets) == 0 { targets } else { 0 }
+    let moved = task.spread_states().fold(0, |set, state| set | task.kernel.dynamics.influence(state).direct);
+    if targets & moved & !always_traced(task, &|of| of.direct & targets) == 0 { targets } else { 0 }
 }
 
 /// All quantities, unless they may be traced along a state.
 fn shareable_quantities(task: &Task<'_>) -> u64 {
     let quantities = mask(task.quantities());
     let bent = task.spread_states().fold(0, |set, state| set | task.bent_by_state(state));
-    if quantities & bent & !always_traced(task, &|of| of.bends & quantities) == 0 { quantities } else { 0 }
+    if quantities & bent & !always_traced(task, &|of| of.nonlinear & quantities) == 0 {
+        quantities
+    } else {
+        0
+    }
 }
 
 /// The outputs that a free draw accounts for in every branch, given those that each would.

@@ -1,6 +1,6 @@
 //! The laws of draws as the integrator meets them, remembered so that each is worked out once.
 
-use crate::model::{Batch, Continuous, Cut, Draw, DrawLaw, Law, Outcome};
+use crate::model::{Batch, Continuous, Cut, Draw, DrawLaw, Law, PointMass};
 use crate::{Error, Result};
 
 /// How many laws of one draw are remembered: enough for one with each action, as a rule.
@@ -58,13 +58,13 @@ pub struct Listing {
 /// The law of a draw in some lane: `None` if its parameters are not valid.
 pub struct Known {
     pub law: Option<Law>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<PointMass>,
 }
 
 impl Known {
     /// The outcomes of a discrete law, or a quadrature rule for a continuous one.
     #[inline]
-    pub fn outcomes(&mut self, listing: Listing) -> Result<&[Outcome]> {
+    pub fn outcomes(&mut self, listing: Listing) -> Result<&[PointMass]> {
         if self.outcomes.is_empty() {
             self.list(listing)?;
         }
@@ -73,7 +73,7 @@ impl Known {
 
     fn list(&mut self, Listing { strata, tail_parts, depth }: Listing) -> Result<()> {
         match &self.law {
-            None => self.outcomes.push(Outcome { value: f64::NAN, probability: 1.0 }),
+            None => self.outcomes.push(PointMass { value: f64::NAN, probability: 1.0 }),
             Some(Law::Continuous(law)) => {
                 let depth = if strata > 1 { depth } else { 0 };
                 law.quadrature(&law.knots_to(strata, depth, tail_parts), &mut self.outcomes);
@@ -147,7 +147,7 @@ impl Layouts {
     pub fn cut(&mut self, law: Continuous, at: f64) -> Cut {
         const SLOT_BITS: u32 = 12;
         if law == Continuous::Uniform {
-            return Cut { at, below: at, above: 1.0 - at, pull: 0.0 };
+            return Cut { at, below: at, above: 1.0 - at, partial_moment: 0.0 };
         } else if self.cuts.is_empty() {
             self.cuts.resize(1 << SLOT_BITS, (Continuous::Uniform, Cut::default()));
         }
@@ -175,7 +175,8 @@ fn first_knots((law, pieces, depth): (Continuous, usize, u32), keeps_tails: bool
     cuts.push(law.cut(knots[last] - 1.7 * nudge));
     for (side, end) in [0, last].into_iter().enumerate() {
         if keeps_tails || !law.is_unbounded()[side] {
-            cuts[end] = Cut { below: side as f64, above: 1.0 - side as f64, pull: 0.0, ..cuts[end] };
+            cuts[end] =
+                Cut { below: side as f64, above: 1.0 - side as f64, partial_moment: 0.0, ..cuts[end] };
         }
     }
     cuts

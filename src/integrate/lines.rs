@@ -11,8 +11,8 @@ use crate::model::{Batch, Continuous, Cut, DrawLaw, Law};
 const EVEN: Stretch = Stretch {
     law: Continuous::Uniform,
     ends: [
-        Cut { at: 0.0, below: 0.0, above: 1.0, pull: 0.0 },
-        Cut { at: 1.0, below: 1.0, above: 0.0, pull: 0.0 },
+        Cut { at: 0.0, below: 0.0, above: 1.0, partial_moment: 0.0 },
+        Cut { at: 1.0, below: 1.0, above: 0.0, partial_moment: 0.0 },
     ],
 };
 
@@ -44,7 +44,7 @@ impl<'a> Lines<'a> {
         let (mut draws, mut varying, mut known, mut layouts) = (0, 0, Vec::new(), Layouts::new(true));
         for (at, (draw, role)) in task.kernel.dynamics.draws().iter().zip(roles).enumerate() {
             let outputs = if let Role::Free(outputs) = role { *outputs } else { 0 };
-            let is_straight = outputs != 0 && outputs & (draw.influence.bends | !binned) == 0;
+            let is_straight = outputs != 0 && outputs & (draw.influence.nonlinear | !binned) == 0;
             draws |= u64::from(is_straight) << at;
             varying |= u64::from(matches!(draw.law, DrawLaw::Varying(..))) << at;
             known.push(match draw.law {

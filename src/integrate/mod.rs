@@ -91,7 +91,7 @@ impl Task<'_> {
         let mut listed = Vec::new();
         let outcomes = |draw: &Draw| match &draw.law {
             DrawLaw::Fixed(Law::Discrete(law)) if law.list(&mut listed) => listed.len(),
-            _ if draw.is_discrete() || draw.influence.bends != 0 => 8,
+            _ if draw.is_discrete() || draw.influence.nonlinear != 0 => 8,
             _ => 1,
         };
         let actions = self.problem.map_or(1, |problem| problem.actions.count());
@@ -156,11 +156,7 @@ impl Task<'_> {
             }
         };
         let targets = mask(0..self.to.axes.len());
-        self.kernel
-            .dynamics
-            .draws()
-            .iter()
-            .any(|draw| draw.influence.reaches & targets != 0 && has_tail(draw))
+        self.kernel.dynamics.draws().iter().any(|draw| draw.influence.total & targets != 0 && has_tail(draw))
     }
 
     /// How much mass times deviation a traced piece may have.
@@ -177,7 +173,7 @@ impl Task<'_> {
     /// The outputs in which the kernel may not be affine in a state.
     fn bent_by_state(&self, state: usize) -> u64 {
         let is_constrained = self.problem.is_some_and(Problem::availability_varies_in_a_bin);
-        if is_constrained { u64::MAX } else { self.kernel.dynamics.influence(state).bends }
+        if is_constrained { u64::MAX } else { self.kernel.dynamics.influence(state).nonlinear }
     }
 
     /// The outputs whose means are wanted.
@@ -195,7 +191,7 @@ impl Task<'_> {
     /// The draws in which one of these outputs may soar, one bit each.
     fn soaring(&self, outputs: u64) -> u64 {
         let draws = self.kernel.dynamics.draws().iter().rev();
-        draws.fold(0, |set, draw| set << 1 | u64::from(draw.influence.soars & outputs != 0))
+        draws.fold(0, |set, draw| set << 1 | u64::from(draw.influence.explosive & outputs != 0))
     }
 
     fn without_mean(&self, output: usize, points: &Points<'_>, point: usize, cause: &str) -> Error {

@@ -45,7 +45,7 @@ impl<'a> Placer<'a> {
             .dynamics
             .draws()
             .iter()
-            .map(|draw| Role::of(draw, draw.influence.moves & targets))
+            .map(|draw| Role::of(draw, draw.influence.direct & targets))
             .collect()
     }
 
@@ -56,7 +56,7 @@ impl<'a> Placer<'a> {
             |test: fn(&Axis) -> bool| axes.iter().rev().fold(0, |set, axis| set << 1 | u64::from(test(axis)));
         let binned = those(|axis| axis.edges().is_some());
         // A target is traced along its own state where possible.
-        let moves = |state: usize| task.kernel.dynamics.influence(state).moves & targets;
+        let moves = |state: usize| task.kernel.dynamics.influence(state).direct & targets;
         let by_own_state = task.spread_states().fold(0, |set, state| set | moves(state) & 1 << state);
         let spread = |state: usize| {
             (state, moves(state) & (!by_own_state | 1 << state), task.bent_by_state(state) | !binned)

@@ -38,9 +38,9 @@ impl<'a> Averages<'a> {
     pub fn new(task: Task<'a>) -> Self {
         let (draws, outputs) = (task.kernel.dynamics.draws(), mask(task.quantities()));
         let roles: Vec<Role> =
-            draws.iter().map(|draw| Role::of(draw, draw.influence.bends & outputs)).collect();
+            draws.iter().map(|draw| Role::of(draw, draw.influence.nonlinear & outputs)).collect();
         let means = Means::new(task, roles.clone());
-        let can_be_held = |at: usize| roles[at] != Role::Listed && draws[at].influence.reaches & outputs != 0;
+        let can_be_held = |at: usize| roles[at] != Role::Listed && draws[at].influence.total & outputs != 0;
         let alone = |draw: usize, role: Role| {
             let others = |at: usize| if can_be_held(at) { Role::Held } else { roles[at] };
             Means::new(task, (0..draws.len()).map(|at| if at == draw { role } else { others(at) }).collect())
@@ -91,7 +91,7 @@ fn follow(task: &Task<'_>, means: &mut Means<'_>, points: &Points<'_>, found: &m
     let mut work = means.run(points, 0..points.all.len(), 0, found)?;
     let outputs = mask(task.quantities());
     let is_exact =
-        |draw: &Draw| draw.is_discrete() || !draw.is_parameter && draw.influence.bends & outputs == 0;
+        |draw: &Draw| draw.is_discrete() || !draw.is_parameter && draw.influence.nonlinear & outputs == 0;
     let is_exact = task.kernel.dynamics.draws().iter().all(is_exact);
     let tolerance = if is_exact { 1e-13 } else { 8.0 * task.tolerance() };
     for (row, found) in found.chunks_mut(task.quantities().len()).enumerate() {

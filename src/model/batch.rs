@@ -25,6 +25,10 @@ impl Shape {
     pub fn output(self, output: usize) -> usize {
         self.inputs + self.draws + output
     }
+
+    pub fn columns(self) -> usize {
+        self.output(self.outputs) + self.scratch
+    }
 }
 
 /// Many independent transitions, stored by column. Work applies to the lanes in the current window.
@@ -43,7 +47,7 @@ impl Batch {
     pub(super) fn new(shape: Shape, chunks: usize) -> Self {
         // An odd stride keeps the columns from competing for the same cache sets.
         let stride = chunks | 1;
-        let values = vec![0.0; (shape.output(shape.outputs) + shape.scratch) * stride * LANES + 8];
+        let values = vec![0.0; shape.columns() * stride * LANES + 8];
         let padding = values.as_ptr().align_offset(64).min(8);
         Self { values, padding, stride, shape, window: 0..stride * LANES }
     }

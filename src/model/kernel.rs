@@ -1,14 +1,13 @@
 //! Dynamics whose results are held to their domains.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::batch::{Batch, Shape};
-use super::dynamics::Dynamics;
 use super::lanes::{Extremes, Vector};
+use super::stepper::Stepper;
 use super::variable::{Domain, MAX_INTEGER, Variable};
 use crate::{Error, Result};
 
@@ -18,7 +17,7 @@ pub const MAX_QUANTITY: f64 = 1e100;
 /// Dynamics together with what their inputs and outputs mean.
 #[derive(Clone)]
 pub struct Kernel {
-    pub dynamics: Arc<dyn Dynamics>,
+    pub dynamics: Stepper,
     pub inputs: Vec<Variable>,
     /// The variables that the first outputs give values to.
     pub targets: Vec<Variable>,
@@ -31,10 +30,13 @@ pub struct Kernel {
 impl Kernel {
     /// A batch with room for at least this many chunks.
     pub fn batch(&self, chunks: usize) -> Batch {
+        if let Some(tape) = self.dynamics.tape() {
+            return tape.batch(chunks);
+        }
         let outputs = self.targets.len() + self.quantities.len();
         let shape =
             Shape { inputs: self.inputs.len(), draws: self.dynamics.draws().len(), outputs, scratch: 0 };
-        self.dynamics.batch(shape, chunks)
+        Batch::new(shape, chunks)
     }
 
     /// Whether an output may have this value.
@@ -93,7 +95,7 @@ impl Kernel {
             _ => {
                 let unexplained =
                     || Error::fault(format!("{name} is not a number between -1e100 and 1e100")).at(place);
-                self.dynamics.blame(output, given).unwrap_or_else(unexplained)
+                self.dynamics.explain_fault(output, given).unwrap_or_else(unexplained)
             }
         };
         if !self.inputs.is_empty() {

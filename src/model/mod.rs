@@ -2,10 +2,12 @@
 
 mod batch;
 mod compile;
+mod draw;
 mod dynamics;
 mod kernel;
 mod lanes;
 mod law;
+mod stepper;
 mod syntax;
 mod tape;
 mod variable;
@@ -15,15 +17,17 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Chunk, LANES, Shape};
 use compile::Program;
-pub use dynamics::{Draw, DrawLaw, Dynamics, Influence, Switch};
+pub use draw::{Draw, DrawLaw, Influence};
+pub use dynamics::Dynamics;
 pub use kernel::{Kernel, MAX_QUANTITY};
 pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
-pub use law::{Continuous, Discrete, Family, Law, Outcome, normal_quantile};
+pub use law::{Continuous, Discrete, Family, Law, PointMass, normal_quantile};
 pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, PROBABILITY_ROUNDING};
 use serde::{Deserialize, Serialize};
-pub use syntax::{MAX_LENGTH, Source};
+pub use stepper::Stepper;
+pub use syntax::{MAX_LENGTH, ModelText};
 pub(crate) use tape::carry_states;
-pub use tape::{Instruction, Interval, Op, Tape, enclose, near};
+pub use tape::{Instruction, Interval, Op, Switch, Tape, enclose, near};
 pub use variable::{Domain, Variable, nearest_index, show_values};
 pub use vocabulary::{Role, VOCABULARY, Word};
 
@@ -100,9 +104,8 @@ pub struct Model {
     pub start: Kernel,
     /// From the state to the action, where the model says how to explore.
     pub explore: Option<Kernel>,
-    allow: Option<(Kernel, Arc<Tape>)>,
+    allow: Option<Kernel>,
     transition: Option<Kernel>,
-    tape: Option<Arc<Tape>>,
     program: Arc<Program>,
 }
 
@@ -123,7 +126,7 @@ impl Model {
 
     /// The same model, with one more report for each observation, which makes these outputs of its tape.
     pub fn with_observations_reported(&self) -> Result<Self> {
-        if self.tape.is_none() {
+        if self.tapes().is_none() {
             return Err(Error::model("observations need dynamics written as formulas"));
         }
         self.recompiled(self.program.with_observations_reported()?)
@@ -141,13 +144,13 @@ impl Model {
     pub fn with_dynamics(self, dynamics: Arc<dyn Dynamics>, reports: &[String]) -> Self {
         let reports = reports.to_vec();
         let transition = Kernel {
-            dynamics,
+            dynamics: Stepper::Rust(dynamics),
             inputs: [&self.states[..], &self.actions].concat(),
             targets: self.states.clone(),
             quantities: ["cost".to_owned()].into_iter().chain(reports.clone()).collect(),
             keyword: "next",
         };
-        Self { transition: Some(transition), tape: None, objective: Objective::Cost, reports, ..self }
+        Self { transition: Some(transition), objective: Objective::Cost, reports, ..self }
     }
 
     /// From the state and action to the next state, the cost and the reports.
@@ -160,19 +163,21 @@ impl Model {
 
     /// From the state and action to whether the action is available, if the model limits that.
     pub fn allow(&self) -> Option<&Kernel> {
-        self.allow.as_ref().map(|(kernel, _)| kernel)
+        self.allow.as_ref()
     }
 
     /// The tapes behind [`transition`](Self::transition) and [`allow`](Self::allow), if they are formulas.
     pub fn tapes(&self) -> Option<(&Tape, Option<&Tape>)> {
-        Some((self.tape.as_deref()?, self.allow.as_ref().map(|(_, tape)| &**tape)))
+        let transition = self.transition.as_ref()?.dynamics.tape()?;
+        Some((transition, self.allow.as_ref().and_then(|allow| allow.dynamics.tape())))
     }
 
     /// The system that results when a named policy acts: it has the states and memories as its state, and no
     /// action. Its quantities are the cost, the reports, the actions, the observations and whether `allow` holds.
     pub fn under_policy(&self, policy: &str) -> Result<Kernel> {
-        self.transition()?;
-        self.tape.as_ref().ok_or_else(|| Error::model("a `policy` needs dynamics written as formulas"))?;
+        if self.transition()?.dynamics.tape().is_none() {
+            return Err(Error::model("a `policy` needs dynamics written as formulas"));
+        }
         compile::close_loop(self, &self.program, policy)
     }
 

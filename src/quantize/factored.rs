@@ -42,8 +42,7 @@ impl<'a> Factored<'a> {
     pub fn new(problem: &'a Problem, task: Task<'a>) -> Option<Self> {
         let targets = task.kernel.targets.iter().rev();
         let clamped = targets.fold(0, |set, target| set << 1 | u64::from(target.clamped));
-        let noisy =
-            task.kernel.dynamics.draws().iter().fold(clamped, |set, draw| set | draw.influence.reaches);
+        let noisy = task.kernel.dynamics.draws().iter().fold(clamped, |set, draw| set | draw.influence.total);
         let factored = Self { problem, task, noisy };
         let axes = problem.states.axes.iter().chain(&problem.actions.axes).enumerate();
         let classes: usize =
@@ -96,7 +95,7 @@ impl<'a> Factored<'a> {
     }
 
     fn reaches(&self, input: usize, outputs: u64) -> bool {
-        self.task.kernel.dynamics.influence(input).reaches & outputs != 0
+        self.task.kernel.dynamics.influence(input).total & outputs != 0
     }
 
     fn classify(&self, outputs: u64) -> Classes {

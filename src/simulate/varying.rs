@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use crate::model::{Batch, Chunk, Family, Law, Outcome, PROBABILITY_ROUNDING, Vector, lanewise};
+use crate::model::{Batch, Chunk, Family, Law, PROBABILITY_ROUNDING, PointMass, Vector, lanewise};
 
 /// The laws that are remembered, as a power of two, and the outcomes of each.
 const SLOT_BITS: u32 = 7;
@@ -18,7 +18,7 @@ pub struct Varying {
     guard: Option<usize>,
     parameters: Vec<f64>,
     /// Parameters that were met lately, with their law's likeliest outcomes once they are met again.
-    slots: Vec<([f64; 2], Vec<Outcome>)>,
+    slots: Vec<([f64; 2], Vec<PointMass>)>,
 }
 
 impl Varying {
@@ -64,7 +64,7 @@ impl Varying {
             law.list_as_sampled(OUTCOMES, outcomes);
         }
         let mut left = uniform;
-        let is_drawn = |outcome: &&Outcome| {
+        let is_drawn = |outcome: &&PointMass| {
             left -= outcome.probability;
             left < 0.0
         };

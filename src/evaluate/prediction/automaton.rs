@@ -2,7 +2,7 @@
 
 use super::residue::{Number, Residue};
 use crate::evaluate::sketch::Window;
-use crate::model::{Discrete, DrawLaw, Dynamics, Family, Instruction, Law, Model, Op, Tape};
+use crate::model::{Discrete, DrawLaw, Family, Instruction, Law, Model, Op, Tape};
 use crate::work;
 
 const MAX_STATES: usize = 128;

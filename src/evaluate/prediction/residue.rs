@@ -71,7 +71,7 @@ impl Number {
     pub fn apply(op: Op, [a, b, c]: [Self; 3], tables: &[f64]) -> Self {
         let rounded = op.apply([a.rounded, b.rounded, c.rounded], tables);
         let exact = || match op {
-            Op::Copy | Op::Taint => a.exact,
+            Op::Copy | Op::PropagateNan => a.exact,
             Op::Abs if a.rounded >= 0.0 => a.exact,
             Op::Neg | Op::Abs => Some(Residue::ZERO.minus(a.exact?)),
             Op::Add => Some(a.exact?.plus(b.exact?)),

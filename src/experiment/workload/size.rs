@@ -80,14 +80,14 @@ impl Noise {
                     (listed.len() as f64, listed.len() as f64)
                 }
                 DrawLaw::Varying(family, _) if family.is_discrete() => (SOME, SOME),
-                _ if influence.bends != 0 => (SOME, f64::INFINITY),
+                _ if influence.nonlinear != 0 => (SOME, f64::INFINITY),
                 // An even spread is stored as its two ends.
                 DrawLaw::Fixed(Law::Continuous(Continuous::Uniform)) => (1.0, 2.0),
                 _ => (1.0, f64::INFINITY),
             };
             points *= outcomes;
             let reached =
-                spreads.iter_mut().enumerate().filter(|(state, _)| influence.reaches >> state & 1 == 1);
+                spreads.iter_mut().enumerate().filter(|(state, _)| influence.total >> state & 1 == 1);
             reached.for_each(|(_, so_far)| *so_far *= spread);
         }
         let operations = model.tapes().map_or(0, |(tape, _)| tape.program().len()) as f64;

@@ -66,14 +66,14 @@ impl Lowerer<'_> {
                 return graph.apply(Op::Between, &[first, last, share]);
             }
             "normal" | "lognormal" => {
-                let scaled = [graph.apply(Op::Deviation, &[last]), graph.draw(Family::Normal, Vec::new())];
+                let scaled = [graph.apply(Op::NonNegative, &[last]), graph.draw(Family::Normal, Vec::new())];
                 let noise = graph.apply(Op::Mul, &scaled);
                 let value = graph.apply(Op::Add, &[first, noise]);
                 return if name == "normal" { value } else { graph.apply(Op::Exp, &[value]) };
             }
             "exponential" | "gamma" => {
                 let shape = if name == "gamma" { first } else { graph.constant(1.0) };
-                let scaled = [graph.draw(Family::Gamma, vec![shape]), graph.apply(Op::Deviation, &[last])];
+                let scaled = [graph.draw(Family::Gamma, vec![shape]), graph.apply(Op::NonNegative, &[last])];
                 return graph.apply(if is_rate { Op::Div } else { Op::Mul }, &scaled);
             }
             "beta" => Family::Beta,

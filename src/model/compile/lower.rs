@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::names::{Meaning, Program};
 use crate::format::count;
 use crate::model::syntax::{Expr, ExprKind, Keyword, MAX_DEPTH, Span};
-use crate::model::tape::{Graph, Id, Op, blame};
+use crate::model::tape::{Graph, Id, Op, explain_fault};
 use crate::{Error, Result};
 
 /// The most parts that are lowered, and the most entries in the tables.
@@ -84,7 +84,8 @@ impl<'a> Lowerer<'a> {
 
     pub fn finite(&self, id: Id, span: Span) -> Result<f64> {
         let unexplained = || self.program.error(span, "this is not a finite number");
-        let fault = || blame(&self.graph, &self.program.source, id, &[], &[]).unwrap_or_else(unexplained);
+        let fault =
+            || explain_fault(&self.graph, &self.program.source, id, &[], &[]).unwrap_or_else(unexplained);
         self.graph.value(id).ok_or_else(fault)
     }
 

@@ -15,7 +15,7 @@ pub(super) use names::Program;
 use super::syntax::Keyword::{self, *};
 use super::syntax::{Span, Statement};
 use super::tape::{Id, Op, Tape};
-use super::{Kernel, Model, Objective, Variable};
+use super::{Kernel, Model, Objective, Stepper, Variable};
 use crate::{Error, Result};
 
 /// The name of a policy that is written without one.
@@ -74,9 +74,8 @@ pub fn compile(program: &Arc<Program>) -> Result<Model> {
         title: program.each(&[Title]).next().map(|(_, title)| title.name.text.clone()),
         start: start(program, &[&states[..], &memories].concat(), &[])?,
         allow: allow.transpose()?,
-        explore: explore.transpose()?.map(|(kernel, _)| kernel),
-        tape: transition.as_ref().map(|(_, tape)| tape.clone()),
-        transition: transition.map(|(kernel, _)| kernel),
+        explore: explore.transpose()?,
+        transition,
         params,
         states,
         actions,
@@ -102,7 +101,7 @@ pub fn start(program: &Program, variables: &[Variable], given: &[Option<f64>]) -
             }
         });
     }
-    Ok(lowerer.kernel("start", &[], variables, Vec::new(), outputs)?.0)
+    lowerer.kernel("start", &[], variables, Vec::new(), outputs)
 }
 
 /// See [`Model::under_policy`].
@@ -126,7 +125,7 @@ pub fn close_loop(model: &Model, program: &Program, policy: &str) -> Result<Kern
     let seen = model.actions.iter().chain(&model.observations).map(|variable| variable.name.clone());
     let quantities =
         model.transition()?.quantities.iter().cloned().chain(seen).chain(["allow".into()]).collect();
-    Ok(lowerer.kernel("next", &carried, &carried, quantities, outputs)?.0)
+    lowerer.kernel("next", &carried, &carried, quantities, outputs)
 }
 
 fn policy_name(statement: &Statement) -> &str {
@@ -204,24 +203,11 @@ impl Lowerer<'_> {
         targets: &[Variable],
         quantities: Vec<String>,
         outputs: Outputs,
-    ) -> Result<(Kernel, Arc<Tape>)> {
+    ) -> Result<Kernel> {
         let carried = if keyword == "next" { targets.len() } else { 0 };
-        let tape = Arc::new(Tape::new(
-            self.graph.clone(),
-            self.program.source.clone(),
-            inputs.len(),
-            outputs,
-            carried,
-        )?);
-        Ok((
-            Kernel {
-                dynamics: tape.clone(),
-                inputs: inputs.to_vec(),
-                targets: targets.to_vec(),
-                quantities,
-                keyword,
-            },
-            tape,
-        ))
+        let tape =
+            Tape::new(self.graph.clone(), self.program.source.clone(), inputs.len(), outputs, carried)?;
+        let dynamics = Stepper::Formulas(Arc::new(tape));
+        Ok(Kernel { dynamics, inputs: inputs.to_vec(), targets: targets.to_vec(), quantities, keyword })
     }
 }

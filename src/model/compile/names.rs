@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::model::syntax::{
-    DomainSyntax, Expr, ExprKind, Keyword, Name, Source, Span, Statement, parse, parse_formula,
+    DomainSyntax, Expr, ExprKind, Keyword, ModelText, Name, Span, Statement, parse, parse_formula,
 };
 use crate::model::vocabulary::{VOCABULARY, callable};
 use crate::{Error, Result};
@@ -18,7 +18,7 @@ pub enum Meaning {
 
 /// A parsed model whose declarations are consistent.
 pub struct Program {
-    pub source: Arc<Source>,
+    pub source: Arc<ModelText>,
     pub statements: Vec<Statement>,
     /// Values that replace those of params.
     pub overrides: Vec<(String, f64)>,
@@ -28,7 +28,7 @@ pub struct Program {
 
 impl Program {
     pub fn new(text: &str, overrides: &[(String, f64)]) -> Result<Self> {
-        let source = Arc::new(Source::new(text));
+        let source = Arc::new(ModelText::new(text));
         let statements = parse(&source)?;
         Self::of_statements(source, statements, overrides)
     }
@@ -50,7 +50,7 @@ impl Program {
     }
 
     fn of_statements(
-        source: Arc<Source>,
+        source: Arc<ModelText>,
         statements: Vec<Statement>,
         overrides: &[(String, f64)],
     ) -> Result<Self> {

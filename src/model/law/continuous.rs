@@ -16,7 +16,7 @@ const TAIL_STEPS: f64 = 128.0;
 static NORMAL_TAILS: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| {
     let at = |step: u32| {
         let x = -f64::from(step) / TAIL_STEPS;
-        (Continuous::Normal.cdf(x), -Continuous::Normal.pull(x) / TAIL_STEPS)
+        (Continuous::Normal.cdf(x), -Continuous::Normal.partial_moment(x) / TAIL_STEPS)
     };
     let cubic = |((from, leaving), (to, arriving)): ((f64, f64), (f64, f64))| {
         [from, leaving, 3.0 * (to - from) - 2.0 * leaving - arriving, 2.0 * (from - to) + leaving + arriving]

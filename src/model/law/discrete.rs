@@ -17,7 +17,7 @@ pub enum Discrete {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outcome {
+pub struct PointMass {
     pub value: f64,
     pub probability: f64,
 }
@@ -25,12 +25,12 @@ pub struct Outcome {
 impl Discrete {
     /// Lists the possible outcomes in order, with probabilities that sum to 1. Returns false if there are
     /// too many to list.
-    pub fn list(&self, outcomes: &mut Vec<Outcome>) -> bool {
+    pub fn list(&self, outcomes: &mut Vec<PointMass>) -> bool {
         self.list_to(0, outcomes)
     }
 
     /// Lists half as many outcomes again for each step of `depth`, as far as there are any.
-    pub(crate) fn list_to(&self, depth: u32, outcomes: &mut Vec<Outcome>) -> bool {
+    pub(crate) fn list_to(&self, depth: u32, outcomes: &mut Vec<PointMass>) -> bool {
         self.gather(NEGLIGIBLE, MAX_OUTCOMES + 1, outcomes);
         if depth > 0 {
             let likely = outcomes.len();
@@ -48,14 +48,14 @@ impl Discrete {
     }
 
     /// The first few outcomes in the order in which [`sample`](Self::sample) uses up its uniform number.
-    pub(crate) fn list_as_sampled(&self, most: usize, outcomes: &mut Vec<Outcome>) {
+    pub(crate) fn list_as_sampled(&self, most: usize, outcomes: &mut Vec<PointMass>) {
         self.gather(NEGLIGIBLE, most, outcomes);
     }
 
-    fn gather(&self, least: f64, most: usize, outcomes: &mut Vec<Outcome>) {
+    fn gather(&self, least: f64, most: usize, outcomes: &mut Vec<PointMass>) {
         outcomes.clear();
         self.walk(least, |value, probability| {
-            outcomes.push(Outcome { value, probability });
+            outcomes.push(PointMass { value, probability });
             outcomes.len() < most
         });
     }

@@ -9,7 +9,7 @@ mod strata;
 
 pub use continuous::{Continuous, normal_quantile};
 pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
-pub use discrete::{Discrete, Outcome};
+pub use discrete::{Discrete, PointMass};
 pub(crate) use strata::Cut;
 
 use crate::format::number;

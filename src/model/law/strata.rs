@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use libm::{exp, lgamma, log, pow};
 use special::Beta;
 
-use super::{Continuous, Outcome, normal_quantile};
+use super::{Continuous, PointMass, normal_quantile};
 
 /// An unbounded tail ends with this much probability left, and with a further power of it for each step of depth.
 const TAIL: f64 = 1e-12;
@@ -16,8 +16,8 @@ pub struct Cut {
     pub at: f64,
     pub below: f64,
     pub above: f64,
-    /// See [`Continuous::pull`].
-    pub pull: f64,
+    /// See [`Continuous::partial_moment`].
+    pub partial_moment: f64,
 }
 
 impl Cut {
@@ -36,26 +36,27 @@ impl Continuous {
     }
 
     pub(crate) fn cut(self, at: f64) -> Cut {
-        let pull = self.pull(at);
+        let partial_moment = self.partial_moment(at);
         let above = match self {
             Self::Normal if at > 0.0 => self.cdf(-at),
-            Self::Gamma(1.0) if at > 1.0 => pull / at,
+            Self::Gamma(1.0) if at > 1.0 => partial_moment / at,
             Self::Gamma(shape) if at > shape + 3.0 * shape.sqrt() + 4.0 => {
                 // Legendre's continued fraction, which ends by itself for a whole shape.
                 let terms = if shape.fract() == 0.0 { shape.min(40.0) } else { 40.0 };
                 let term = |rest: f64, n: f64| at + 2.0 * n - 1.0 - shape - n * (n - shape) / rest;
-                pull / (1..=terms as u32).rev().map(f64::from).fold(at + 2.0 * terms + 1.0 - shape, term)
+                partial_moment
+                    / (1..=terms as u32).rev().map(f64::from).fold(at + 2.0 * terms + 1.0 - shape, term)
             }
             _ => {
                 let below = self.cdf(at);
-                return Cut { at, below, above: 1.0 - below, pull };
+                return Cut { at, below, above: 1.0 - below, partial_moment };
             }
         };
-        Cut { at, below: 1.0 - above, above, pull }
+        Cut { at, below: 1.0 - above, above, partial_moment }
     }
 
     /// E[mean − X; X ≤ x], times a + b for a beta law.
-    pub(super) fn pull(self, x: f64) -> f64 {
+    pub(super) fn partial_moment(self, x: f64) -> f64 {
         match self {
             Self::Uniform => x * (1.0 - x) / 2.0,
             Self::Normal => exp(-x * x / 2.0) / TAU.sqrt(),
@@ -76,7 +77,7 @@ impl Continuous {
             let tilt = (middle.mass_to(to) - from.mass_to(middle)) / (3.0 * mass);
             return [mass, 0.5 + tilt, 1.0 / 3.0 + tilt];
         }
-        let (start, length, early, late) = (from.at, to.at - from.at, from.pull, to.pull);
+        let (start, length, early, late) = (from.at, to.at - from.at, from.partial_moment, to.partial_moment);
         let (pulled, lever) = ((late - early) / mass, (to.at * late - start * early) / mass);
         let (first, second) = match self {
             Self::Gamma(shape) => (shape - pulled, (shape + 1.0) * (shape - pulled) - lever),
@@ -138,13 +139,13 @@ impl Continuous {
     }
 
     /// A rule with two points between each two knots, which have that stratum's exact mass, mean and variance.
-    pub(crate) fn quadrature(self, knots: &[f64], points: &mut Vec<Outcome>) {
+    pub(crate) fn quadrature(self, knots: &[f64], points: &mut Vec<PointMass>) {
         for ends in knots.windows(2) {
             let cuts = [ends[0], ends[0].midpoint(ends[1]), ends[1]].map(|at| self.cut(at));
             let [mass, mean, square] = self.moments(cuts[0], cuts[1], cuts[2]);
             let mut add = |position: f64, share: f64| {
                 let value = ends[0] + (ends[1] - ends[0]) * position;
-                points.extend((mass > 0.0).then_some(Outcome { value, probability: mass * share }));
+                points.extend((mass > 0.0).then_some(PointMass { value, probability: mass * share }));
             };
             // A skewed stratum gets unequal arms, so that both points stay inside it.
             let variance = (square - mean * mean).max(0.0);

@@ -12,7 +12,7 @@
 //! ```
 
 use super::lexer::{Kind, Token};
-use super::{Call, Expr, ExprKind, MAX_DEPTH, Name, Source, Span};
+use super::{Call, Expr, ExprKind, MAX_DEPTH, ModelText, Name, Span};
 use crate::{Error, Result};
 
 const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
@@ -28,7 +28,7 @@ const INDEX: u8 = 7;
 
 /// Walks over the tokens of one statement.
 pub struct Parser<'a> {
-    pub source: &'a Source,
+    pub source: &'a ModelText,
     tokens: &'a [Token],
     /// What follows the last token.
     end: &'a Token,
@@ -37,7 +37,7 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a Source, tokens: &'a [Token], end: &'a Token) -> Self {
+    pub fn new(source: &'a ModelText, tokens: &'a [Token], end: &'a Token) -> Self {
         Self { source, tokens, end, position: 0, depth: 0 }
     }
 

@@ -3,7 +3,7 @@
 use super::characters::{
     FOREIGN, SYMBOLS, closing_quotes, continues_name, is_blank, plain_name, starts_name, superscript,
 };
-use super::{Source, Span};
+use super::{ModelText, Span};
 use crate::Result;
 
 const RESERVED: [&str; 7] = ["if", "then", "else", "and", "or", "not", "in"];
@@ -31,16 +31,16 @@ pub struct Token {
 }
 
 /// The tokens of a whole model.
-pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
+pub fn tokenize(source: &ModelText) -> Result<Vec<Token>> {
     tokenize_from(source, 0, false)
 }
 
 /// The tokens of a formula that runs from the byte `start` to the end.
-pub fn tokenize_formula(source: &Source, start: usize) -> Result<Vec<Token>> {
+pub fn tokenize_formula(source: &ModelText, start: usize) -> Result<Vec<Token>> {
     tokenize_from(source, start, true)
 }
 
-fn tokenize_from(source: &Source, mut start: usize, is_formula: bool) -> Result<Vec<Token>> {
+fn tokenize_from(source: &ModelText, mut start: usize, is_formula: bool) -> Result<Vec<Token>> {
     let text = source.text();
     let mut tokens: Vec<Token> = Vec::new();
     let mut starts_line = true;
@@ -89,7 +89,7 @@ fn row(text: &str) -> Option<(Kind, usize)> {
 }
 
 /// Reads the token at `start`, and how many bytes it takes.
-fn read(source: &Source, start: usize, first: char) -> Result<(Kind, usize)> {
+fn read(source: &ModelText, start: usize, first: char) -> Result<(Kind, usize)> {
     let rest = &source.text()[start..];
     let error = |length: usize, message: String| source.error(Span { start, end: start + length }, message);
 

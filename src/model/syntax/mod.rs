@@ -29,9 +29,9 @@ impl Span {
 
 /// A model's text without the marks that editors add: a byte-order mark and carriage returns.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Source(String);
+pub struct ModelText(String);
 
-impl Source {
+impl ModelText {
     pub fn new(text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
         Self(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() })

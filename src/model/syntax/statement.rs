@@ -12,7 +12,7 @@
 
 use super::expression::Parser;
 use super::lexer::{Kind, Token, tokenize, tokenize_formula};
-use super::{DomainSyntax, Expr, Keyword, MAX_LENGTH, Name, Source, Span, Statement};
+use super::{DomainSyntax, Expr, Keyword, MAX_LENGTH, ModelText, Name, Span, Statement};
 use crate::format::count;
 use crate::{Error, Result};
 
@@ -39,7 +39,7 @@ const MAX_STATEMENTS: usize = 2000;
 
 const DOMAINS: &str = "a domain is `[0, 1]` for real numbers, `0..10` for integers or `{a, b}` for a set";
 
-pub fn parse(source: &Source) -> Result<Vec<Statement>> {
+pub fn parse(source: &ModelText) -> Result<Vec<Statement>> {
     check_length(source)?;
     let tokens = tokenize(source)?;
     let mut starts: Vec<_> =
@@ -59,7 +59,7 @@ pub fn parse(source: &Source) -> Result<Vec<Statement>> {
 }
 
 /// Parses the one formula that `span` holds, at the end of the source.
-pub fn parse_formula(source: &Source, span: Span) -> Result<Expr> {
+pub fn parse_formula(source: &ModelText, span: Span) -> Result<Expr> {
     check_length(source)?;
     let tokens = tokenize_formula(source, span.start)?;
     let end = Token { kind: Kind::End, span, starts_line: false };
@@ -69,7 +69,7 @@ pub fn parse_formula(source: &Source, span: Span) -> Result<Expr> {
     Ok(formula)
 }
 
-fn check_length(source: &Source) -> Result<()> {
+fn check_length(source: &ModelText) -> Result<()> {
     if source.text().len() > MAX_LENGTH {
         let limit = count(MAX_LENGTH as u64);
         return Err(Error::too_large(format!("the model is longer than the limit of {limit} bytes")));

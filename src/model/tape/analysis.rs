@@ -9,11 +9,11 @@ pub struct Dependence {
     /// With all draws held fixed.
     pub direct: u128,
     /// Those that the node may not be affine in.
-    pub bent: u128,
+    pub nonlinear: u128,
     /// Through the parameters of draws too.
-    pub any: u128,
+    pub total: u128,
     /// Those that reach it through a divisor, an exponential or a power.
-    pub steep: u128,
+    pub explosive: u128,
 }
 
 /// Marks the nodes that `roots` are computed from. With `through_draws`, parameters of draws count too.
@@ -34,28 +34,34 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
     for (id, node) in graph.nodes.iter().enumerate() {
         let union =
             |part: fn(Dependence) -> u128| graph.sources(id).iter().fold(0, |bits, at| bits | part(all[*at]));
-        let (direct, any, steep) = (union(|of| of.direct), union(|of| of.any), union(|of| of.steep));
-        let leaf = |column: usize| Dependence { direct: 1 << column, bent: 0, any: any | 1 << column, steep };
+        let (direct, total, explosive) =
+            (union(|of| of.direct), union(|of| of.total), union(|of| of.explosive));
+        let leaf = |column: usize| Dependence {
+            direct: 1 << column,
+            nonlinear: 0,
+            total: total | 1 << column,
+            explosive,
+        };
         all.push(match *node {
             Node::Constant(_) => Dependence::default(),
             Node::Input(input) => leaf(input),
             Node::Draw(_) => draws.binary_search(&id).map(|draw| leaf(inputs + draw)).unwrap_or_default(),
             Node::Apply(op, operands) => {
                 let [a, b, c] = operands.map(|operand| all[operand].direct);
-                let bent = match op {
+                let nonlinear = match op {
                     Op::Copy | Op::Neg | Op::Add | Op::Sub => 0,
                     Op::Mul => a & b,
-                    Op::Div | Op::Taint => b,
+                    Op::Div | Op::PropagateNan => b,
                     Op::Select => a,
                     Op::Between => (a | b) & c,
                     _ => direct,
                 };
-                let steep = match op {
-                    Op::Exp | Op::Pow => any,
-                    Op::Div => steep | all[operands[1]].any,
-                    _ => steep,
+                let explosive = match op {
+                    Op::Exp | Op::Pow => total,
+                    Op::Div => explosive | all[operands[1]].total,
+                    _ => explosive,
                 };
-                Dependence { direct, bent: bent | union(|of| of.bent), any, steep }
+                Dependence { direct, nonlinear: nonlinear | union(|of| of.nonlinear), total, explosive }
             }
         });
     }
@@ -77,7 +83,7 @@ pub fn guard(
         (id, _) | (_, id) if id == never || id == always => id,
         _ => graph.apply_unchecked(op, &[a, b]),
     };
-    let leads_to_draw = |id: Id| dependence[id].any & dependence[draw].direct != 0;
+    let leads_to_draw = |id: Id| dependence[id].total & dependence[draw].direct != 0;
     let mut used = vec![never; dependence.len()];
     outputs.iter().for_each(|output| used[*output] = always);
     for id in (draw + 1..dependence.len()).rev().filter(|id| leads_to_draw(*id)) {
@@ -87,7 +93,7 @@ pub fn guard(
             }
             let taken = match graph.nodes[id] {
                 Node::Apply(Op::Select, [condition, ..])
-                    if at > 0 && dependence[condition].any & !known == 0 =>
+                    if at > 0 && dependence[condition].total & !known == 0 =>
                 {
                     graph.apply_unchecked(if at == 1 { Op::Ne } else { Op::Eq }, &[condition, never])
                 }

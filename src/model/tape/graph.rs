@@ -83,15 +83,15 @@ impl Graph {
     /// Applies an operation. A fault in any operand that it uses shows in the result.
     pub fn apply(&mut self, op: Op, operands: &[Id]) -> Id {
         let mut result = self.apply_unchecked(op, operands);
-        for &operand in &operands[..op.swallows()] {
+        for &operand in &operands[..op.nan_hiding_operands()] {
             if self.may_fault[operand] {
-                result = self.apply_unchecked(Op::Taint, &[result, operand]);
+                result = self.apply_unchecked(Op::PropagateNan, &[result, operand]);
             }
         }
         result
     }
 
-    /// Applies an operation that may swallow a fault.
+    /// Applies an operation that may hide a fault.
     pub fn apply_unchecked(&mut self, op: Op, operands: &[Id]) -> Id {
         let operands = [0, 1, 2].map(|at| *operands.get(at).unwrap_or(&operands[0]));
         let [a, b, c] = operands;
@@ -131,7 +131,7 @@ impl Graph {
     /// Whether a node is always 0 or 1.
     fn is_truth(&self, id: Id) -> bool {
         match self.nodes[id] {
-            Node::Apply(op, _) => matches!(op, Op::Eq | Op::Ne | Op::Lt | Op::Le),
+            Node::Apply(op, _) => op.is_comparison(),
             Node::Draw(draw) => self.draws[draw].0 == Family::Bernoulli && !self.may_fault[id],
             _ => false,
         }

@@ -7,7 +7,7 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::{Instruction, Op};
+use super::op::{Instruction, Op};
 use crate::extremes::{greater, lesser};
 
 /// The relative error allowed to a function of libm. Those used here are good to a few units in the last place,
@@ -278,7 +278,7 @@ impl Op {
         let is_same = || a.is_point() && a == b;
         let may_be_same = || a.low <= b.high && b.low <= a.high;
         match self {
-            Self::Copy | Self::Deviation | Self::Taint => a,
+            Self::Copy | Self::NonNegative | Self::PropagateNan => a,
             Self::Neg => -a,
             Self::Abs => a.abs(),
             Self::Sqrt => a.sqrt(),

@@ -1,23 +1,25 @@
 //! Compiled formulas: straight-line programs over the columns of a batch.
 
 mod analysis;
-mod blame;
+mod fault;
 mod graph;
 mod interval;
 mod op;
+mod switches;
 mod vector;
 
 use std::sync::Arc;
 
-pub(super) use blame::blame;
+pub(super) use fault::explain_fault;
 pub(super) use graph::{Graph, Id, Node};
 pub use interval::{Interval, enclose, near};
-pub use op::Op;
+pub use op::{Instruction, Op};
+pub use switches::Switch;
 pub(crate) use vector::carry_states;
 
 use super::batch::{Batch, Shape};
-use super::dynamics::{Draw, DrawLaw, Dynamics, Influence, Switch};
-use super::syntax::{Source, Span};
+use super::draw::{Draw, DrawLaw, Influence};
+use super::syntax::{ModelText, Span};
 use super::variable::Variable;
 use crate::{Error, Place, Result};
 
@@ -25,14 +27,6 @@ pub const MAX_INPUTS: usize = 32;
 pub const MAX_OUTPUTS: usize = 64;
 const MAX_DRAWS: usize = 64;
 const MAX_COLUMNS: usize = 10_000;
-
-/// Sets one column from others.
-#[derive(Clone, Copy, Debug)]
-pub struct Instruction {
-    pub op: Op,
-    pub result: usize,
-    pub operands: [usize; 3],
-}
 
 pub struct Tape {
     /// Three stages: what leads to the next state without reading the state, what reads it, and the rest. Only
@@ -50,14 +44,14 @@ pub struct Tape {
     graph: Graph,
     draw_nodes: Vec<Id>,
     outputs: Vec<(Id, Span)>,
-    source: Arc<Source>,
+    source: Arc<ModelText>,
 }
 
 impl Tape {
     /// Compiles `outputs`. The first `carried` of them become the first inputs of the following step.
     pub(super) fn new(
         mut graph: Graph,
-        source: Arc<Source>,
+        source: Arc<ModelText>,
         inputs: usize,
         outputs: Vec<(Id, Span)>,
         carried: usize,
@@ -88,10 +82,10 @@ impl Tape {
                     .fold(0, |bits, root| bits << 1 | (part(&dependence[*root]) >> column) as u64 & 1)
             };
             Influence {
-                moves: outputs_with(|of| of.direct),
-                bends: outputs_with(|of| of.bent),
-                reaches: outputs_with(|of| of.any),
-                soars: outputs_with(|of| of.steep),
+                direct: outputs_with(|of| of.direct),
+                nonlinear: outputs_with(|of| of.nonlinear),
+                total: outputs_with(|of| of.total),
+                explosive: outputs_with(|of| of.explosive),
             }
         };
 
@@ -129,7 +123,8 @@ impl Tape {
         for (draw, (&id, guard)) in draw_nodes.iter().zip(guards).enumerate() {
             let (family, parameters) = &graph.draws[draw_number(&graph, id)];
             let varying = || DrawLaw::Varying(*family, parameters.iter().map(|id| columns.of(*id)).collect());
-            let is_read_by = |other: &Id| *other != id && dependence[*other].any & dependence[id].direct != 0;
+            let is_read_by =
+                |other: &Id| *other != id && dependence[*other].total & dependence[id].direct != 0;
             draws.push(Draw {
                 law: graph.fixed_law(draw_number(&graph, id)).map_or_else(varying, DrawLaw::Fixed),
                 guard: guard.map(|guard| columns.of(guard)),
@@ -179,6 +174,57 @@ impl Tape {
     pub fn shape(&self) -> Shape {
         self.shape
     }
+
+    pub fn draws(&self) -> &[Draw] {
+        &self.draws
+    }
+
+    pub fn step(&self, batch: &mut Batch) {
+        vector::run(&self.program, self.tables(), batch);
+    }
+
+    pub fn influence(&self, input: usize) -> Influence {
+        self.influences[input]
+    }
+
+    pub(super) fn batch(&self, chunks: usize) -> Batch {
+        let mut batch = Batch::new(self.shape, chunks);
+        self.constants.iter().for_each(|(column, value)| batch.column_mut(*column).fill(*value));
+        batch
+    }
+
+    pub fn prepare(&self, draw: usize, batch: &mut Batch) {
+        vector::run(&self.preparations[draw], self.tables(), batch);
+    }
+
+    pub(super) fn advance(&self, batch: &mut Batch) {
+        vector::run(&self.program[..self.stage_ends[1]], self.tables(), batch);
+    }
+
+    pub(super) fn complete(&self, batch: &mut Batch) {
+        vector::run(&self.program[self.stage_ends[1]..], self.tables(), batch);
+    }
+
+    pub(super) fn roll(&self, batch: &mut Batch, states: &[Variable], steps: usize) {
+        let [ahead, looped] = self.stage_ends;
+        batch.select(0..steps * super::LANES);
+        vector::run(&self.program[..ahead], self.tables(), batch);
+        vector::roll(&self.program[ahead..looped], self.tables(), batch, states);
+    }
+
+    pub(super) fn switches(&self, outputs: u64) -> Vec<(Switch, usize)> {
+        switches::switches(&self.program, self.shape, outputs)
+    }
+
+    pub(super) fn explain_fault(&self, output: usize, given: &[f64]) -> Option<Error> {
+        let (inputs, draws) = given.split_at(self.shape.inputs);
+        let draws: Vec<_> = self.draw_nodes.iter().copied().zip(draws.iter().copied()).collect();
+        explain_fault(&self.graph, &self.source, self.outputs[output].0, inputs, &draws)
+    }
+
+    pub(super) fn place(&self, output: usize) -> Place {
+        self.source.place(self.outputs[output].1)
+    }
 }
 
 fn draw_number(graph: &Graph, id: Id) -> usize {
@@ -216,7 +262,7 @@ impl<'a> Columns<'a> {
 
     fn of(&mut self, id: Id) -> usize {
         *self.assigned[id].get_or_insert_with(|| {
-            let column = self.shape.output(self.shape.outputs) + self.shape.scratch;
+            let column = self.shape.columns();
             self.shape.scratch += 1;
             self.constants.extend(self.graph.value(id).map(|value| (column, value)));
             column
@@ -234,78 +280,5 @@ impl<'a> Columns<'a> {
             _ => None,
         };
         graph.nodes.iter().enumerate().filter_map(instruction).collect()
-    }
-}
-
-impl Dynamics for Tape {
-    fn draws(&self) -> &[Draw] {
-        &self.draws
-    }
-
-    fn step(&self, batch: &mut Batch) {
-        vector::run(&self.program, self.tables(), batch);
-    }
-
-    fn influence(&self, input: usize) -> Influence {
-        self.influences[input]
-    }
-
-    fn batch(&self, _: Shape, chunks: usize) -> Batch {
-        let mut batch = Batch::new(self.shape, chunks);
-        self.constants.iter().for_each(|(column, value)| batch.column_mut(*column).fill(*value));
-        batch
-    }
-
-    fn prepare(&self, draw: usize, batch: &mut Batch) {
-        vector::run(&self.preparations[draw], self.tables(), batch);
-    }
-
-    fn advance(&self, batch: &mut Batch) {
-        vector::run(&self.program[..self.stage_ends[1]], self.tables(), batch);
-    }
-
-    fn complete(&self, batch: &mut Batch) {
-        vector::run(&self.program[self.stage_ends[1]..], self.tables(), batch);
-    }
-
-    fn roll(&self, batch: &mut Batch, states: &[Variable], steps: usize) {
-        let [ahead, looped] = self.stage_ends;
-        batch.select(0..steps * super::LANES);
-        vector::run(&self.program[..ahead], self.tables(), batch);
-        vector::roll(&self.program[ahead..looped], self.tables(), batch, states);
-    }
-
-    fn switches(&self, outputs: u64) -> Vec<(Switch, usize)> {
-        // For each column that the outputs are computed from, whether a comparison reads it on the way.
-        let (mut is_compared, mut switches) =
-            (vec![None; self.shape.output(self.shape.outputs) + self.shape.scratch], Vec::new());
-        for output in (0..self.shape.outputs).filter(|output| outputs >> output & 1 == 1) {
-            is_compared[self.shape.output(output)] = Some(false);
-        }
-        for &Instruction { op, result, operands: operands @ [a, b, _] } in self.program.iter().rev() {
-            let Some(later) = is_compared[result] else { continue };
-            let here = matches!(op, Op::Eq | Op::Ne | Op::Lt | Op::Le);
-            switches.extend(match op {
-                _ if here => Some((Switch::Comparison, result)),
-                Op::Floor | Op::Ceil | Op::Round => Some((Switch::Rounding, result)),
-                Op::Sin | Op::Cos => Some((Switch::Angle, a)),
-                Op::Abs | Op::Mul if later && a == b => Some((Switch::Turn, a)),
-                _ => None,
-            });
-            for operand in operands {
-                is_compared[operand] = is_compared[operand].max(Some(later || here));
-            }
-        }
-        switches
-    }
-
-    fn blame(&self, output: usize, given: &[f64]) -> Option<Error> {
-        let (inputs, draws) = given.split_at(self.shape.inputs);
-        let draws: Vec<_> = self.draw_nodes.iter().copied().zip(draws.iter().copied()).collect();
-        blame(&self.graph, &self.source, self.outputs[output].0, inputs, &draws)
-    }
-
-    fn place(&self, output: usize) -> Option<Place> {
-        Some(self.source.place(self.outputs[output].1))
     }
 }

@@ -18,7 +18,7 @@ pub enum Op {
     Cos,
     Tanh,
     /// `a`, which must not be negative.
-    Deviation,
+    NonNegative,
     /// Entry `a` of the model's tables, laid end to end.
     Lookup,
     Add,
@@ -34,14 +34,22 @@ pub enum Op {
     Le,
     /// `a`, which must be a whole number from 0 and below `b`.
     Index,
-    /// `a`, unless `b` is NaN. Passes on a fault that a comparison or `Min` would swallow.
-    Taint,
+    /// `a`, unless `b` is NaN. Passes on a fault that a comparison or `Min` would hide.
+    PropagateNan,
     /// `b` if `a` is not zero, else `c`.
     Select,
     /// `a`, kept from `b` to `c`.
     Clamp,
     /// The point a share `c` of the way from `a` up to `b`.
     Between,
+}
+
+/// Sets one column from others.
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub result: usize,
+    pub operands: [usize; 3],
 }
 
 /// How far below zero rounding may carry a deviation or the width of a uniform law.
@@ -56,19 +64,23 @@ impl Op {
         use Op::*;
         match self {
             Select | Clamp | Between => 3,
-            Add | Sub | Mul | Div | Pow | Min | Max | Eq | Ne | Lt | Le | Index | Taint => 2,
+            Add | Sub | Mul | Div | Pow | Min | Max | Eq | Ne | Lt | Le | Index | PropagateNan => 2,
             _ => 1,
         }
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
     }
 
     /// Whether it can make NaN or an infinity out of ordinary numbers.
     pub fn can_fault(self) -> bool {
         use Op::*;
-        matches!(self, Sqrt | Exp | Log | Log2 | Deviation | Div | Pow | Index | Between)
+        matches!(self, Sqrt | Exp | Log | Log2 | NonNegative | Div | Pow | Index | Between)
     }
 
-    /// The operands whose NaN does not show in the result.
-    pub fn swallows(self) -> usize {
+    /// How many operands, from the first, may be NaN without the result being NaN.
+    pub fn nan_hiding_operands(self) -> usize {
         use Op::*;
         match self {
             Select => 1,
@@ -96,7 +108,7 @@ impl Op {
             Self::Sin => libm::sin(a),
             Self::Cos => libm::cos(a),
             Self::Tanh => libm::tanh(a),
-            Self::Deviation => checked(a >= NEGATIVE_ROUNDING, a),
+            Self::NonNegative => checked(a >= NEGATIVE_ROUNDING, a),
             Self::Lookup => tables.get(a as usize).map_or(f64::NAN, |entry| checked(a >= 0.0, *entry)),
             Self::Add => a + b,
             Self::Sub => a - b,
@@ -114,7 +126,7 @@ impl Op {
                 let index = a.round_ties_even();
                 checked((a - index).abs() < INDEX_ROUNDING && index >= 0.0 && index < b, index)
             }
-            Self::Taint => checked(!b.is_nan(), a),
+            Self::PropagateNan => checked(!b.is_nan(), a),
             Self::Select => {
                 if a == 0.0 {
                     c

@@ -5,8 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::Instruction;
-use super::op::{INDEX_ROUNDING, NEARLY_HALF, NEGATIVE_ROUNDING, Op};
+use super::op::{INDEX_ROUNDING, Instruction, NEARLY_HALF, NEGATIVE_ROUNDING, Op};
 use crate::model::batch::{Batch, Chunk};
 use crate::model::lanes::{Extremes, Vector, copy, lanewise, nearest};
 use crate::model::variable::{Domain, Variable};
@@ -102,7 +101,7 @@ fn execute<S: Simd>(
                 ((a - index).abs().simd_lt(INDEX_ROUNDING) & index.simd_ge(zero) & index.simd_lt(b))
                     .select(index, nan)
             }),
-            Op::Deviation => each!(|a @ i| a.simd_ge(NEGATIVE_ROUNDING).select(a, nan)),
+            Op::NonNegative => each!(|a @ i| a.simd_ge(NEGATIVE_ROUNDING).select(a, nan)),
             Op::Add => each!(|a @ i, b @ j| a + b),
             Op::Sub => each!(|a @ i, b @ j| a - b),
             Op::Mul => each!(|a @ i, b @ j| a * b),
@@ -113,7 +112,7 @@ fn execute<S: Simd>(
             Op::Ne => each!(|a @ i, b @ j| a.simd_eq(b).select(zero, one)),
             Op::Lt => each!(|a @ i, b @ j| a.simd_lt(b).select(one, zero)),
             Op::Le => each!(|a @ i, b @ j| a.simd_le(b).select(one, zero)),
-            Op::Taint => each!(|a @ i, b @ j| b.simd_eq(b).select(a, nan)),
+            Op::PropagateNan => each!(|a @ i, b @ j| b.simd_eq(b).select(a, nan)),
             Op::Select => each!(|a @ i, b @ j, c @ k| a.simd_eq(zero).select(c, b)),
             Op::Clamp => each!(|a @ i, b @ j, c @ k| a.greater(b).lesser(c)),
             Op::Between => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::masses::{Piece, describe, pieces, support};
-use crate::model::{DrawLaw, Dynamics, Family, Instruction, Interval, Tape, enclose};
+use crate::model::{DrawLaw, Family, Instruction, Interval, Tape, enclose};
 
 /// The work of one instruction on intervals, and of handing on one outcome.
 const INSTRUCTION_WORK: usize = 6;
@@ -89,7 +89,7 @@ impl<'a> Outcomes<'a> {
             };
         };
 
-        let mut matters = declared.influence.reaches & self.wanted != 0;
+        let mut matters = declared.influence.total & self.wanted != 0;
         if matters {
             enclose(tape.preparation(draw), tape.tables(), &mut self.columns);
             self.work += INSTRUCTION_WORK * tape.preparation(draw).len();

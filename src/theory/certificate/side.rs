@@ -5,7 +5,7 @@ use super::outcomes::Outcomes;
 use super::relaxation::{MAX_COST, Relaxation};
 use super::witness::Witness;
 use crate::grid::{Policy, Problem};
-use crate::model::{Dynamics, Interval, Tape, show_values};
+use crate::model::{Interval, Tape, show_values};
 
 const MAX_ROUNDS: u32 = 14;
 const MAX_CELLS: usize = 100_000;

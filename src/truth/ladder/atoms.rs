@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::grid::{Policy, Problem};
-use crate::model::{Dynamics, LANES, Model, Op};
+use crate::model::{LANES, Model, Op};
 use crate::simulate::{Paths, Source, Streams};
 use crate::truth::stress::Stress;
 

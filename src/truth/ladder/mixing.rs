@@ -16,7 +16,7 @@ impl Ladder<'_> {
         let has_noise = |state: usize| {
             draws.iter().any(|Draw { law, guard, influence, .. }| {
                 matches!(law, DrawLaw::Fixed(Law::Continuous(Continuous::Normal)))
-                    && (guard, influence.reaches & targets, influence.bends & targets)
+                    && (guard, influence.total & targets, influence.nonlinear & targets)
                         == (&None, 1 << state, 0)
             })
         };

@@ -16,9 +16,8 @@ const PIECES: usize = 20;
 /// The first param with a real range, if chance or actions move an unbounded state.
 fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
     let draws = model.transition().ok()?.dynamics.draws();
-    let is_moved = |at: usize| {
-        !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.reaches >> at & 1 == 1)
-    };
+    let is_moved =
+        |at: usize| !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.total >> at & 1 == 1);
     (0..model.states.len()).find(|at| is_unbounded(&model.states[*at]) && is_moved(*at))?;
     model.params.iter().find_map(|param| {
         let (low, high) = param.range.as_ref().filter(|range| range.domain.is_interval())?.domain.ends();

@@ -4,10 +4,16 @@ use super::graph::{Graph, Id, Node};
 use super::op::Op;
 use crate::Error;
 use crate::format::number;
-use crate::model::syntax::Source;
+use crate::model::syntax::ModelText;
 
 /// Explains why `root` is not finite with these inputs and values of draw nodes.
-pub fn blame(graph: &Graph, source: &Source, root: Id, inputs: &[f64], draws: &[(Id, f64)]) -> Option<Error> {
+pub fn explain_fault(
+    graph: &Graph,
+    source: &ModelText,
+    root: Id,
+    inputs: &[f64],
+    draws: &[(Id, f64)],
+) -> Option<Error> {
     let mut values: Vec<f64> = Vec::new();
     for (id, node) in graph.nodes[..=root].iter().enumerate() {
         values.push(match *node {
@@ -41,7 +47,7 @@ pub fn blame(graph: &Graph, source: &Source, root: Id, inputs: &[f64], draws: &[
         Node::Apply(Op::Log | Op::Log2, _) => format!("this takes the logarithm of {}", shown(0)),
         Node::Apply(Op::Div, _) if operands[1] == 0.0 => format!("this divides {} by zero", shown(0)),
         Node::Apply(Op::Pow, _) => format!("{} to the power {} is not a finite number", shown(0), shown(1)),
-        Node::Apply(Op::Deviation, _) => {
+        Node::Apply(Op::NonNegative, _) => {
             format!("a deviation, mean, scale or rate cannot be negative, but this is {}", shown(0))
         }
         Node::Apply(Op::Between, _) => {
