@@ -287,7 +287,7 @@ fn scalar_vector_and_interval_evaluators_agree() {
         );
         let model = Model::parse(&text).unwrap();
         let (tape, mut defined) = (model.tapes().unwrap().0, 0);
-        let (shape, mut batch) = (tape.shape(), tape.batch(tape.shape(), 1));
+        let (shape, mut batch) = (tape.shape(), tape.batch(1));
         let (given, cost, columns) =
             (shape.output(0), shape.output(2), shape.output(shape.outputs) + shape.scratch);
         for _ in 0..400 {

@@ -187,7 +187,7 @@ impl Tape {
         self.influences[input]
     }
 
-    pub(super) fn batch(&self, chunks: usize) -> Batch {
+    pub fn batch(&self, chunks: usize) -> Batch {
         let mut batch = Batch::new(self.shape, chunks);
         self.constants.iter().for_each(|(column, value)| batch.column_mut(*column).fill(*value));
         batch
