@@ -103,7 +103,7 @@ impl Tally {
         let in_cell: Vec<f64> = (0..cells).map(|cell| onward[problem.pairs(cell)].iter().sum()).collect();
         let Some(some_cell) = in_cell.iter().position(|count| *count > 0.0) else { return Ok(None) };
 
-        let (mut finite, mut sources) = (FiniteModel::new(vec![1.0; cells]), Vec::new());
+        let (mut finite, mut sources) = (FiniteModel::new_unchecked(vec![1.0; cells]), Vec::new());
         let (mut states, mut probabilities) = (Vec::new(), Vec::new());
         for cell in 0..cells {
             for pair in problem.pairs(cell).filter(|pair| onward[*pair] > 0.0) {
@@ -115,13 +115,13 @@ impl Tally {
                     probabilities.push(times / onward[pair]);
                 }
                 let row = Row { states: &states, probabilities: &probabilities, runs: &[] };
-                finite.push(cell, problem.pair(pair).1, seen.cost / seen.count, row);
+                finite.push_unchecked(cell, problem.pair(pair).1, seen.cost / seen.count, row);
                 sources.push(Some(pair));
                 work::spend(30 + 10 * seen.next.len()).await;
             }
             if in_cell[cell] == 0.0 {
                 let row = Row { states: &[some_cell as u32], probabilities: &[1.0], runs: &[] };
-                finite.push(cell, problem.pair(problem.pairs(cell).start).1, 0.0, row);
+                finite.push_unchecked(cell, problem.pair(problem.pairs(cell).start).1, 0.0, row);
                 sources.push(None);
             }
         }

@@ -4,7 +4,7 @@ use super::{MAX_ENTRIES, Patch, Patches, Pole, Quantized, Task};
 use crate::extremes::extremes;
 use crate::format::count;
 use crate::integrate::{Integral, Kinds, Scope};
-use crate::solve::{FiniteModel, StoredRow};
+use crate::solve::{FiniteModel, RowIndex};
 use crate::{Error, Result};
 
 /// Gives the state and action that a row is for.
@@ -50,7 +50,7 @@ impl Quantized {
 /// What is known of each row so far.
 struct Assembly {
     finite: FiniteModel,
-    stored: Vec<StoredRow>,
+    stored: Vec<RowIndex>,
     clamped: Vec<f64>,
     /// For each quantity, its means and their greatest doubt.
     means: Vec<Vec<f64>>,
@@ -63,7 +63,7 @@ impl Assembly {
     async fn of(task: Task<'_>, depth: u32, rows: usize, patches: Patches<'_>) -> Result<Self> {
         let quantities = task.quantities().len();
         let mut assembly = Self {
-            finite: FiniteModel::new(task.to.widths()),
+            finite: FiniteModel::new_unchecked(task.to.widths()),
             stored: Vec::with_capacity(rows),
             clamped: Vec::with_capacity(rows),
             means: (0..quantities).map(|_| Vec::with_capacity(rows)).collect(),
@@ -94,7 +94,7 @@ impl Assembly {
     #[inline]
     fn add(&mut self, outputs: u64, integral: &Integral<'_>) {
         if outputs & 1 == 1 {
-            self.stored.push(self.finite.store(integral.row));
+            self.stored.push(self.finite.store_unchecked(integral.row));
             self.clamped.push(integral.clamped);
         }
         for (quantity, mean) in integral.means.iter().enumerate() {
@@ -131,7 +131,7 @@ impl Assembly {
         let costs = means.next().unwrap_or_default();
         for (row, stored) in stored.into_iter().enumerate() {
             let (state, action) = pairs(row);
-            finite.push_stored(state, action, costs.get(row).copied().unwrap_or(0.0), stored);
+            finite.push_stored_unchecked(state, action, costs.get(row).copied().unwrap_or(0.0), stored);
             check_size(finite.entry_count(), 1, 1)?;
         }
         Ok(Quantized { finite, reports: means.collect(), clamped, doubts, poles, work })

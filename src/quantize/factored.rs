@@ -66,7 +66,7 @@ impl<'a> Factored<'a> {
         };
 
         let (pairs, (costs, cost_classes)) = (problem.all_pairs(), means(0));
-        let (mut finite, mut stored) = (FiniteModel::new(task.to.widths()), Vec::new());
+        let (mut finite, mut stored) = (FiniteModel::new_unchecked(task.to.widths()), Vec::new());
         finite.reserve(pairs.len(), few.finite.entry_count());
         for first in (0..pairs.len()).step_by(BLOCK) {
             for pair in first..pairs.len().min(first + BLOCK) {
@@ -75,10 +75,15 @@ impl<'a> Factored<'a> {
                 if kind == stored.len() {
                     let (states, probabilities): &(Vec<u32>, Vec<f64>) =
                         &few.finite.row(kind).singles().map(|(next, p)| (next as u32 - offset, p)).unzip();
-                    stored.push(finite.store(Row { states, probabilities, runs: &[] }));
+                    stored.push(finite.store_unchecked(Row { states, probabilities, runs: &[] }));
                 }
                 let ((cell, action), cost) = (pairs[pair], costs[cost_classes[pair] as usize]);
-                finite.push_stored(cell as usize, action as usize, cost, stored[kind].shifted(offset));
+                finite.push_stored_unchecked(
+                    cell as usize,
+                    action as usize,
+                    cost,
+                    stored[kind].shifted(offset),
+                );
             }
             check_size(finite.entry_count(), 1, 1)?;
             work::announce(first as f64 / pairs.len() as f64);

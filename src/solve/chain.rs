@@ -31,7 +31,8 @@ impl<'a> Chain<'a> {
     pub async fn within(&self, kept: &[usize]) -> FiniteModel {
         let mut numbers = vec![0; self.state_count()];
         (0..).zip(kept).for_each(|(number, &state)| numbers[state] = number);
-        let mut part = FiniteModel::new(kept.iter().map(|&state| self.model.widths()[state]).collect());
+        let mut part =
+            FiniteModel::new_unchecked(kept.iter().map(|&state| self.model.widths()[state]).collect());
         let (mut singles, mut runs) = ((Vec::new(), Vec::new()), Vec::new());
         for (number, &state) in kept.iter().enumerate() {
             let row = self.row(state);
@@ -40,7 +41,7 @@ impl<'a> Chain<'a> {
                 let start = numbers[run.start as usize];
                 StateRun { start, end: start + (run.end - run.start), ..*run }
             }));
-            part.push(
+            part.push_unchecked(
                 number,
                 0,
                 self.costs[state],

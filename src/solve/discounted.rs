@@ -17,7 +17,7 @@ pub async fn discounted(model: &FiniteModel, discount: f64) -> Result<Vec<f64>> 
     if discount == 0.0 {
         return Ok(model.costs().to_vec());
     }
-    let mut restarting = FiniteModel::new(model.widths().to_vec());
+    let mut restarting = FiniteModel::new_unchecked(model.widths().to_vec());
     for state in 0..model.state_count() {
         for pair in model.pairs(state) {
             let row = model.row(pair);
@@ -26,7 +26,7 @@ pub async fn discounted(model: &FiniteModel, discount: f64) -> Result<Vec<f64>> 
                 &singles.chain([(0, 1.0 - discount)]).unzip();
             let runs: &Vec<StateRun> =
                 &row.runs().iter().map(|run| StateRun { density: discount * run.density, ..*run }).collect();
-            restarting.push(
+            restarting.push_unchecked(
                 state,
                 model.action(pair),
                 model.costs()[pair],

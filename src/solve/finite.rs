@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::product::Product;
-use super::rows::{Moves, Rows, StoredRow};
+use super::rows::{Moves, RowIndex, Rows, StoredRow};
 use crate::grid::{Policy, Row};
 use crate::{Error, Result};
 
@@ -15,7 +15,7 @@ pub struct FiniteModel {
     first_pair: Vec<u32>,
     actions: Vec<u32>,
     costs: Vec<f64>,
-    pair_rows: Vec<StoredRow>,
+    pair_rows: Vec<RowIndex>,
     rows: Rows,
     entries: usize,
 }
@@ -23,6 +23,11 @@ pub struct FiniteModel {
 impl FiniteModel {
     /// An empty model over states with these widths, which say how a [`StateRun`](super::StateRun) divides its probability.
     pub fn new(widths: Vec<f64>) -> Self {
+        Self::new_unchecked(widths)
+    }
+
+    /// The engine's own builders come in by the `unchecked` methods, which store what they are given bit for bit.
+    pub(crate) fn new_unchecked(widths: Vec<f64>) -> Self {
         Self {
             widths,
             first_pair: vec![0],
@@ -74,19 +79,33 @@ impl FiniteModel {
 
     /// Adds a pair. States come in order, none skipped.
     pub fn push(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
-        let row = self.store(row);
-        self.push_stored(state, action, cost, row);
+        self.push_unchecked(state, action, cost, row);
+    }
+
+    pub(crate) fn push_unchecked(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
+        let row = self.store_unchecked(row);
+        self.push_stored_unchecked(state, action, cost, row);
     }
 
     /// Stores a row once for all the pairs that have it, or a [shift](StoredRow::shifted) of it.
     #[inline]
     pub fn store(&mut self, row: Row<'_>) -> StoredRow {
+        StoredRow(self.store_unchecked(row))
+    }
+
+    #[inline]
+    pub(crate) fn store_unchecked(&mut self, row: Row<'_>) -> RowIndex {
         self.rows.store(row)
     }
 
     /// Like [`push`](Self::push), with a row that this model has stored.
     #[inline]
     pub fn push_stored(&mut self, state: usize, action: usize, cost: f64, row: StoredRow) {
+        self.push_stored_unchecked(state, action, cost, row.0);
+    }
+
+    #[inline]
+    pub(crate) fn push_stored_unchecked(&mut self, state: usize, action: usize, cost: f64, row: RowIndex) {
         self.actions.push(action as u32);
         self.costs.push(cost);
         self.pair_rows.push(row);

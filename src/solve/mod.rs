@@ -59,6 +59,7 @@ pub use finite::FiniteModel;
 pub use occupancy::occupancy;
 pub(crate) use occupancy::policy_average;
 pub use optimise::{Method, Options, optimise};
+pub(crate) use rows::RowIndex;
 pub use rows::{Moves, StoredRow};
 
 pub use crate::grid::{Row, StateRun};

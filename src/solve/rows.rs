@@ -4,12 +4,24 @@ use crate::grid::{Row, StateRun};
 
 /// A row that a model has stored, and that any number of its pairs may use.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct StoredRow {
+pub struct StoredRow(pub(super) RowIndex);
+
+impl StoredRow {
+    /// The same row with `by` added to each single state. Runs stay where they are.
+    #[must_use]
+    pub fn shifted(self, by: u32) -> Self {
+        Self(self.0.shifted(by))
+    }
+}
+
+/// Which of the stored rows a pair has, and how far it is shifted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RowIndex {
     index: u32,
     shift: u32,
 }
 
-impl StoredRow {
+impl RowIndex {
     /// The same row with `by` added to each single state. Runs stay where they are.
     #[must_use]
     #[inline]
@@ -70,18 +82,18 @@ impl Rows {
     }
 
     #[inline]
-    pub fn store(&mut self, row: Row<'_>) -> StoredRow {
+    pub fn store(&mut self, row: Row<'_>) -> RowIndex {
         self.states.extend_from_slice(row.states);
         self.probabilities.extend_from_slice(row.probabilities);
         if !row.runs.is_empty() {
             self.runs.extend_from_slice(row.runs);
         }
         self.starts.push([self.states.len() as u32, self.runs.len() as u32]);
-        StoredRow { index: self.starts.len() as u32 - 2, shift: 0 }
+        RowIndex { index: self.starts.len() as u32 - 2, shift: 0 }
     }
 
     #[inline(always)]
-    pub fn get(&self, row: StoredRow) -> Moves<'_> {
+    pub fn get(&self, row: RowIndex) -> Moves<'_> {
         let (end, start) = (self.starts[row.index as usize + 1], self.starts[row.index as usize]);
         let singles = start[0] as usize..end[0] as usize;
         let runs = if start[1] == end[1] { &[] } else { &self.runs[start[1] as usize..end[1] as usize] };

@@ -135,7 +135,7 @@ impl Relaxation {
 
     /// The chain in which each cell takes the given pair, and each outcome goes to its best cell.
     pub async fn chain(&self, chosen: &[usize], minima: &Minima<'_>) -> FiniteModel {
-        let mut chain = FiniteModel::new(vec![1.0; chosen.len()]);
+        let mut chain = FiniteModel::new_unchecked(vec![1.0; chosen.len()]);
         let (mut states, mut probabilities) = (Vec::new(), Vec::new());
         for (cell, &pair) in chosen.iter().enumerate() {
             let Pair { cost, reach, entries, .. } = &self.pairs[pair];
@@ -153,7 +153,12 @@ impl Relaxation {
                     }
                 }
             }
-            chain.push(cell, 0, cost.low, Row { states: &states, probabilities: &probabilities, runs: &[] });
+            chain.push_unchecked(
+                cell,
+                0,
+                cost.low,
+                Row { states: &states, probabilities: &probabilities, runs: &[] },
+            );
             work::spend(2 * self.effort(pair)).await;
         }
         chain
