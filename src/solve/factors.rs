@@ -1,9 +1,10 @@
-//! A chain whose nodes have been eliminated one by one, and the sweeps that solve its equations.
+//! A chain whose nodes have been eliminated one by one, which is an LU factorisation of I − P, and the
+//! substitutions that solve its equations.
 
 use std::ops::Range;
 
+use super::double_double::DoubleDouble;
 use super::tree::mix;
-use super::wide::Wide;
 use crate::work;
 
 /// One eliminated node, as it stood in the chain watched only on the nodes then left.
@@ -17,12 +18,18 @@ struct Pivot {
     inward: Range<usize>,
 }
 
+/// The last node of a recurrent class.
+pub struct Root {
+    pub node: usize,
+    /// The mean time between visits to it.
+    pub return_time: f64,
+}
+
 #[derive(Default)]
 pub struct Factors {
     pivots: Vec<Pivot>,
     entries: Vec<(u32, f64)>,
-    /// The last node of each recurrent class, and the mean time between visits to it.
-    pub roots: Vec<(usize, f64)>,
+    pub roots: Vec<Root>,
 }
 
 impl Factors {
@@ -50,7 +57,7 @@ impl Factors {
     }
 
     /// Turns costs per step into the cost until a later node is reached, or for a root, until it returns.
-    pub async fn gather(&self, costs: &mut [f64]) {
+    pub async fn forward_substitute(&self, costs: &mut [f64]) {
         for pivot in &self.pivots {
             let cost = costs[pivot.node];
             costs[pivot.node] = cost / pivot.exit;
@@ -61,13 +68,13 @@ impl Factors {
         self.spend().await;
     }
 
-    /// Extends values from the roots to every node, adding the gathered costs on the way. Returns for each
+    /// Extends values from the roots to every node, adding the summed costs on the way. Returns for each
     /// node how far apart the values that were mixed into it lay, which its rounding error follows.
-    pub async fn extend(&self, values: &mut [Wide], gathered: &[f64]) -> Vec<f64> {
+    pub async fn back_substitute(&self, values: &mut [DoubleDouble], summed_costs: &[f64]) -> Vec<f64> {
         let mut spreads = vec![0.0; values.len()];
         for pivot in self.pivots.iter().rev() {
             let onward = self.onward(pivot);
-            let (value, spread) = mix(onward, values, gathered[pivot.node]);
+            let (value, spread) = mix(onward, values, summed_costs[pivot.node]);
             values[pivot.node] = value;
             spreads[pivot.node] =
                 onward.iter().fold(spread, |sum, &(next, p)| sum + p * spreads[next as usize]);
@@ -77,13 +84,15 @@ impl Factors {
     }
 
     /// Turns a start distribution into the long-run number of visits per step.
-    pub async fn settle(&self, mass: &mut [f64]) {
+    pub async fn limiting_distribution(&self, mass: &mut [f64]) {
         for pivot in &self.pivots {
             for &(next, probability) in self.onward(pivot) {
                 mass[next as usize] += probability * mass[pivot.node];
             }
         }
-        self.roots.iter().for_each(|&(root, time)| mass[root] /= time);
+        for root in &self.roots {
+            mass[root.node] /= root.return_time;
+        }
         for pivot in self.pivots.iter().rev() {
             mass[pivot.node] =
                 self.inward(pivot).iter().fold(0.0, |sum, &(from, steps)| sum + steps * mass[from as usize]);

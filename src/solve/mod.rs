@@ -10,9 +10,8 @@
 //! stops when that bracket closes. Where it cannot, because g depends on the start or h dwarfs the costs,
 //! multichain policy iteration brackets each start separately.
 //!
-//! A [`FiniteModel`] holds the problem. The fast methods, `newton` and `value_iteration`, drive `sweeps` until that
-//! bracket closes. The careful ones, `policy_iteration` and [`occupancy`], let `race` choose for each chain between
-//! `eliminate` and iteration (`refine` for values, `balance` for shares).
+//! A [`FiniteModel`] holds the problem. [`occupancy`] and [`recurrent_classes`] describe the chain that a policy makes
+//! of it, and [`discounted`] solves it for discounted costs.
 //!
 //! ```
 //! use longrun::solve::{FiniteModel, Options, optimise};
@@ -23,36 +22,59 @@
 //! # Ok::<(), longrun::Error>(())
 //! ```
 
-mod balance;
-mod band;
+// Arithmetic, and counted work.
+mod blocks;
+mod budget;
+mod double_double;
+mod scale;
+mod vector;
+
+// The model, and what is returned.
+mod checks;
+mod chosen;
+mod finite;
+mod iteration_log;
+mod prefix_sums;
+mod rows;
+mod solution;
+
+// A chain, and its structure.
 mod chain;
 mod classes;
-mod discounted;
-mod eliminate;
-mod evaluate;
-mod factors;
-mod finite;
-mod improve;
-mod krylov;
 mod matrix;
 mod mixing;
+mod tree;
+
+// A chain's equations, by elimination or by iteration.
+mod band;
+mod eliminate;
+mod evaluate;
+mod evaluation;
+mod factors;
+mod gmres;
+mod refine;
+mod schedule;
+mod stationary;
+
+// The fast methods, with one bracket for all starts.
+mod action_elimination;
+mod bellman;
 mod newton;
+mod value_iteration;
+
+// The careful method, with a bracket for each start.
+mod improve;
+mod policy_iteration;
+
+// The ways in.
+mod discounted;
 mod occupancy;
 mod optimise;
-mod policy_iteration;
-mod product;
-mod race;
-mod refine;
-mod rows;
-mod scale;
-mod shortlist;
-mod solution;
-mod sweeps;
-mod tree;
-mod value_iteration;
-mod vector;
-mod wide;
 
+#[cfg(test)]
+mod tests;
+
+pub use checks::StoredRow;
 pub use classes::recurrent_classes;
 pub use discounted::discounted;
 pub use finite::FiniteModel;
@@ -60,7 +82,6 @@ pub use occupancy::occupancy;
 pub(crate) use occupancy::policy_average;
 pub use optimise::{Method, Options, optimise};
 pub(crate) use rows::RowIndex;
-pub use rows::{Moves, StoredRow};
+pub use solution::{Iterate, Solution};
 
 pub use crate::grid::{Row, StateRun};
-pub use solution::{Iterate, Solution};

@@ -1,39 +1,54 @@
-//! Where a chain spends its time in the long run.
+//! Where a chain spends its time in the long run: the limit of the mean of μ, μ·P, …, μ·Pⁿ, for a start μ.
 
-use super::FiniteModel;
-use super::balance::by_iteration;
 use super::chain::Chain;
-use super::eliminate::Elimination;
-use super::race::{Race, underflow};
-use super::tree::Tree;
+use super::checks::SUM_ALLOWANCE;
+use super::chosen::ChosenPairs;
+use super::eliminate::{Elimination, underflow};
+use super::finite::FiniteModel;
+use super::schedule::{LinearSolver, Schedule};
+use super::stationary::by_iteration;
+use super::tree::RunTree;
 use crate::grid::Policy;
 use crate::{Error, Result};
 
-/// The long-run share of time in each state under a policy , from a distribution of
-/// starts. This is the Cesàro limit, so periodic chains have one too. Transient states get exactly 0.
+/// The long-run share of time in each state under a policy, from a distribution of starts. This is the Cesàro limit,
+/// so periodic chains have one too. Transient states get exactly 0.
+///
+/// # Errors
+///
+/// - [`Model`](crate::ErrorKind::Model): the model fails its [`check`](FiniteModel::check).
+/// - [`Setting`](crate::ErrorKind::Setting): the policy does not give each state one of its actions, or `start`
+///   does not give each a probability, with a sum within 1e-5 of 1.
+/// - [`Numerical`](crate::ErrorKind::Numerical): a limit on work is reached, or some states are left too rarely.
 pub async fn occupancy(model: &FiniteModel, policy: &Policy, start: &[f64]) -> Result<Vec<f64>> {
     model.check()?;
     let states = model.state_count();
-    let policy = &model.chosen_pairs(policy)?;
+    let policy = ChosenPairs::of(model, policy)?;
     let total: f64 = start.iter().sum();
-    if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > 1e-5 {
+    if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > SUM_ALLOWANCE
+    {
         return Err(Error::setting("the start must give each state a probability, and these must sum to 1"));
     }
-    let (chain, tree, mut race) = (Chain::new(model, policy), Tree::new(model), Race::default());
+    let (chain, tree) = (Chain::new(model, &policy), RunTree::new(model));
     let mut mass: Vec<f64> = start.iter().map(|mass| mass / total).collect();
+    let mut schedule = Schedule::default();
     loop {
-        let (eliminates, mut budget) = race.attempt(&chain)?;
-        if !eliminates {
-            if let Some(shares) = by_iteration(&chain, &tree, &mass, &budget).await {
-                return Ok(shares);
+        match schedule.attempt(&chain)? {
+            (LinearSolver::Iteration, budget) => {
+                if let Some(shares) = by_iteration(&chain, &tree, &mass, &budget).await {
+                    return Ok(shares);
+                }
             }
-        } else if let Some(elimination) = Elimination::new(&chain, &tree, &mut budget).await {
-            mass.resize(tree.node_count(), 0.0);
-            elimination.factors.settle(&mut mass).await;
-            mass.truncate(states);
-            return if elimination.underflowed { Err(underflow()) } else { Ok(mass) };
+            (LinearSolver::Elimination, mut budget) => {
+                if let Some(elimination) = Elimination::new(&chain, &tree, &mut budget).await {
+                    mass.resize(tree.node_count(), 0.0);
+                    elimination.factors.limiting_distribution(&mut mass).await;
+                    mass.truncate(states);
+                    return if elimination.underflowed { Err(underflow()) } else { Ok(mass) };
+                }
+            }
         }
-        race.fail();
+        schedule.fail();
     }
 }
 

@@ -1,15 +1,20 @@
-//! The choice of method.
+//! The least long-run average cost, by the method that suits the model.
+//!
+//! A fast method goes first. Policy iteration starts from where that stopped, if it could not close the bracket.
 
-use super::band::band;
+use super::band::bandwidth;
+use super::bellman::Bellman;
+use super::chosen::ChosenPairs;
+use super::finite::FiniteModel;
+use super::iteration_log::IterationLog;
 use super::newton::newton;
 use super::policy_iteration::policy_iteration;
-use super::race::{Race, SMALL, suits_elimination};
-use super::solution::Progress;
-use super::sweeps::Sweeps;
+use super::schedule::{FEW_STATES, Schedule, suits_elimination};
+use super::solution::Solution;
 use super::value_iteration::{value_iteration, warm_up};
-use super::{FiniteModel, Solution};
 use crate::{Error, Result};
 
+/// How [`optimise`] searches. All methods find the same optimum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
     /// Whatever is fastest for the model.
@@ -22,10 +27,12 @@ pub enum Method {
     ValueIteration,
 }
 
+/// The settings of [`optimise`]. The default is the automatic method, to full accuracy.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
+    /// How to search.
     pub method: Method,
-    /// Relative values to start from.
+    /// Relative values to start from, one for each state.
     pub guess: Option<&'a [f64]>,
     /// Whether to fill [`Solution::trace`].
     pub trace: bool,
@@ -36,54 +43,52 @@ pub struct Options<'a> {
 /// Finds the least long-run average cost from each state, and a policy that attains it. On a model with one
 /// pair a state, this evaluates the chain.
 ///
-/// It is an error to reach a limit on work, or to end with a bracket that rounding keeps open.
+/// # Errors
+///
+/// - [`Model`](crate::ErrorKind::Model): the model fails its [`check`](FiniteModel::check).
+/// - [`Setting`](crate::ErrorKind::Setting): the guess does not give each state a finite value.
+/// - [`Numerical`](crate::ErrorKind::Numerical): a limit on work is reached, or rounding keeps a bracket open.
 pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solution> {
     model.check()?;
     let states = model.state_count();
-    if options
-        .guess
-        .is_some_and(|guess| guess.len() != states || !guess.iter().all(|value| value.is_finite()))
-    {
+    let is_valid = |guess: &[f64]| guess.len() == states && guess.iter().all(|value| value.is_finite());
+    if !options.guess.is_none_or(is_valid) {
         return Err(Error::setting("the guess must give each state a finite relative value"));
     }
     // Where nothing costs anything, no scale could say when a guess has decayed enough.
     let guess = options.guess.filter(|_| model.costs().iter().any(|&cost| cost != 0.0));
-    // Without noise, news travels one state a round, unless policy iteration carries it further.
+    // Without noise, a change of value travels one state a round, unless policy iteration carries it further.
     let has_noise = model.entry_count() > model.pair_count();
-    let band =
-        if options.method == Method::Automatic && states > SMALL && has_noise { band(model) } else { None };
-    let mut progress = Progress::new(model, options.trace);
-    let mut sweeps = Sweeps::new(model, guess, band, options.tolerance).await;
+    let may_use_band = options.method == Method::Automatic && states > FEW_STATES && has_noise;
+    let band = if may_use_band { bandwidth(model) } else { None };
+
+    let mut log = IterationLog::new(model, options.trace);
+    let mut bellman = Bellman::new(model, guess, band, options.tolerance).await;
     let rows = (0..states).flat_map(|state| model.pairs(state).map(move |pair| (state, model.row(pair))));
     let solution = match options.method {
         Method::PolicyIteration => None,
-        Method::ValueIteration => value_iteration(&mut sweeps, &mut progress).await?,
+        Method::ValueIteration => value_iteration(&mut bellman, &mut log).await?,
         Method::Automatic if band.is_some() || !suits_elimination(states, rows) => {
-            newton(&mut sweeps, &mut progress).await
+            newton(&mut bellman, &mut log).await
         }
         Method::Automatic => {
-            warm_up(&mut sweeps, &mut progress).await;
+            warm_up(&mut bellman, &mut log).await;
             None
         }
     };
-    let (costs, (policy, values)) = (sweeps.costs, sweeps.into_start());
+    let cost_scale = bellman.cost_scale;
+    let (policy, values) = bellman.into_start();
     let solution = match solution {
         Some(solution) => solution,
-        None => policy_iteration(model, policy, &values, Race::default(), &mut progress).await?,
+        None => policy_iteration(model, policy, &values, Schedule::default(), &mut log).await?,
     };
-    if !costs.swamps(model.costs(), &solution.brackets, options.tolerance) {
+    if !cost_scale.is_badly_scaled(model.costs(), &solution.brackets, options.tolerance) {
         return Ok(solution);
     }
+
     // Iterations round every value like the largest. Elimination weighs each cost by how often it is paid.
-    let again = policy_iteration(
-        model,
-        model.chosen_pairs(&solution.policy)?,
-        &values,
-        Race::eliminating(),
-        &mut progress,
-    )
-    .await;
-    Ok(match again {
+    let policy = ChosenPairs::of(model, &solution.policy)?;
+    Ok(match policy_iteration(model, policy, &values, Schedule::eliminating(), &mut log).await {
         Ok(again) => Solution { trace: solution.trace, ..again },
         Err(_) => solution,
     })

@@ -1,84 +1,111 @@
 //! Multichain policy iteration (Howard), and the bracket that it ends on for each start.
+//!
+//! Each round evaluates the policy in full and improves it, until no action is better. In exact arithmetic no policy
+//! can come back. If rounding brings one back, the margin by which an action must be better is raised.
 
 use super::chain::Chain;
-use super::evaluate::{Evaluation, evaluate};
-use super::improve::{Improvement, Judge};
-use super::race::{Race, underflow};
-use super::scale::Scale;
-use super::solution::Progress;
-use super::tree::Tree;
-use super::wide::{Wide, magnitude};
-use super::{FiniteModel, Solution};
+use super::chosen::ChosenPairs;
+use super::double_double::DoubleDouble;
+use super::eliminate::underflow;
+use super::evaluate::evaluate;
+use super::evaluation::PolicyEvaluation;
+use super::finite::FiniteModel;
+use super::improve::{Improvement, Improver};
+use super::iteration_log::IterationLog;
+use super::scale::CostScale;
+use super::schedule::Schedule;
+use super::solution::Solution;
+use super::tree::RunTree;
+use super::vector::magnitude;
 use crate::{Error, Result};
 
-/// A bracket wider than this, relative to the policy's largest cost, is an error.
-const WIDEST: f64 = 1e-6;
+/// A bracket wider than this, relative to the policy's largest cost, is an error. It leaves six digits.
+const WIDEST_BRACKET: f64 = 1e-6;
 /// Most models are solved within this many rounds, so until then a round does no more than it must.
 const PLAIN_ROUNDS: usize = 8;
+/// The limit on policies, with a part for each state since a round may carry a change only one state further.
+const MOST_POLICIES: usize = 1_000;
+const MOST_POLICIES_PER_STATE: usize = 4;
+/// What the margin is multiplied by after a cycle, and after a round whose gains may all be rounding. Faster growth
+/// would end sooner, with a wider bracket.
+const MARGIN_AFTER_CYCLE: f64 = 16.0;
+const MARGIN_AFTER_SLIGHT_GAIN: f64 = 2.0;
+/// Values must stay finite when multiplied by this, so that sums of their differences do.
+const HEADROOM: f64 = 4.0;
 
 pub async fn policy_iteration(
     model: &FiniteModel,
-    mut policy: Vec<u32>,
+    mut policy: ChosenPairs,
     guess: &[f64],
-    mut race: Race,
-    progress: &mut Progress<'_>,
+    mut schedule: Schedule,
+    log: &mut IterationLog<'_>,
 ) -> Result<Solution> {
-    let (states, tree) = (model.state_count(), Tree::new(model));
-    let mut values: Vec<Wide> = guess.iter().copied().map(Wide::new).collect();
-    values.resize(tree.node_count(), Wide::default());
-    let (mut caution, mut landmark, mut has_cycled) = (1.0, Vec::new(), false);
-    let scale = Scale::new(model.costs());
-    let most = 1_000 + 4 * states;
+    let (states, tree) = (model.state_count(), RunTree::new(model));
+    let mut values: Vec<DoubleDouble> = guess.iter().copied().map(DoubleDouble::new).collect();
+    values.resize(tree.node_count(), DoubleDouble::default());
+    let mut margin = 1.0;
+    // An earlier policy, which a cycle will come back to (Brent's method).
+    let mut checkpoint = None;
+    let mut has_cycled = false;
+    let scale = CostScale::new(model.costs());
+    let most = MOST_POLICIES + MOST_POLICIES_PER_STATE * states;
     for round in 1..=most {
         let chain = Chain::new(model, &policy);
-        let mut evaluation = evaluate(&chain, &tree, &values, &mut race).await?;
-        let mut numbers =
-            evaluation.values.iter().map(|value| value.high).chain(evaluation.errors.iter().copied());
-        if !numbers.all(|number| (4.0 * number).is_finite()) {
-            return Err(
-                Error::numerical("the relative values are too large to compute").hint("scale the costs down")
-            );
-        }
+        let mut evaluation = evaluate(&chain, &tree, &values, &mut schedule).await?;
+        check_range(&evaluation)?;
         if model.is_chain() {
-            return conclude(model, &evaluation, Improvement::none(&policy), progress);
+            return conclude(model, &evaluation, Improvement::none(&policy), log);
         }
-        let relative_values =
-            if progress.is_traced() { evaluation.relative_values(states) } else { Vec::new() };
-        let mut judge = Judge::new(model, &tree, scale.paying(&chain.costs), &mut evaluation);
-        let mut improvement = judge.improve(&policy, caution, has_cycled).await;
+        let relative_values = if log.is_traced() { evaluation.relative_values(states) } else { Vec::new() };
+        let mut improver = Improver::new(model, &tree, scale.restricted_to(&chain.costs), &mut evaluation);
+        let mut improvement = improver.improve(&policy, margin, has_cycled).await;
         if improvement.policy == policy {
             // Only elimination resolves faint differences between two mixtures of averages.
-            if evaluation.blurs.iter().any(|&blur| blur > 0.0) && race.insist_on_elimination() {
+            if evaluation.mixture_errors.iter().any(|&error| error > 0.0) && schedule.switch_to_elimination()
+            {
                 values = evaluation.values;
                 continue;
             }
-            return conclude(model, &evaluation, improvement, progress);
+            return conclude(model, &evaluation, improvement, log);
         }
-        progress.step(improvement.bracket, &relative_values, &improvement.policy);
-        if improvement.is_clear && !has_cycled && (round >= PLAIN_ROUNDS || race.is_hard()) {
-            judge.propagate(&mut improvement.policy).await;
+        log.step(improvement.bracket, &relative_values, &improvement.policy);
+        if improvement.is_clear && !has_cycled && (round >= PLAIN_ROUNDS || schedule.has_failed()) {
+            improver.gauss_seidel(&mut improvement.policy).await;
         }
-        (policy, values) = (improvement.policy, evaluation.values);
-        // Rounding can bring a policy back (found by Brent's method) or keep slight gains coming. Then ask for more.
-        if policy == landmark && race.insist_on_elimination() {
-            landmark.clear();
-        } else if policy == landmark {
-            (caution, has_cycled) = (16.0 * caution, true);
+        policy = improvement.policy;
+        values = evaluation.values;
+
+        // Rounding can bring a policy back or keep slight gains coming. Then ask for more.
+        let is_back = checkpoint.as_ref() == Some(&policy);
+        if is_back && schedule.switch_to_elimination() {
+            checkpoint = None;
+        } else if is_back {
+            margin *= MARGIN_AFTER_CYCLE;
+            has_cycled = true;
         } else if round.is_power_of_two() {
-            landmark.clone_from(&policy);
+            checkpoint = Some(policy.clone());
         }
         if !improvement.is_clear {
-            caution *= 2.0;
+            margin *= MARGIN_AFTER_SLIGHT_GAIN;
         }
     }
     Err(Error::numerical(format!("policy iteration reached its limit of {most} policies without settling")))
 }
 
+fn check_range(evaluation: &PolicyEvaluation) -> Result<()> {
+    let values = evaluation.values.iter().map(|value| value.high);
+    if values.chain(evaluation.errors.iter().copied()).all(|number| (HEADROOM * number).is_finite()) {
+        return Ok(());
+    }
+    Err(Error::numerical("the relative values are too large to compute").hint("scale the costs down"))
+}
+
+/// The solution, from the evaluation of a policy that its last improvement did not change.
 fn conclude(
     model: &FiniteModel,
-    evaluation: &Evaluation,
+    evaluation: &PolicyEvaluation,
     last: Improvement,
-    progress: &mut Progress<'_>,
+    log: &mut IterationLog<'_>,
 ) -> Result<Solution> {
     if evaluation.underflowed {
         return Err(underflow());
@@ -86,11 +113,12 @@ fn conclude(
     let states = model.state_count();
     let averages: Vec<f64> = evaluation.averages[..states].iter().map(|average| average.high).collect();
     let brackets: Vec<[f64; 2]> = (averages.iter().zip(&evaluation.errors))
-        .map(|(average, error)| [average - error - last.shortfall, average + error])
+        .map(|(average, error)| [average - error - last.possible_gain, average + error])
         .collect();
-    let largest = magnitude(last.policy.iter().map(|&pair| model.costs()[pair as usize]));
+    let largest = magnitude(last.policy.iter().map(|pair| model.costs()[pair]));
     // If the policy costs nothing at all, only the other actions give a scale.
-    let widest = WIDEST * if largest > 0.0 { largest } else { magnitude(model.costs().iter().copied()) };
+    let widest =
+        WIDEST_BRACKET * if largest > 0.0 { largest } else { magnitude(model.costs().iter().copied()) };
     if let Some([low, high]) = brackets.iter().find(|[low, high]| high - low > widest) {
         return Err(Error::numerical(format!(
             "the optimal average lies between {low} and {high}, and rounding keeps that bracket from closing: \
@@ -98,5 +126,5 @@ fn conclude(
         ))
         .hint("add a small chance of a reset, or more noise"));
     }
-    Ok(progress.finish(last.first_tied, averages, brackets, evaluation.relative_values(states)))
+    Ok(log.finish(&last.first_tied, averages, brackets, evaluation.relative_values(states)))
 }

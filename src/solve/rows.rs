@@ -1,18 +1,6 @@
-//! Rows of transition probabilities, stored end to end.
+//! Rows of transition probabilities, stored end to end. Pairs whose rows differ only by a shift share one.
 
 use crate::grid::{Row, StateRun};
-
-/// A row that a model has stored, and that any number of its pairs may use.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct StoredRow(pub(super) RowIndex);
-
-impl StoredRow {
-    /// The same row with `by` added to each single state. Runs stay where they are.
-    #[must_use]
-    pub fn shifted(self, by: u32) -> Self {
-        Self(self.0.shifted(by))
-    }
-}
 
 /// Which of the stored rows a pair has, and how far it is shifted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,12 +20,12 @@ impl RowIndex {
 
 /// Where a pair leads: its stored [`Row`], shifted.
 #[derive(Clone, Copy, Debug)]
-pub struct Moves<'a> {
+pub struct ShiftedRow<'a> {
     pub(super) unshifted: Row<'a>,
     pub(super) shift: usize,
 }
 
-impl<'a> Moves<'a> {
+impl<'a> ShiftedRow<'a> {
     /// The single next states, with their probabilities.
     #[inline(always)]
     pub fn singles(self) -> impl ExactSizeIterator<Item = (usize, f64)> + 'a {
@@ -56,24 +44,36 @@ impl<'a> Moves<'a> {
     }
 }
 
-impl PartialEq for Moves<'_> {
+impl PartialEq for ShiftedRow<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.singles().eq(other.singles()) && self.runs() == other.runs()
     }
 }
 
+/// A place among the single states, and one among the runs.
+#[derive(Clone, Copy, Debug, Default)]
+struct RowStart {
+    singles: u32,
+    runs: u32,
+}
+
 #[derive(Clone, Debug)]
-pub struct Rows {
-    /// Where each row's single states and its runs begin, and where the last row's end.
-    starts: Vec<[u32; 2]>,
+pub struct RowStore {
+    /// Where each row begins, and where the last one ends.
+    starts: Vec<RowStart>,
     states: Vec<u32>,
     probabilities: Vec<f64>,
     runs: Vec<StateRun>,
 }
 
-impl Rows {
+impl RowStore {
     pub fn new() -> Self {
-        Self { starts: vec![[0; 2]], states: Vec::new(), probabilities: Vec::new(), runs: Vec::new() }
+        Self {
+            starts: vec![RowStart::default()],
+            states: Vec::new(),
+            probabilities: Vec::new(),
+            runs: Vec::new(),
+        }
     }
 
     pub fn reserve(&mut self, singles: usize) {
@@ -88,17 +88,38 @@ impl Rows {
         if !row.runs.is_empty() {
             self.runs.extend_from_slice(row.runs);
         }
-        self.starts.push([self.states.len() as u32, self.runs.len() as u32]);
+        self.end_row()
+    }
+
+    /// Stores a row's positive entries, each divided by `divisor`.
+    pub fn store_divided(&mut self, row: Row<'_>, divisor: f64) -> RowIndex {
+        for (&next, &probability) in row.states.iter().zip(row.probabilities) {
+            if probability > 0.0 {
+                self.states.push(next);
+                self.probabilities.push(probability / divisor);
+            }
+        }
+        for run in row.runs.iter().filter(|run| run.density > 0.0) {
+            self.runs.push(StateRun { density: run.density / divisor, ..*run });
+        }
+        self.end_row()
+    }
+
+    #[inline]
+    fn end_row(&mut self) -> RowIndex {
+        self.starts.push(RowStart { singles: self.states.len() as u32, runs: self.runs.len() as u32 });
         RowIndex { index: self.starts.len() as u32 - 2, shift: 0 }
     }
 
     #[inline(always)]
-    pub fn get(&self, row: RowIndex) -> Moves<'_> {
+    pub fn get(&self, row: RowIndex) -> ShiftedRow<'_> {
+        // The end comes first, so that its bounds check serves for both.
         let (end, start) = (self.starts[row.index as usize + 1], self.starts[row.index as usize]);
-        let singles = start[0] as usize..end[0] as usize;
-        let runs = if start[1] == end[1] { &[] } else { &self.runs[start[1] as usize..end[1] as usize] };
+        let singles = start.singles as usize..end.singles as usize;
+        let runs =
+            if start.runs == end.runs { &[] } else { &self.runs[start.runs as usize..end.runs as usize] };
         let (states, probabilities) = (&self.states[singles.clone()], &self.probabilities[singles]);
-        Moves { unshifted: Row { states, probabilities, runs }, shift: row.shift as usize }
+        ShiftedRow { unshifted: Row { states, probabilities, runs }, shift: row.shift as usize }
     }
 
     pub fn has_runs(&self) -> bool {

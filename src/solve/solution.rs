@@ -1,22 +1,24 @@
-//! What the solver returns, and the record of how it got there.
+//! What the solver returns.
 
-use super::FiniteModel;
+use super::finite::FiniteModel;
 use crate::extremes::extremes;
 use crate::grid::Policy;
 
 /// An optimal policy, with its averages and relative values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
-    /// Among tied actions it takes the first.
+    /// An optimal action for each state. Among tied actions it takes the first.
     pub policy: Policy,
     /// The optimal long-run average cost from each state.
     pub averages: Vec<f64>,
-    /// For each state, an interval that holds the optimum from there.
+    /// For each state, the lower and upper end of an interval that holds the optimum from there.
     pub brackets: Vec<[f64; 2]>,
-    /// The least is 0.
+    /// How much more it costs in all to start from each state than from the best one. The least is 0.
     pub relative_values: Vec<f64>,
+    /// The number of policies or sweeps that it took, with the last.
     pub iterations: usize,
-    /// Empty unless asked for. It ends with the solution; in a long run, later iterates are thinned.
+    /// Empty unless [`Options::trace`](super::Options::trace) asks for it. It ends with the solution; in a long run,
+    /// later iterates are thinned.
     pub trace: Vec<Iterate>,
 }
 
@@ -25,94 +27,35 @@ pub struct Solution {
 pub struct Iterate {
     /// Counted from 1.
     pub iteration: usize,
-    /// Holds the optimum from every start.
+    /// The lower and upper end of an interval that holds the optimum from every start.
     pub bracket: [f64; 2],
+    /// The relative values so far. The least is 0.
     pub relative_values: Vec<f64>,
-    /// The best reply to these relative values.
+    /// The greedy policy for these relative values.
     pub policy: Policy,
 }
 
 impl Solution {
     /// Whether two starts have optima that their brackets tell apart.
     pub fn depends_on_start(&self) -> bool {
-        let side = |side: usize| extremes(self.brackets.iter().map(|bracket| bracket[side]));
-        side(0)[1] > side(1)[0]
+        let [_, greatest_low] = extremes(self.brackets.iter().map(|[low, _]| *low));
+        let [least_high, _] = extremes(self.brackets.iter().map(|[_, high]| *high));
+        greatest_low > least_high
     }
 
     /// c + P·h − average, for each pair. Where the average depends on the start, these rank only the actions
     /// that lead to the same average.
+    ///
+    /// # Panics
+    ///
+    /// If the model has another number of states than the one that was solved.
     pub fn q_values(&self, model: &FiniteModel) -> Vec<f64> {
         let mut q_values = model.expect(&self.relative_values);
         for (state, average) in self.averages.iter().enumerate() {
-            model.pairs(state).for_each(|pair| q_values[pair] += model.costs()[pair] - average);
+            for pair in model.pairs(state) {
+                q_values[pair] += model.costs()[pair] - average;
+            }
         }
         q_values
     }
-}
-
-/// Counts iterations, and keeps a bounded sample of them.
-pub struct Progress<'a> {
-    model: &'a FiniteModel,
-    pub iterations: usize,
-    trace: Vec<Iterate>,
-    capacity: usize,
-    stride: usize,
-}
-
-impl<'a> Progress<'a> {
-    pub fn new(model: &'a FiniteModel, trace: bool) -> Self {
-        let states = model.state_count();
-        let capacity = if trace { (500_000 / states).clamp(1, 200) } else { 0 };
-        Self { model, iterations: 0, trace: Vec::new(), capacity, stride: 1 }
-    }
-
-    pub fn is_traced(&self) -> bool {
-        self.capacity > 0
-    }
-
-    /// Counts an iteration that is not the last.
-    pub fn step(&mut self, bracket: [f64; 2], values: &[f64], policy: &[u32]) {
-        self.iterations += 1;
-        if self.capacity < 2 || !self.iterations.is_multiple_of(self.stride) {
-            return;
-        }
-        let (relative_values, policy) = (from_zero(values.to_vec()), self.policy(policy));
-        self.trace.push(Iterate { iteration: self.iterations, bracket, relative_values, policy });
-        while self.trace.len() >= self.capacity {
-            self.stride *= 2;
-            let early = self.capacity / 2;
-            self.trace.retain(|kept| kept.iteration <= early || kept.iteration.is_multiple_of(self.stride));
-        }
-    }
-
-    fn policy(&self, pairs: &[u32]) -> Policy {
-        pairs.iter().map(|pair| self.model.action(*pair as usize)).collect()
-    }
-
-    pub fn finish(
-        &mut self,
-        policy: Vec<u32>,
-        averages: Vec<f64>,
-        brackets: Vec<[f64; 2]>,
-        values: Vec<f64>,
-    ) -> Solution {
-        let (iterations, relative_values) = (self.iterations + 1, from_zero(values));
-        let policy = self.policy(&policy);
-        let mut trace = std::mem::take(&mut self.trace);
-        if self.is_traced() {
-            trace.push(Iterate {
-                iteration: iterations,
-                bracket: extremes(brackets.as_flattened().iter().copied()),
-                relative_values: relative_values.clone(),
-                policy: policy.clone(),
-            });
-        }
-        Solution { policy, averages, brackets, relative_values, iterations, trace }
-    }
-}
-
-fn from_zero(mut values: Vec<f64>) -> Vec<f64> {
-    let [least, _] = extremes(values.iter().copied());
-    values.iter_mut().for_each(|value| *value -= least);
-    values
 }

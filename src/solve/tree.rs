@@ -4,23 +4,24 @@
 //! its two halves at no cost and in no time. The graph's first nodes are the states; the tree's follow.
 
 use super::chain::Chain;
-use super::wide::Wide;
-use super::{FiniteModel, Moves};
+use super::double_double::DoubleDouble;
+use super::finite::FiniteModel;
+use super::rows::ShiftedRow;
 
-/// Up to this many states, runs are simply spelled out.
-const FLAT: usize = 64;
+/// Up to this many states, runs are simply spelled out, since a tree would double the nodes to save little.
+const MOST_WITHOUT_TREE: usize = 64;
 
-pub struct Tree {
+pub struct RunTree {
     states: usize,
     /// The width under each node.
     widths: Vec<f64>,
 }
 
-impl Tree {
+impl RunTree {
     pub fn new(model: &FiniteModel) -> Self {
         let states = model.state_count();
         let mut tree = Self { states, widths: model.widths().to_vec() };
-        if model.has_runs() && states > FLAT {
+        if model.has_runs() && states > MOST_WITHOUT_TREE {
             tree.widths.resize(2 * states - 1, 0.0);
             for node in tree.inner().rev() {
                 tree.widths[node] = tree.children(node).iter().map(|&child| tree.widths[child]).sum();
@@ -55,16 +56,17 @@ impl Tree {
 
     /// Visits the nodes that a row leads to, with their probabilities, and returns the work done.
     #[inline]
-    pub fn targets(&self, row: Moves<'_>, mut visit: impl FnMut(usize, f64)) -> usize {
+    pub fn targets(&self, row: ShiftedRow<'_>, mut visit: impl FnMut(usize, f64)) -> usize {
         for (next, probability) in row.singles() {
             visit(next, probability);
         }
         let mut visits = row.singles().len();
         for run in row.runs() {
+            // Places in heap order. An end whose sibling is outside the run is visited, and the rest move up a level.
             let (mut start, mut end) = (run.start as usize + self.states, run.end as usize + self.states);
             while start < end {
                 let node = self.node(if start % 2 == 1 || end % 2 == 0 { start } else { end - 1 });
-                if start % 2 == 1 || (end % 2 == 0 && self.states <= FLAT) {
+                if start % 2 == 1 || (end % 2 == 0 && self.states <= MOST_WITHOUT_TREE) {
                     start += 1;
                 } else if end % 2 == 1 {
                     end -= 1;
@@ -79,17 +81,19 @@ impl Tree {
         10 + 4 * visits
     }
 
-    /// Visits the nodes that follow any node of a chain's graph.
+    /// Visits the nodes that follow any node of a chain's graph, and returns the work done.
     pub fn successors(&self, chain: &Chain<'_>, node: usize, mut visit: impl FnMut(usize, f64)) -> usize {
         if node < self.states {
             return self.targets(chain.row(node), visit);
         }
-        self.halves(node).into_iter().for_each(|(half, probability)| visit(half as usize, probability));
+        for (half, probability) in self.halves(node) {
+            visit(half as usize, probability);
+        }
         10
     }
 
     /// Gives each inner node the mean of the values under it.
-    pub fn average(&self, values: &mut [Wide]) {
+    pub fn average(&self, values: &mut [DoubleDouble]) {
         for node in self.inner().rev() {
             values[node] = mix(&self.halves(node), values, 0.0).0;
         }
@@ -97,7 +101,13 @@ impl Tree {
 
     /// Σ P(j)·(values(j) − own), and the same sum of absolute values, which its rounding error follows.
     #[inline]
-    pub fn drift(&self, row: Moves<'_>, values: &[Wide], own: Wide, work: &mut usize) -> (f64, f64) {
+    pub fn drift(
+        &self,
+        row: ShiftedRow<'_>,
+        values: &[DoubleDouble],
+        own: DoubleDouble,
+        work: &mut usize,
+    ) -> (f64, f64) {
         let (mut drift, mut size) = (0.0, 0.0);
         *work += self.targets(row, |next, probability| {
             let term = probability * values[next].minus(own);
@@ -111,7 +121,7 @@ impl Tree {
 
 /// `extra` plus the mean of the values under a law, and their mean distance from the likeliest one. Working
 /// from that one keeps equal values exactly equal, and keeps the effect of a tiny probability.
-pub fn mix(law: &[(u32, f64)], values: &[Wide], extra: f64) -> (Wide, f64) {
+pub fn mix(law: &[(u32, f64)], values: &[DoubleDouble], extra: f64) -> (DoubleDouble, f64) {
     let likeliest = law.iter().fold(law[0], |best, &entry| if entry.1 > best.1 { entry } else { best });
     let base = values[likeliest.0 as usize];
     let (mut shift, mut distance) = (extra, 0.0);
@@ -122,5 +132,6 @@ pub fn mix(law: &[(u32, f64)], values: &[Wide], extra: f64) -> (Wide, f64) {
     }
     // After a large shift the low digits are noise. Clearing them leaves room for the neighbours' differences.
     let mean = base.plus(shift);
-    (if 4.0 * shift.abs() > base.high.abs() { Wide::new(mean.high) } else { mean }, distance)
+    let is_large = 4.0 * shift.abs() > base.high.abs();
+    (if is_large { DoubleDouble::new(mean.high) } else { mean }, distance)
 }

@@ -1,37 +1,47 @@
-//! Relative value iteration.
+//! Relative value iteration: h ← h + τ·(Th − h), less a constant.
+//!
+//! With τ < 1 this is value iteration on a model that stays put with probability 1 − τ, which has the same optimal
+//! policies and no periodic chain (Schweitzer's aperiodicity transformation).
 
-use super::Solution;
-use super::solution::Progress;
-use super::sweeps::Sweeps;
-use super::wide::magnitude;
+use super::bellman::Bellman;
+use super::iteration_log::IterationLog;
+use super::solution::Solution;
+use super::vector::magnitude;
 use crate::{Error, Result};
 
-/// The part of each step that is taken. Less than all of it breaks up cycles.
+/// τ. A smaller one breaks up cycles sooner, and slows all else.
 const STEP: f64 = 0.8;
+/// The limit on sweeps is what `MOST_WORK` pays for, within this range.
+const FEWEST_SWEEPS: u64 = 1_000;
 const MOST_SWEEPS: u64 = 250_000;
 const MOST_WORK: u64 = 20_000_000_000;
+/// The bracket has stopped narrowing if a sweep moves no increment by more than this part of their span. At that
+/// pace it could not close within the limit.
+const STALLED: f64 = 1e-5;
+/// The most sweeps before policy iteration starts.
+const WARM_UP_SWEEPS: usize = 8;
 
 /// Gives no solution if the bracket stops narrowing.
 pub async fn value_iteration(
-    sweeps: &mut Sweeps<'_>,
-    progress: &mut Progress<'_>,
+    bellman: &mut Bellman<'_>,
+    log: &mut IterationLog<'_>,
 ) -> Result<Option<Solution>> {
-    let model = sweeps.matrix.model;
+    let model = bellman.matrix.model;
     let work = model.entry_count() as u64 + 8 * model.pair_count() as u64;
-    let most = (MOST_WORK / work).clamp(1_000, MOST_SWEEPS);
+    let most = (MOST_WORK / work).clamp(FEWEST_SWEEPS, MOST_SWEEPS);
     let mut previous = vec![f64::INFINITY; model.state_count()];
     for _ in 0..most {
-        if sweeps.is_settled() {
-            return Ok(sweeps.solution(progress));
+        if bellman.has_converged() {
+            return Ok(bellman.solution(log));
         }
-        let movement = magnitude(sweeps.increments.iter().zip(&previous).map(|(new, old)| new - old));
-        if movement <= 1e-5 * sweeps.span() + sweeps.resolution / 2.0 {
+        let movement = magnitude(bellman.increments.iter().zip(&previous).map(|(new, old)| new - old));
+        if movement <= STALLED * bellman.span() + bellman.resolution / 2.0 {
             return Ok(None);
         }
-        previous.copy_from_slice(&sweeps.increments);
-        sweep(sweeps, progress).await;
+        previous.copy_from_slice(&bellman.increments);
+        sweep(bellman, log).await;
     }
-    let [low, high] = sweeps.bracket();
+    let [low, high] = bellman.bracket();
     Err(Error::numerical(format!(
         "value iteration reached its limit of {most} sweeps with the average between {low} and {high}"
     ))
@@ -39,17 +49,20 @@ pub async fn value_iteration(
 }
 
 /// Sweeps while that changes the policy, a few times at most, since a sweep is cheaper than an evaluation.
-pub async fn warm_up(sweeps: &mut Sweeps<'_>, progress: &mut Progress<'_>) {
-    for _ in 0..if sweeps.matrix.model.is_chain() { 0 } else { 8 } {
-        if sweep(sweeps, progress).await == 0 {
+pub async fn warm_up(bellman: &mut Bellman<'_>, log: &mut IterationLog<'_>) {
+    if bellman.matrix.model.is_chain() {
+        return;
+    }
+    for _ in 0..WARM_UP_SWEEPS {
+        if sweep(bellman, log).await == 0 {
             break;
         }
     }
 }
 
 /// Returns how many states changed their action.
-async fn sweep(sweeps: &mut Sweeps<'_>, progress: &mut Progress<'_>) -> usize {
-    sweeps.record(progress);
-    sweeps.step(STEP).await;
-    sweeps.improve().await
+async fn sweep(bellman: &mut Bellman<'_>, log: &mut IterationLog<'_>) -> usize {
+    bellman.record(log);
+    bellman.step(STEP).await;
+    bellman.improve().await
 }

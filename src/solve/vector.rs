@@ -24,7 +24,9 @@ pub fn add(sums: &mut [f64], factor: f64, vector: &[f64], constant: f64) {
     dispatch!(Level::new(), simd => for (sums, vector) in sums.iter_mut().zip(vector) {
         (f64x8::from_slice(simd, sums) + (f64x8::from_slice(simd, vector) * factor + constant)).store_slice(sums);
     });
-    sums_rest.iter_mut().zip(vector_rest).for_each(|(sum, entry)| *sum += entry * factor + constant);
+    for (sum, entry) in sums_rest.iter_mut().zip(vector_rest) {
+        *sum += entry * factor + constant;
+    }
 }
 
 /// The least and the greatest entry. NaN is passed over.
@@ -41,4 +43,10 @@ pub fn range(vector: &[f64]) -> [f64; 2] {
     });
     let with_rest = |lanes: [f64; 8]| extremes(lanes.iter().chain(rest).copied());
     [with_rest(least)[0], with_rest(greatest)[1]]
+}
+
+/// The greatest absolute value.
+pub fn magnitude(values: impl IntoIterator<Item = f64>) -> f64 {
+    let [_, greatest] = extremes(values.into_iter().map(f64::abs));
+    greatest
 }

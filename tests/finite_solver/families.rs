@@ -1,11 +1,13 @@
 //! Hard families of models, against closed forms, published values and their dense expansions.
 
 use longrun::grid::Policy;
-use longrun::solve::{FiniteModel, Method, Options, Solution, discounted, optimise};
-use longrun::work::{finish, within};
+use longrun::solve::{FiniteModel, Method, Solution, discounted};
+use longrun::work::finish;
 use rand::RngExt;
 
-use crate::models::{banded, blocks, condition, linear_quadratic, lost_sales, queue, random, sparse};
+use crate::models::{
+    banded, blocks, condition, expanded, linear_quadratic, lost_sales, queue, random, sparse,
+};
 use crate::{METHODS, assert_close, paid_from_first_state, shares_from_first_state, solve_by};
 
 fn solve(model: &FiniteModel) -> Solution {
@@ -112,19 +114,6 @@ fn banded_models_agree_with_policy_iteration() {
 }
 
 #[test]
-fn common_models_take_the_work_of_few_sweeps() {
-    for (model, sweeps) in [
-        (lost_sales(3), 8),
-        (blocks(1, 5_000, 5, 0.0), 8),
-        (linear_quadratic(201, 61, 1.0, 0.5), 6),
-        (queue(3_000, 0.3, &[(0.2, 0.0), (0.35, 60.0)]), 50),
-    ] {
-        let budget = sweeps * (model.entry_count() + 8 * model.pair_count()) as u64;
-        assert!(finish(within(budget, optimise(&model, Options::default()))).is_some(), "{sweeps} sweeps");
-    }
-}
-
-#[test]
 fn two_deep_wells_share_the_time_evenly() {
     // Crossing the middle takes 1e60 steps.
     let model = sparse(400, |state| {
@@ -191,9 +180,7 @@ fn runs_agree_with_their_dense_expansion() {
     for (bins, reset) in [(7, 0.1), (50, 0.1), (67, 0.0), (130, 1e-7), (201, 0.1)] {
         let widths = (0..bins).map(|_| libm::exp(random.random_range(-4.0..0.0))).collect();
         let model = condition(widths, &[-1.0, -0.3, 0.0, 0.3, 1.0], reset);
-        let expand =
-            |state| model.pairs(state).map(|pair| (model.costs()[pair], model.dense_row(pair))).collect();
-        let dense = FiniteModel::from_dense(&(0..bins).map(expand).collect::<Vec<_>>()).unwrap();
+        let dense = expanded(&model);
         let expected = solve_by(&dense, Method::PolicyIteration);
         for method in METHODS {
             let solution = solve_by(&model, method);

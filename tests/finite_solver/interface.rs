@@ -1,5 +1,6 @@
 //! Ties, guesses, traces and refusals.
 
+use longrun::ErrorKind;
 use longrun::grid::Policy;
 use longrun::solve::{FiniteModel, Method, Options, Row, discounted, occupancy, optimise};
 use longrun::work::finish;
@@ -106,19 +107,23 @@ fn reaching_a_limit_is_an_error() {
     let slow = sparse(2, |state| vec![(state as f64, vec![(state, 1.0), (1 - state, 2e-5)])]);
     let error = finish(optimise(&slow, Options { method: Method::ValueIteration, ..Options::default() }))
         .unwrap_err();
-    assert!(error.message.contains("reached its limit"), "{error}");
+    assert!(error.kind == ErrorKind::Numerical && error.message.contains("reached its limit"), "{error}");
 
     let wells = sparse(2_000, |state| {
         let down = if state < 1_000 { 2.0 } else { 0.5 };
         vec![(state as f64, vec![(state.saturating_sub(1), down), ((state + 1).min(1_999), 1.0)])]
     });
     let error = finish(optimise(&wells, Options::default())).unwrap_err();
-    assert!(error.message.contains("so rarely"), "{error}");
+    assert!(error.kind == ErrorKind::Numerical && error.message.contains("so rarely"), "{error}");
 }
 
 #[test]
 fn bad_input_is_named() {
-    let refusal = |actions: &[Vec<(f64, Vec<f64>)>]| FiniteModel::from_dense(actions).unwrap_err().message;
+    let refusal = |actions: &[Vec<(f64, Vec<f64>)>]| {
+        let error = FiniteModel::from_dense(actions).unwrap_err();
+        assert_eq!(error.kind, ErrorKind::Model);
+        error.message
+    };
     assert_eq!(refusal(&[]), "the model has no states");
     assert_eq!(refusal(&[vec![], vec![(0.0, vec![1.0, 0.0])]]), "state 0 has no action");
     assert_eq!(refusal(&[vec![(0.0, vec![1.0, 0.0])], vec![]]), "state 1 has no action");
@@ -128,10 +133,19 @@ fn bad_input_is_named() {
     assert!(refusal(&[vec![(0.0, vec![0.5, 0.5])]]).contains("2 probabilities"));
 
     let model = blocks(1, 2, 2, 0.0);
-    assert!(finish(optimise(&model, Options { guess: Some(&[0.0]), ..Options::default() })).is_err());
-    assert!(finish(occupancy(&model, &Policy::from_iter([0, 9]), &[1.0, 0.0])).is_err());
-    assert!(finish(occupancy(&model, &Policy::from_iter([0, 0]), &[1.0, 1.0])).is_err());
-    assert!(finish(discounted(&model, 1.0)).is_err());
+    let shares = |actions: &[usize], start: &[f64]| {
+        finish(occupancy(&model, &actions.iter().copied().collect::<Policy>(), start))
+    };
+    let guessing = Options { guess: Some(&[0.0]), ..Options::default() };
+    for (error, cause) in [
+        (finish(optimise(&model, guessing)).unwrap_err(), "the guess must"),
+        (shares(&[0, 9], &[1.0, 0.0]).unwrap_err(), "takes action 9 in state 1"),
+        (shares(&[0, 0, 0], &[1.0, 0.0]).unwrap_err(), "3 actions for 2 states"),
+        (shares(&[0, 0], &[1.0, 1.0]).unwrap_err(), "the start must"),
+        (finish(discounted(&model, 1.0)).unwrap_err(), "the discount must"),
+    ] {
+        assert!(error.kind == ErrorKind::Setting && error.message.contains(cause), "{error}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The finite solver against enumeration, closed forms and its own optimality equations.
 
+mod checks;
 mod enumeration;
 mod families;
 mod inflated;
@@ -7,7 +8,7 @@ mod interface;
 mod models;
 
 use longrun::grid::Policy;
-use longrun::solve::{FiniteModel, Method, Options, Solution, occupancy, optimise};
+use longrun::solve::{FiniteModel, Method, Options, Row, Solution, StateRun, occupancy, optimise};
 use longrun::work::finish;
 
 const METHODS: [Method; 3] = [Method::Automatic, Method::PolicyIteration, Method::ValueIteration];

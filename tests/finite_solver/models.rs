@@ -1,8 +1,9 @@
-//! Families of models.
+//! Families of models. The solver's unit tests include this file too.
 
-use longrun::solve::{FiniteModel, Row, StateRun};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{FiniteModel, Row, StateRun};
 
 pub type Dense = Vec<Vec<(f64, Vec<f64>)>>;
 
@@ -32,6 +33,13 @@ pub fn small(seed: u64, faint: f64) -> Dense {
         }
     }
     model
+}
+
+/// The same model with every row written out.
+pub fn expanded(model: &FiniteModel) -> FiniteModel {
+    let actions =
+        |state| model.pairs(state).map(|pair| (model.costs()[pair], model.dense_row(pair))).collect();
+    FiniteModel::from_dense(&(0..model.state_count()).map(actions).collect::<Dense>()).unwrap()
 }
 
 /// A cost, and next states with weights.

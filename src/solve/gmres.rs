@@ -1,11 +1,14 @@
 //! A chain's linear equations by restarted GMRES (Saad and Schultz), scaled by the diagonal.
+//!
+//! I − P is singular, with one null vector for each recurrent class. Each class's average is an extra unknown that
+//! takes that vector's place, so the system has one solution.
 
+use super::budget::Budget;
 use super::classes::TRANSIENT;
-use super::matrix::Matrix;
-use super::product::Product;
-use super::race::Budget;
-use super::vector::{add, dot};
-use super::wide::magnitude;
+use super::matrix::TransitionMatrix;
+use super::prefix_sums::PrefixSums;
+use super::vector::{add, dot, magnitude};
+
 use crate::extremes::greater;
 use crate::work;
 
@@ -15,13 +18,23 @@ pub const FIXED: u32 = TRANSIENT - 1;
 pub const MOST_ROUNDS: usize = 12;
 /// A cycle restarts at a multiple of this length, once it has made progress.
 const CYCLE: usize = 16;
-/// Limits on the basis: in vectors, and in numbers.
+/// That progress: what the residual must have been multiplied by. An earlier restart saves work on each step, and
+/// takes more steps.
+const RESTART_REDUCTION: f64 = 1e-3;
+/// The least diagonal entry that is scaled by, so that a state which hardly moves does not get a huge weight.
+const LEAST_DIAGONAL: f64 = 0.01;
+/// Limits on the memory of the basis: in vectors, and in numbers.
 const MOST_VECTORS: usize = 512;
 const MOST_NUMBERS: usize = 30_000_000;
 
+/// The roles in which each class is solved by itself, and transient states take no part.
+pub fn recurrent_roles(class_of: &[u32]) -> Vec<u32> {
+    class_of.iter().map(|&class| if class == TRANSIENT { FIXED } else { class }).collect()
+}
+
 /// The equations (I − P)·x + damping·x + average = b, with one unknown average for each class.
-pub struct System<'a> {
-    matrix: &'a Matrix<'a>,
+pub struct LinearSystem<'a> {
+    matrix: &'a TransitionMatrix<'a>,
     /// For each state: a class, [`TRANSIENT`] for none, or [`FIXED`].
     roles: Vec<u32>,
     /// The number of states in each class.
@@ -29,39 +42,44 @@ pub struct System<'a> {
     /// The inverse of the diagonal, within limits.
     scales: Vec<f64>,
     ones: Vec<f64>,
-    product: Product<'a>,
+    prefix_sums: PrefixSums<'a>,
+    /// The x that the latest unknowns stand for.
     scaled: Vec<f64>,
     pub damping: f64,
     /// Whether P acts on distributions instead of values.
     pub transposed: bool,
 }
 
+/// A solution, as far as it was found.
 pub struct Correction {
+    /// x.
     pub values: Vec<f64>,
+    /// One for each class.
     pub averages: Vec<f64>,
     /// The part of the residual that remains.
     pub remainder: f64,
     pub converged: bool,
 }
 
-impl<'a> System<'a> {
-    pub async fn new(matrix: &'a Matrix<'a>, roles: Vec<u32>) -> Self {
-        let (mut sizes, mut scales) = (Vec::new(), matrix.stays().await);
+impl<'a> LinearSystem<'a> {
+    pub async fn new(matrix: &'a TransitionMatrix<'a>, roles: Vec<u32>) -> Self {
+        let mut sizes = Vec::new();
+        let mut scales = matrix.diagonal().await;
         for (scale, &role) in scales.iter_mut().zip(&roles) {
-            *scale = if role == FIXED { 0.0 } else { 1.0 / greater(1.0 - *scale, 0.01) };
+            *scale = if role == FIXED { 0.0 } else { 1.0 / greater(1.0 - *scale, LEAST_DIAGONAL) };
             if role < FIXED {
                 sizes.resize(sizes.len().max(role as usize + 1), 0.0);
                 sizes[role as usize] += 1.0;
             }
         }
-        let (product, scaled) = (Product::new(matrix.model), vec![0.0; roles.len()]);
+        let (prefix_sums, scaled) = (matrix.model.prefix_sums(), vec![0.0; roles.len()]);
         Self {
             matrix,
             roles,
             sizes,
             ones: vec![1.0; scales.len()],
             scales,
-            product,
+            prefix_sums,
             scaled,
             damping: 0.0,
             transposed: false,
@@ -78,20 +96,25 @@ impl<'a> System<'a> {
             *average = dot(unknowns, &self.ones);
         } else {
             for (&role, unknown) in self.roles.iter().zip(unknowns) {
-                averages.get_mut(role as usize).into_iter().for_each(|average| *average += unknown);
+                if let Some(average) = averages.get_mut(role as usize) {
+                    *average += unknown;
+                }
             }
         }
-        averages.iter_mut().zip(&self.sizes).for_each(|(average, size)| *average /= size);
+        for (average, size) in averages.iter_mut().zip(&self.sizes) {
+            *average /= size;
+        }
         averages
     }
 
+    /// The left side of the equations.
     async fn apply(&mut self, unknowns: &[f64]) -> Vec<f64> {
         let averages = self.unpack(unknowns);
         let mut image = vec![0.0; unknowns.len()];
         if self.transposed {
             self.matrix.add_inflows(&self.scaled, &mut image).await;
         } else {
-            self.matrix.add_drifts(&mut self.product, &self.scaled, &mut image).await;
+            self.matrix.add_drifts(&mut self.prefix_sums, &self.scaled, &mut image).await;
         }
         for ((image, &role), value) in image.iter_mut().zip(&self.roles).zip(&self.scaled) {
             let average = averages.get(role as usize).unwrap_or(&0.0);
@@ -104,21 +127,28 @@ impl<'a> System<'a> {
     pub async fn solve(&mut self, mut target: Vec<f64>, goal: f64, mut budget: Budget) -> Correction {
         // Squares of very large or very small costs would leave the range of floating point.
         let unit = magnitude(target.iter().copied()).max(f64::MIN_POSITIVE);
-        target.iter_mut().for_each(|entry| *entry /= unit);
+        for entry in &mut target {
+            *entry /= unit;
+        }
         let initial = dot(&target, &target).sqrt();
         let (mut unknowns, mut residual) = (vec![0.0; target.len()], target.clone());
-        let mut left = initial;
-        while left > goal * initial {
-            left = self.cycle(residual, goal * initial, &mut unknowns, &mut budget).await;
-            if left <= goal * initial || budget.afford(1).is_none() {
+        let mut remaining = initial;
+        while remaining > goal * initial {
+            remaining = self.cycle(residual, goal * initial, &mut unknowns, &mut budget).await;
+            if remaining <= goal * initial || budget.is_spent() {
                 break;
             }
             residual = self.apply(&unknowns).await;
-            residual.iter_mut().zip(&target).for_each(|(entry, target)| *entry = target - *entry);
+            for (entry, target) in residual.iter_mut().zip(&target) {
+                *entry = target - *entry;
+            }
         }
-        unknowns.iter_mut().for_each(|unknown| *unknown *= unit);
+        for unknown in &mut unknowns {
+            *unknown *= unit;
+        }
         let averages = self.unpack(&unknowns);
-        let remainder = if dot(&self.scales, &unknowns).is_finite() { left / initial.max(1.0) } else { 1.0 };
+        let remainder =
+            if dot(&self.scales, &unknowns).is_finite() { remaining / initial.max(1.0) } else { 1.0 };
         Correction { values: self.scaled.clone(), averages, remainder, converged: remainder <= goal }
     }
 
@@ -133,12 +163,17 @@ impl<'a> System<'a> {
         let count = next.len();
         let most = (MOST_NUMBERS / count).clamp(CYCLE, MOST_VECTORS);
         let initial = dot(&next, &next).sqrt();
-        let (mut norm, mut left) = (initial, initial);
-        let (mut basis, mut triangle) = (Vec::<Vec<f64>>::new(), Vec::<Vec<f64>>::new());
-        let (mut rotations, mut weights) = (Vec::<(f64, f64)>::new(), Vec::new());
-        while left.abs() > goal && basis.len() < most {
+        let (mut norm, mut remaining) = (initial, initial);
+        // Arnoldi's orthonormal basis, and the columns of its Hessenberg matrix as Givens rotations make it triangular.
+        let mut basis: Vec<Vec<f64>> = Vec::new();
+        let mut triangle: Vec<Vec<f64>> = Vec::new();
+        let mut rotations: Vec<(f64, f64)> = Vec::new();
+        let mut weights = Vec::new();
+        while remaining.abs() > goal && basis.len() < most {
             let inverse = 1.0 / norm;
-            next.iter_mut().for_each(|entry| *entry *= inverse);
+            for entry in &mut next {
+                *entry *= inverse;
+            }
             let image = self.apply(&next).await;
             basis.push(std::mem::replace(&mut next, image));
             let mut column = Vec::with_capacity(basis.len());
@@ -151,7 +186,8 @@ impl<'a> System<'a> {
             norm = dot(&next, &next).sqrt();
             for (row, (cos, sin)) in rotations.iter().enumerate() {
                 let (upper, lower) = (column[row], column[row + 1]);
-                (column[row], column[row + 1]) = (cos * upper + sin * lower, cos * lower - sin * upper);
+                column[row] = cos * upper + sin * lower;
+                column[row + 1] = cos * lower - sin * upper;
             }
             let last = &mut column[rotations.len()];
             let diagonal = (*last * *last + norm * norm).sqrt();
@@ -159,14 +195,16 @@ impl<'a> System<'a> {
             if diagonal.is_nan() || diagonal == 0.0 {
                 break;
             }
-            let (cos, sin) = (std::mem::replace(last, diagonal) / diagonal, norm / diagonal);
+            let (cos, sin) = (*last / diagonal, norm / diagonal);
+            *last = diagonal;
             rotations.push((cos, sin));
             triangle.push(column);
-            weights.push(cos * left);
-            left *= -sin;
+            weights.push(cos * remaining);
+            remaining *= -sin;
             // A restart forgets the slow modes that have been found, so it waits for real progress.
-            let is_costly = basis.len() % CYCLE == 0 && basis.len() * count > self.matrix.entry_count();
-            if is_spent || (is_costly && left.abs() < 1e-3 * initial) {
+            let is_costly =
+                basis.len().is_multiple_of(CYCLE) && basis.len() * count > self.matrix.entry_count();
+            if is_spent || (is_costly && remaining.abs() < RESTART_REDUCTION * initial) {
                 break;
             }
         }
@@ -176,6 +214,6 @@ impl<'a> System<'a> {
             add(unknowns, weight, &basis[index], 0.0);
             work::spend(count).await;
         }
-        left.abs()
+        remaining.abs()
     }
 }

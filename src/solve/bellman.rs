@@ -1,30 +1,40 @@
-//! Relative values h, the best reply to them, and one bracket for all starts: min (Th − h) ≤ optimum ≤
-//! max (Th − h), for any h (Odoni).
+//! The Bellman operator Th = min (c + P·h), as the fast methods use it: relative values h, the greedy policy for them,
+//! and one bracket for all starts. For any h, min (Th − h) ≤ optimum ≤ max (Th − h) (Odoni).
 //!
-//! Sweeps work in plain floating point and know nothing of chain structure. Where that is not enough they give
-//! no solution, and leave a policy for policy iteration to start from.
+//! This works in plain floating point and knows nothing of chain structure. Where that is not enough it gives no
+//! solution, and leaves a policy for policy iteration to start from.
 
 use std::hint::select_unpredictable;
 
-use super::finite::blocks;
-use super::matrix::Matrix;
-use super::product::Product;
-use super::scale::{ROUNDING, Scale};
-use super::shortlist::Shortlist;
-use super::solution::Progress;
-use super::vector::{add, range};
-use super::wide::magnitude;
-use super::{FiniteModel, Solution};
+use super::action_elimination::ActionFilter;
+use super::blocks::blocks;
+use super::chosen::ChosenPairs;
+use super::iteration_log::IterationLog;
+use super::matrix::TransitionMatrix;
+use super::prefix_sums::PrefixSums;
+use super::scale::{CostScale, ROUNDING};
+use super::vector::{add, magnitude, range};
+
+use super::finite::FiniteModel;
+use super::solution::Solution;
 use crate::extremes::lesser;
 use crate::work;
 
-/// The width at which a bracket is closed, relative to the natural scale.
+/// The width at which a bracket is closed, relative to the natural scale. It is a choice of ten digits.
 const CLOSED: f64 = 1e-10;
+/// How many times wider a bracket may end if rounding allows no better. In a band it is less, since elimination
+/// does better there at little cost.
+const ROUNDING_ALLOWANCE: f64 = 100.0;
+const BAND_ROUNDING_ALLOWANCE: f64 = 10.0;
+/// The part of a closed bracket to aim for, which keeps ties from hanging on the values' errors.
+const AIM: f64 = 0.1;
+/// The part of the caller's tolerance to aim for, so that a step which just reaches its goal is enough.
+const TOLERANCE_AIM: f64 = 0.9;
 
-pub struct Sweeps<'a> {
-    pub matrix: Matrix<'a>,
-    product: Product<'a>,
-    pub policy: Vec<u32>,
+pub struct Bellman<'a> {
+    pub matrix: TransitionMatrix<'a>,
+    prefix_sums: PrefixSums<'a>,
+    pub policy: ChosenPairs,
     pub values: Vec<f64>,
     /// c + P·h − h under the policy. After [`improve`](Self::improve), this is Th − h.
     pub increments: Vec<f64>,
@@ -34,19 +44,19 @@ pub struct Sweeps<'a> {
     pub band: Option<usize>,
     /// An absolute width that is close enough.
     tolerance: f64,
-    shortlist: Shortlist<'a>,
+    filter: ActionFilter<'a>,
     /// The work of the last improvement.
     pub improvement_work: usize,
     /// A bound on the increments' rounding errors.
     rounding: f64,
     /// The span of the increments below which steps are lost in rounding.
     pub resolution: f64,
-    pub costs: Scale,
+    pub cost_scale: CostScale,
     /// The natural scale of the average.
     pub scale: f64,
 }
 
-impl<'a> Sweeps<'a> {
+impl<'a> Bellman<'a> {
     pub async fn new(
         model: &'a FiniteModel,
         guess: Option<&[f64]>,
@@ -54,9 +64,9 @@ impl<'a> Sweeps<'a> {
         tolerance: f64,
     ) -> Self {
         let (states, policy) = (model.state_count(), cheapest(model));
-        let matrix = Matrix::new(model, &policy).await;
-        let mut sweeps = Self {
-            product: Product::new(model),
+        let matrix = TransitionMatrix::new(model, &policy).await;
+        let mut bellman = Self {
+            prefix_sums: model.prefix_sums(),
             policy,
             values: vec![0.0; states],
             increments: matrix.costs().to_vec(),
@@ -64,38 +74,38 @@ impl<'a> Sweeps<'a> {
             matrix,
             band,
             tolerance,
-            shortlist: Shortlist::new(model),
+            filter: ActionFilter::new(model),
             improvement_work: 0,
             rounding: 0.0,
             resolution: 0.0,
-            costs: Scale::new(model.costs()),
+            cost_scale: CostScale::new(model.costs()),
             scale: 0.0,
         };
         match guess {
             Some(guess) => {
-                sweeps.correct(guess).await;
-                sweeps.improve().await;
+                bellman.correct(guess).await;
+                bellman.improve().await;
             }
-            None => sweeps.take_stock(),
+            None => bellman.update_tolerances(),
         }
-        sweeps
+        bellman
     }
 
     /// Takes this part of a step of value iteration, under the policy as it stands.
     pub async fn step(&mut self, part: f64) {
         advance(&mut self.values, part, &self.increments);
-        self.measure().await;
+        self.update_increments().await;
     }
 
     /// Adds to the values.
     pub async fn correct(&mut self, changes: &[f64]) {
         advance(&mut self.values, 1.0, changes);
-        self.measure().await;
+        self.update_increments().await;
     }
 
-    async fn measure(&mut self) {
+    async fn update_increments(&mut self) {
         self.increments.copy_from_slice(self.matrix.costs());
-        self.matrix.add_drifts(&mut self.product, &self.values, &mut self.increments).await;
+        self.matrix.add_drifts(&mut self.prefix_sums, &self.values, &mut self.increments).await;
         self.range = range(&self.increments);
     }
 
@@ -109,29 +119,30 @@ impl<'a> Sweeps<'a> {
     /// Gives each state its best action for the values, and returns how many changed.
     pub async fn improve(&mut self) -> usize {
         let model = self.matrix.model;
-        self.shortlist.follow(&self.values, magnitude(self.range));
+        self.filter.set_values(&self.values, magnitude(self.range));
         self.improvement_work = 0;
         for (states, _) in blocks(model.state_count(), model.entry_count() + 8 * model.pair_count()) {
-            self.shortlist.draw_up(states.clone(), &self.policy, &self.increments);
-            let work = 8 * states.len() + self.choose();
+            self.filter.list_candidates(states.clone(), &self.policy, &self.increments);
+            let work = 8 * states.len() + self.try_candidates();
             self.improvement_work += work;
             work::spend(work).await;
         }
         self.range = range(&self.increments);
-        let changes = self.matrix.follow(&self.policy).await;
-        self.take_stock();
+        let changes = self.matrix.set_policy(&self.policy).await;
+        self.update_tolerances();
         changes
     }
 
-    /// Tries the shortlisted pairs, and returns the work done.
+    /// Tries the pairs that the filter has listed, and returns the work done.
     #[inline(never)]
-    fn choose(&mut self) -> usize {
-        let (model, values, mut work) = (self.matrix.model, &self.values[..], 0);
-        let (increments, policy) = (&mut self.increments[..], &mut self.policy[..]);
-        self.shortlist.review(|state, pair| {
+    fn try_candidates(&mut self) -> usize {
+        let (model, values) = (self.matrix.model, &self.values[..]);
+        let (increments, policy) = (&mut self.increments[..], &mut self.policy);
+        let mut work = 0;
+        self.filter.visit_candidates(|state, pair| {
             let row = model.row(pair);
-            let increment = model.costs()[pair] + self.product.drift(row, values, values[state]);
-            policy[state] = select_unpredictable(increment < increments[state], pair as u32, policy[state]);
+            let increment = model.costs()[pair] + self.prefix_sums.drift(row, values, values[state]);
+            policy.set_if(increment < increments[state], state, pair);
             increments[state] = lesser(increment, increments[state]);
             work += 10 + row.entry_count();
             increment
@@ -139,9 +150,9 @@ impl<'a> Sweeps<'a> {
         work
     }
 
-    /// Finds the rounding and the scale.
+    /// Finds the rounding, the resolution and the scale.
     #[inline(never)]
-    fn take_stock(&mut self) {
+    fn update_tolerances(&mut self) {
         let [least, greatest] = range(&self.values);
         let span = greatest - least;
         // A row's terms are differences of values, which are small between neighbours. Runs sum the values whole.
@@ -151,7 +162,7 @@ impl<'a> Sweeps<'a> {
         };
         self.rounding = ROUNDING * terms.min(span) + 2.0 * f64::EPSILON * magnitude(self.range);
         self.resolution = 2.0 * self.rounding.max(f64::EPSILON * span);
-        self.scale = self.costs.paying(self.matrix.costs()).of(self.middle());
+        self.scale = self.cost_scale.restricted_to(self.matrix.costs()).of(self.middle());
     }
 
     fn middle(&self) -> f64 {
@@ -166,45 +177,50 @@ impl<'a> Sweeps<'a> {
         [self.range[0] - self.rounding, self.range[1] + self.rounding]
     }
 
-    /// The span to aim for. The margin below a closed bracket keeps ties from hanging on the values' errors.
+    /// The span to aim for.
     pub fn goal(&self) -> f64 {
-        (0.1 * CLOSED * self.scale).max(0.9 * self.tolerance - 2.0 * self.rounding).max(self.resolution / 2.0)
+        let close_enough = TOLERANCE_AIM * self.tolerance - 2.0 * self.rounding;
+        (AIM * CLOSED * self.scale).max(close_enough).max(self.resolution / 2.0)
     }
 
     /// Whether more steps are of no use, because the bracket is closed or down to rounding.
-    pub fn is_settled(&self) -> bool {
+    pub fn has_converged(&self) -> bool {
         let closed = (CLOSED * self.scale).max(self.tolerance) - 2.0 * self.rounding;
         !self.span().is_finite() || self.span() <= closed.max(self.resolution)
     }
 
-    pub fn record(&self, progress: &mut Progress<'_>) {
-        progress.step(self.bracket(), &self.values, &self.policy);
+    pub fn record(&self, log: &mut IterationLog<'_>) {
+        log.step(self.bracket(), &self.values, &self.policy);
     }
 
     /// The solution, unless rounding has kept the bracket too wide.
-    pub fn solution(&mut self, progress: &mut Progress<'_>) -> Option<Solution> {
-        // In a band, elimination does better at little cost.
-        let widest = CLOSED * self.scale * if self.band.is_some() { 10.0 } else { 100.0 };
+    pub fn solution(&mut self, log: &mut IterationLog<'_>) -> Option<Solution> {
+        let allowance = if self.band.is_some() { BAND_ROUNDING_ALLOWANCE } else { ROUNDING_ALLOWANCE };
+        let widest = CLOSED * self.scale * allowance;
         let is_closed = self.span() + 2.0 * self.rounding <= widest.max(self.tolerance);
-        (is_closed && self.increments.iter().all(|increment| increment.is_finite())).then_some(())?;
+        if !is_closed || !self.increments.iter().all(|increment| increment.is_finite()) {
+            return None;
+        }
         let states = self.values.len();
         let policy = (0..states).map(|state| self.first_tied(state)).collect();
         let (averages, brackets) = (vec![self.middle(); states], vec![self.bracket(); states]);
-        Some(progress.finish(policy, averages, brackets, std::mem::take(&mut self.values)))
+        Some(log.finish(&policy, averages, brackets, std::mem::take(&mut self.values)))
     }
 
     /// The policy and the values, with the rest freed.
-    pub fn into_start(self) -> (Vec<u32>, Vec<f64>) {
+    pub fn into_start(self) -> (ChosenPairs, Vec<f64>) {
         (self.policy, self.values)
     }
 
-    fn first_tied(&self, state: usize) -> u32 {
-        let (model, own, chosen) = (self.matrix.model, self.values[state], self.policy[state]);
+    /// A state's first pair that is as good as the chosen one, to within a closed bracket.
+    fn first_tied(&self, state: usize) -> usize {
+        let model = self.matrix.model;
+        let (own, chosen) = (self.values[state], self.policy.pair(state));
         let tied = self.increments[state] + CLOSED * self.scale + self.resolution;
         let increment =
-            |pair: usize| model.costs()[pair] + self.product.drift(model.row(pair), &self.values, own);
-        let mut earlier = self.shortlist.earlier(state, chosen as usize, tied);
-        earlier.find(|&pair| increment(pair) <= tied).map_or(chosen, |pair| pair as u32)
+            |pair: usize| model.costs()[pair] + self.prefix_sums.drift(model.row(pair), &self.values, own);
+        let mut earlier = self.filter.earlier(state, chosen, tied);
+        earlier.find(|&pair| increment(pair) <= tied).unwrap_or(chosen)
     }
 }
 
@@ -213,9 +229,9 @@ fn advance(values: &mut [f64], part: f64, changes: &[f64]) {
     add(values, part, changes, -(part * changes[0]));
 }
 
-/// Each state's first pair of least cost, which is the best reply to values of 0.
+/// Each state's first pair of least cost, which is greedy for values of 0.
 #[inline(never)]
-fn cheapest(model: &FiniteModel) -> Vec<u32> {
+fn cheapest(model: &FiniteModel) -> ChosenPairs {
     let cheapest = |state: usize| {
         let pairs = model.pairs(state);
         let (mut choice, mut least) = (pairs.start, f64::INFINITY);
@@ -223,7 +239,7 @@ fn cheapest(model: &FiniteModel) -> Vec<u32> {
             choice = select_unpredictable(cost < least, pair, choice);
             least = lesser(cost, least);
         }
-        choice as u32
+        choice
     };
     (0..model.state_count()).map(cheapest).collect()
 }

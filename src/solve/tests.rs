@@ -1,0 +1,22 @@
+//! The solver's counted work, which the public API does not show.
+
+#[allow(dead_code, reason = "the other families serve the tests in that folder")]
+#[path = "../../tests/finite_solver/models.rs"]
+mod models;
+
+use self::models::{blocks, linear_quadratic, lost_sales, queue};
+use super::{FiniteModel, Options, Row, StateRun, optimise};
+use crate::work::{finish, within};
+
+#[test]
+fn common_models_take_the_work_of_few_sweeps() {
+    for (model, sweeps) in [
+        (lost_sales(3), 8),
+        (blocks(1, 5_000, 5, 0.0), 8),
+        (linear_quadratic(201, 61, 1.0, 0.5), 6),
+        (queue(3_000, 0.3, &[(0.2, 0.0), (0.35, 60.0)]), 50),
+    ] {
+        let budget = sweeps * (model.entry_count() + 8 * model.pair_count()) as u64;
+        assert!(finish(within(budget, optimise(&model, Options::default()))).is_some(), "{sweeps} sweeps");
+    }
+}
