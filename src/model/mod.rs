@@ -1,6 +1,7 @@
 //! Models: from text to a checked model and its tapes, their evaluators, and the distributions.
 
 mod batch;
+mod builtins;
 mod compile;
 mod draw;
 mod dynamics;
@@ -29,7 +30,7 @@ pub use syntax::{MAX_LENGTH, ModelText};
 pub(crate) use tape::carry_states;
 pub use tape::{Instruction, Interval, Op, Switch, Tape, enclose, near};
 pub use variable::{Domain, Variable, nearest_index, show_values};
-pub use vocabulary::{Role, VOCABULARY, Word};
+pub use vocabulary::{Role, Word, vocabulary};
 
 use crate::{Error, Place, Result};
 
@@ -129,7 +130,7 @@ impl Model {
         if self.tapes().is_none() {
             return Err(Error::model("observations need dynamics written as formulas"));
         }
-        self.recompiled(self.program.with_observations_reported()?)
+        self.recompiled(self.program.with_observations_reported())
     }
 
     fn recompiled(&self, program: Program) -> Result<Self> {

@@ -55,7 +55,7 @@ pub fn thumbnail(report: &[u8], dark: bool) -> Result<String> {
 
 #[wasm_bindgen]
 pub fn vocabulary() -> JsValue {
-    plain(&model::VOCABULARY)
+    plain(&model::vocabulary())
 }
 
 #[wasm_bindgen]

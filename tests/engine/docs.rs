@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use longrun::experiment::settings::{Group, Settings, View, Widget};
-use longrun::model::{Model, Role, VOCABULARY};
+use longrun::model::{Model, Role, vocabulary};
 
 use super::*;
 
@@ -80,9 +80,9 @@ fn links_between_pages_lead_somewhere() {
 #[test]
 fn the_language_page_has_every_word() {
     let page = include_str!("../../docs/language.md");
-    for word in VOCABULARY {
+    for word in vocabulary() {
         let shown =
-            if matches!(word.role, Role::Function | Role::Distribution) { word.form } else { word.name };
+            if matches!(word.role, Role::Function | Role::Distribution) { &word.form } else { word.name };
         assert!(page.contains(shown), "{shown}");
     }
 }

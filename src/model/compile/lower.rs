@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use super::names::{Meaning, Program};
+use super::program::{Formula, Program, Term};
+use super::scope::{Meaning, StatementId};
+use super::unknown::{unknown_function, unknown_name};
 use crate::format::count;
-use crate::model::syntax::{Expr, ExprKind, Keyword, MAX_DEPTH, Span};
+use crate::model::syntax::{Comparison, Keyword, MAX_DEPTH, Operator, Span};
 use crate::model::tape::{Graph, Id, Op, explain_fault};
 use crate::{Error, Result};
 
@@ -23,17 +25,18 @@ pub enum Value {
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
     Input(usize),
-    Formula(&'a Expr),
+    Formula(&'a Formula),
 }
 
 pub struct Lowerer<'a> {
     pub program: &'a Program,
     pub graph: Graph,
-    /// By the position of the declaring statement.
+    /// For each statement.
     bindings: Vec<Option<Binding<'a>>>,
     /// Each name is lowered once, which is what makes a named draw a single draw.
     values: Vec<Option<Value>>,
-    underway: Vec<usize>,
+    /// The names being lowered, each of which reads the next.
+    underway: Vec<StatementId>,
     depth: usize,
     /// Parts lowered so far. Equal ones share a node, so the size of the graph does not bound the time.
     parts: usize,
@@ -44,16 +47,15 @@ impl<'a> Lowerer<'a> {
     pub fn new(program: &'a Program, inputs: &[Keyword]) -> Self {
         let formula = |at: usize| program.statements[at].formula.as_ref().map(Binding::Formula);
         let mut bindings: Vec<_> = (0..program.statements.len()).map(formula).collect();
-        let inputs = inputs.iter().flat_map(|kind| program.each(std::slice::from_ref(kind)));
-        for (input, (position, _)) in inputs.enumerate() {
-            bindings[position] = Some(Binding::Input(input));
+        for (input, (id, _)) in program.grouped(inputs).enumerate() {
+            bindings[id.0] = Some(Binding::Input(input));
         }
         let values = vec![None; bindings.len()];
         Self { program, graph: Graph::default(), bindings, values, underway: Vec::new(), depth: 0, parts: 0 }
     }
 
-    pub fn bind(&mut self, position: usize, formula: &'a Expr) {
-        self.bindings[position] = Some(Binding::Formula(formula));
+    pub fn bind(&mut self, variable: StatementId, formula: &'a Formula) {
+        self.bindings[variable.0] = Some(Binding::Formula(formula));
     }
 
     pub fn error(&self, message: impl Into<String>) -> Error {
@@ -61,7 +63,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Lowers a formula that must be a single number.
-    pub fn number(&mut self, formula: &Expr) -> Result<Id> {
+    pub fn number(&mut self, formula: &Formula) -> Result<Id> {
         let value = self.value(formula)?;
         self.scalar(value, formula.span)
     }
@@ -77,7 +79,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The value of a formula of params.
-    pub fn constant(&mut self, formula: &Expr) -> Result<f64> {
+    pub fn constant(&mut self, formula: &Formula) -> Result<f64> {
         let id = self.number(formula)?;
         self.finite(id, formula.span)
     }
@@ -89,56 +91,64 @@ impl<'a> Lowerer<'a> {
         self.graph.value(id).ok_or_else(fault)
     }
 
-    /// The value of the name that the statement at `position` declares.
-    pub fn declared(&mut self, position: usize) -> Result<Value> {
-        if let Some(value) = &self.values[position] {
+    /// The value of a statement's name.
+    pub fn declared(&mut self, id: StatementId) -> Result<Value> {
+        if let Some(value) = &self.values[id.0] {
             return Ok(value.clone());
         }
-        let name_at = |position: usize| self.program.statements[position].name.text.as_str();
-        if let Some(first) = self.underway.iter().position(|earlier| *earlier == position) {
-            let cycle: Vec<_> =
-                self.underway[first..].iter().chain([&position]).map(|at| name_at(*at)).collect();
-            let error =
-                self.error(format!("`{}` depends on itself: {}", name_at(position), cycle.join(" → ")));
-            return Err(error.hint("a value carried from one step to the next is a `state`"));
-        }
-        let replaced = self.program.overrides.iter().find(|(name, _)| name == name_at(position));
-        self.underway.push(position);
-        let value = match (self.bindings[position], replaced) {
-            (Some(Binding::Formula(formula)), Some((name, _)))
-                if matches!(formula.kind, ExprKind::List(_) | ExprKind::Row(_)) =>
-            {
+        self.refuse_cycle(id)?;
+        let statement = &self.program[id];
+        self.underway.push(id);
+        let value = match (self.bindings[id.0], statement.replacement) {
+            (Some(Binding::Formula(Formula { term: Term::List | Term::Row(_), .. })), Some(_)) => {
+                let name = &statement.name.text;
                 return Err(Error::setting(format!("`{name}` is a table, and cannot be set to a number")));
             }
-            (_, Some((_, value))) => Value::Number(self.graph.constant(*value)),
-            (Some(Binding::Input(input)), _) => Value::Number(self.graph.input(input)),
-            (Some(Binding::Formula(formula)), _) => self.value(formula)?,
+            (_, Some(value)) => Value::Number(self.graph.constant(value)),
+            (Some(Binding::Input(input)), None) => Value::Number(self.graph.input(input)),
+            (Some(Binding::Formula(formula)), None) => self.value(formula)?,
             // Only formulas that this tape does not use read such a variable.
-            (None, _) => Value::Number(self.graph.input(0)),
+            (None, None) => Value::Number(self.graph.input(0)),
         };
         self.underway.pop();
-        Ok(self.values[position].insert(value).clone())
+        self.values[id.0] = Some(value.clone());
+        Ok(value)
     }
 
-    pub fn value(&mut self, formula: &Expr) -> Result<Value> {
-        let outer = std::mem::replace(&mut self.graph.span, formula.span);
+    fn refuse_cycle(&self, id: StatementId) -> Result<()> {
+        let Some(first) = self.underway.iter().position(|earlier| *earlier == id) else { return Ok(()) };
+        let cycle: Vec<_> =
+            self.underway[first..].iter().map(|id| self.program[*id].name.text.as_str()).collect();
+        let name = cycle[0];
+        let error = self.error(format!("`{name}` depends on itself: {} → {name}", cycle.join(" → ")));
+        Err(error.hint("a value carried from one step to the next is a `state`"))
+    }
+
+    pub fn value(&mut self, formula: &Formula) -> Result<Value> {
+        let Formula { term, operands, span } = formula;
+        let outer = std::mem::replace(&mut self.graph.span, *span);
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(
-                self.error(format!("formulas nest past the limit of {MAX_DEPTH} here, counting each `let`"))
-            );
+            let message = format!("formulas nest past the limit of {MAX_DEPTH} here, counting each `let`");
+            return Err(self.program.source.too_large(*span, message));
         }
-        let value = match &formula.kind {
-            ExprKind::Number(value) => Value::Number(self.graph.constant(*value)),
-            ExprKind::Name(name) => match self.program.meaning(name, formula.span)? {
-                Meaning::Number(value) => Value::Number(self.graph.constant(value)),
-                Meaning::Declared(position) => self.declared(position)?,
-            },
-            ExprKind::List(items) => self.list(items)?,
-            ExprKind::Row(entries) => self.row(entries),
-            ExprKind::Operator(symbol, operands) => self.operator(symbol, operands)?,
-            ExprKind::Chain(operands, comparisons) => Value::Number(self.chain(operands, comparisons)?),
-            ExprKind::Call(call) => Value::Number(self.call(call)?),
+        let value = match term {
+            Term::Number(value) | Term::Name(Meaning::Number(value)) => {
+                Value::Number(self.graph.constant(*value))
+            }
+            Term::Name(Meaning::Declared(id)) => self.declared(*id)?,
+            Term::List => self.list(operands)?,
+            Term::Row(entries) => self.row(entries),
+            Term::Operator(operator) => self.operator(*operator, operands)?,
+            Term::Chain(comparisons) => Value::Number(self.chain(operands, comparisons)?),
+            Term::Call(builtin, Ok(convention)) => {
+                Value::Number(self.call(builtin, *convention, operands)?)
+            }
+            Term::Call(_, Err(error)) => {
+                return Err(Error::clone(error).at(Some(self.program.source.place(*span))));
+            }
+            Term::UnknownName(name) => return Err(unknown_name(self.program, name, *span)),
+            Term::UnknownFunction(name) => return Err(unknown_function(self.program, name)),
         };
         self.spend(1)?;
         self.depth -= 1;
@@ -150,65 +160,74 @@ impl<'a> Lowerer<'a> {
     pub fn spend(&mut self, parts: usize) -> Result<()> {
         self.parts += parts;
         if self.parts.max(self.graph.nodes.len()).max(self.graph.tables.len()) > MAX_SIZE {
-            return Err(self.error(format!(
-                "this passes the limit of {} operations or table entries",
-                count(MAX_SIZE as u64)
-            )));
+            let message =
+                format!("this passes the limit of {} operations or table entries", count(MAX_SIZE as u64));
+            return Err(self.program.source.too_large(self.graph.span, message));
         }
         Ok(())
     }
 
-    pub fn numbers(&mut self, formulas: &[Expr]) -> Result<Vec<Id>> {
+    pub fn numbers(&mut self, formulas: &[Formula]) -> Result<Vec<Id>> {
         formulas.iter().map(|formula| self.number(formula)).collect()
     }
 
-    fn operator(&mut self, symbol: &str, operands: &[Expr]) -> Result<Value> {
-        if symbol == "[]" {
-            let (table, index) = (self.value(&operands[0])?, self.number(&operands[1])?);
-            return self.index(&table, index);
+    fn operator(&mut self, operator: Operator, operands: &[Formula]) -> Result<Value> {
+        match operator {
+            Operator::Index => {
+                let table = self.value(&operands[0])?;
+                let index = self.number(&operands[1])?;
+                self.index(&table, index)
+            }
+            Operator::If => {
+                let condition = self.number(&operands[0])?;
+                let yes = self.value(&operands[1])?;
+                let no = self.value(&operands[2])?;
+                self.select(condition, &yes, &no)
+            }
+            Operator::Negate => self.arithmetic(Op::Neg, operands),
+            Operator::Add => self.arithmetic(Op::Add, operands),
+            Operator::Subtract => self.arithmetic(Op::Sub, operands),
+            Operator::Multiply => self.arithmetic(Op::Mul, operands),
+            Operator::Divide => self.arithmetic(Op::Div, operands),
+            Operator::Power => self.arithmetic(Op::Pow, operands),
+            Operator::Not | Operator::And | Operator::Or => self.logic(operator, operands),
         }
-        if symbol == "if" {
-            let condition = self.number(&operands[0])?;
-            let (yes, no) = (self.value(&operands[1])?, self.value(&operands[2])?);
-            return self.select(condition, &yes, &no);
-        }
+    }
+
+    fn arithmetic(&mut self, op: Op, operands: &[Formula]) -> Result<Value> {
+        let operands = self.numbers(operands)?;
+        Ok(Value::Number(self.graph.apply(op, &operands)))
+    }
+
+    fn logic(&mut self, operator: Operator, operands: &[Formula]) -> Result<Value> {
         let operands = self.numbers(operands)?;
         let graph = &mut self.graph;
         let (zero, one) = (graph.constant(0.0), graph.constant(1.0));
-        Ok(Value::Number(match symbol {
-            "neg" => graph.apply(Op::Neg, &operands),
-            "+" => graph.apply(Op::Add, &operands),
-            "-" => graph.apply(Op::Sub, &operands),
-            "*" => graph.apply(Op::Mul, &operands),
-            "/" => graph.apply(Op::Div, &operands),
-            "^" => graph.apply(Op::Pow, &operands),
-            "not" => graph.apply(Op::Eq, &[operands[0], zero]),
-            _ => {
-                // As choices, so that `x > 0 and log(x) < 1` is no fault at x = 0.
-                let second = graph.apply(Op::Ne, &[operands[1], zero]);
-                graph.apply(
-                    Op::Select,
-                    &if symbol == "and" { [operands[0], second, zero] } else { [operands[0], one, second] },
-                )
-            }
-        }))
+        if operator == Operator::Not {
+            return Ok(Value::Number(graph.apply(Op::Eq, &[operands[0], zero])));
+        }
+        // As choices, so that `x > 0 and log(x) < 1` is no fault at x = 0.
+        let second = graph.apply(Op::Ne, &[operands[1], zero]);
+        let [yes, no] = if operator == Operator::And { [second, zero] } else { [one, second] };
+        Ok(Value::Number(graph.apply(Op::Select, &[operands[0], yes, no])))
     }
 
-    fn chain(&mut self, operands: &[Expr], comparisons: &[&str]) -> Result<Id> {
-        if let Some(coin) = self.coin(operands, comparisons)? {
-            return Ok(coin);
+    fn chain(&mut self, operands: &[Formula], comparisons: &[Comparison]) -> Result<Id> {
+        if let Some(draw) = self.as_bernoulli(operands, comparisons)? {
+            return Ok(draw);
         }
         let operands = self.numbers(operands)?;
-        let (zero, mut all) = (self.graph.constant(0.0), self.graph.constant(1.0));
-        for (pair, symbol) in operands.windows(2).zip(comparisons) {
+        let zero = self.graph.constant(0.0);
+        let mut all = self.graph.constant(1.0);
+        for (pair, comparison) in operands.windows(2).zip(comparisons) {
             let (a, b) = (pair[0], pair[1]);
-            let holds = match *symbol {
-                "==" => self.graph.apply(Op::Eq, &[a, b]),
-                "!=" => self.graph.apply(Op::Ne, &[a, b]),
-                "<" => self.graph.apply(Op::Lt, &[a, b]),
-                "<=" => self.graph.apply(Op::Le, &[a, b]),
-                ">" => self.graph.apply(Op::Lt, &[b, a]),
-                _ => self.graph.apply(Op::Le, &[b, a]),
+            let holds = match comparison {
+                Comparison::Equal => self.graph.apply(Op::Eq, &[a, b]),
+                Comparison::Unequal => self.graph.apply(Op::Ne, &[a, b]),
+                Comparison::Less => self.graph.apply(Op::Lt, &[a, b]),
+                Comparison::AtMost => self.graph.apply(Op::Le, &[a, b]),
+                Comparison::Greater => self.graph.apply(Op::Lt, &[b, a]),
+                Comparison::AtLeast => self.graph.apply(Op::Le, &[b, a]),
             };
             all = self.graph.apply(Op::Select, &[all, holds, zero]);
         }

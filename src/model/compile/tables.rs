@@ -1,8 +1,8 @@
 //! Lowers tables and lists, and picks from them.
 
 use super::lower::{Lowerer, Value};
+use super::program::Formula;
 use crate::Result;
-use crate::model::syntax::Expr;
 use crate::model::tape::{Id, Op};
 
 impl Lowerer<'_> {
@@ -14,7 +14,7 @@ impl Lowerer<'_> {
     }
 
     /// A table if the items are constants of one shape, and otherwise a list.
-    pub fn list(&mut self, items: &[Expr]) -> Result<Value> {
+    pub fn list(&mut self, items: &[Formula]) -> Result<Value> {
         if items.is_empty() {
             return Err(self.error("a table needs at least one entry"));
         }

@@ -15,8 +15,15 @@ pub(crate) use strata::Cut;
 use crate::format::number;
 use crate::{Error, Result};
 
-/// How far from 1 rounding may leave a sum of probabilities.
+/// How far from 1 rounding may leave a sum of probabilities. It lets a third be typed as 0.33333.
 pub(crate) const PROBABILITY_ROUNDING: f64 = 1e-5;
+/// The same with a margin, so that a sum which misses 1 by just that much in decimals passes in binary too.
+const SUM_ROUNDING: f64 = 1.0001 * PROBABILITY_ROUNDING;
+/// How far from a whole number rounding may carry a count, an index or the end of a range. It is a choice: far
+/// above what a formula of modest numbers loses, and far below any fraction that is meant.
+pub(super) const INTEGER_ROUNDING: f64 = 1e-9;
+/// How far below zero rounding may carry the mean of a Poisson law, by the same choice.
+const MEAN_ROUNDING: f64 = 1e-9;
 /// The largest count or shape. Enumerating a law takes time in proportion to its deviation.
 const MAX_PARAMETER: f64 = 1e7;
 
@@ -70,15 +77,15 @@ impl Family {
             (Self::Beta, &[a, b]) => Law::Continuous(C::Beta(shape(a)?, shape(b)?)),
             (Self::Bernoulli, &[p]) => Law::Discrete(D::Bernoulli(probability(p)?)),
             (Self::Binomial, &[n, p]) => {
-                let is_count = (n - n.round()).abs() < 1e-9 && (0.0..=MAX_PARAMETER).contains(&n.round());
+                let is_count =
+                    (n - n.round()).abs() < INTEGER_ROUNDING && (0.0..=MAX_PARAMETER).contains(&n.round());
                 require(is_count, "the number of trials must be a whole number from 0 to 10,000,000", n)?;
                 Law::Discrete(D::Binomial(n.round(), probability(p)?))
             }
             (Self::Poisson, &[mean]) => {
                 let rule = "the mean of `poisson` must be from 0 to 10,000,000";
-                Law::Discrete(D::Poisson(
-                    require((-1e-9..=MAX_PARAMETER).contains(&mean), rule, mean)?.max(0.0),
-                ))
+                require((-MEAN_ROUNDING..=MAX_PARAMETER).contains(&mean), rule, mean)?;
+                Law::Discrete(D::Poisson(mean.max(0.0)))
             }
             (Self::Geometric, &[p]) => {
                 require(p > 0.0, "the probability of `geometric` must be above 0", p)?;
@@ -87,11 +94,7 @@ impl Family {
             (Self::Categorical, weights) => {
                 let mut weights = weights.iter().map(|p| probability(*p)).collect::<Result<Vec<_>>>()?;
                 let sum: f64 = weights.iter().sum();
-                require(
-                    (sum - 1.0).abs() <= 1.0001 * PROBABILITY_ROUNDING,
-                    "the sum of the probabilities must be 1",
-                    sum,
-                )?;
+                require((sum - 1.0).abs() <= SUM_ROUNDING, "the sum of the probabilities must be 1", sum)?;
                 weights.iter_mut().for_each(|weight| *weight /= sum);
                 Law::Discrete(D::Categorical(weights))
             }

@@ -12,10 +12,17 @@
 //! ```
 
 use super::lexer::{Kind, Token};
-use super::{Call, Expr, ExprKind, MAX_DEPTH, ModelText, Name, Span};
+use super::{Call, Comparison, Expr, ExprKind, MAX_DEPTH, ModelText, Name, Operator, Span};
 use crate::{Error, Result};
 
-const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
+const COMPARISONS: [(&str, Comparison); 6] = [
+    ("==", Comparison::Equal),
+    ("!=", Comparison::Unequal),
+    ("<", Comparison::Less),
+    ("<=", Comparison::AtMost),
+    (">", Comparison::Greater),
+    (">=", Comparison::AtLeast),
+];
 
 /// How tightly operators bind.
 const OR: u8 = 1;
@@ -25,6 +32,31 @@ const SUM: u8 = 4;
 const PRODUCT: u8 = 5;
 const POWER: u8 = 6;
 const INDEX: u8 = 7;
+
+/// What a symbol that follows a formula does.
+enum Infix {
+    Operator(Operator),
+    Comparison,
+}
+
+/// The meaning of a symbol after a formula, and how tightly it binds.
+fn infix(symbol: &str) -> Option<(Infix, u8)> {
+    let (operator, binding) = match symbol {
+        "or" => (Operator::Or, OR),
+        "and" => (Operator::And, AND),
+        "+" => (Operator::Add, SUM),
+        "-" => (Operator::Subtract, SUM),
+        "*" => (Operator::Multiply, PRODUCT),
+        "/" => (Operator::Divide, PRODUCT),
+        "^" => (Operator::Power, POWER),
+        "[" => (Operator::Index, INDEX),
+        _ if COMPARISONS.iter().any(|(known, _)| *known == symbol) => {
+            return Some((Infix::Comparison, COMPARE));
+        }
+        _ => return None,
+    };
+    Some((Infix::Operator(operator), binding))
+}
 
 /// Walks over the tokens of one statement.
 pub struct Parser<'a> {
@@ -157,7 +189,7 @@ impl<'a> Parser<'a> {
         if self.depth > MAX_DEPTH {
             let message =
                 format!("this formula passes the limit of {MAX_DEPTH} nested or chained operations");
-            return Err(self.source.error(self.peek(0).span, message).hint("put the numbers in a table"));
+            return Err(self.source.too_large(self.peek(0).span, message).hint("put the numbers in a table"));
         }
         Ok(())
     }
@@ -166,32 +198,22 @@ impl<'a> Parser<'a> {
         let (depth, start) = (self.depth, self.peek(0).span);
         self.descend()?;
         let mut left = self.operand()?;
-        while let Kind::Symbol(symbol) = self.peek(0).kind {
-            let binding = match symbol {
-                "or" => OR,
-                "and" => AND,
-                "+" | "-" => SUM,
-                "*" | "/" => PRODUCT,
-                "^" => POWER,
-                "[" => INDEX,
-                _ if COMPARISONS.contains(&symbol) => COMPARE,
-                _ => break,
-            };
-            if binding < least {
-                break;
-            }
+        while let Kind::Symbol(symbol) = self.peek(0).kind
+            && let Some((infix, binding)) = infix(symbol)
+            && binding >= least
+        {
             self.descend()?;
-            let kind = if binding == COMPARE {
-                self.chain(left)?
-            } else {
-                self.advance();
-                match binding {
-                    INDEX => ExprKind::Operator(
-                        "[]",
-                        vec![left, self.enclosed("]", "index a table as `P[i][j]`")?],
-                    ),
-                    POWER => ExprKind::Operator(symbol, vec![left, self.binding_at_least(POWER)?]),
-                    _ => ExprKind::Operator(symbol, vec![left, self.binding_at_least(binding + 1)?]),
+            let kind = match infix {
+                Infix::Comparison => self.chain(left)?,
+                Infix::Operator(operator) => {
+                    self.advance();
+                    let right = match operator {
+                        Operator::Index => self.enclosed("]", "index a table as `P[i][j]`")?,
+                        // Only powers group from the right.
+                        Operator::Power => self.binding_at_least(binding)?,
+                        _ => self.binding_at_least(binding + 1)?,
+                    };
+                    ExprKind::Operator(operator, vec![left, right])
                 }
             };
             left = Expr { kind, span: self.since(start) };
@@ -202,8 +224,8 @@ impl<'a> Parser<'a> {
 
     fn chain(&mut self, first: Expr) -> Result<ExprKind> {
         let (mut operands, mut comparisons) = (vec![first], Vec::new());
-        while let Some(symbol) = COMPARISONS.iter().find(|symbol| self.take(symbol)) {
-            comparisons.push(*symbol);
+        while let Some((_, comparison)) = COMPARISONS.iter().find(|(symbol, _)| self.take(symbol)) {
+            comparisons.push(*comparison);
             operands.push(self.binding_at_least(SUM)?);
         }
         Ok(ExprKind::Chain(operands, comparisons))
@@ -226,9 +248,9 @@ impl<'a> Parser<'a> {
             Kind::Row(entries) => ExprKind::Row(entries.clone()),
             Kind::Name(text) if self.take("(") => self.call(Name { text: text.clone(), span: token.span })?,
             Kind::Name(text) => ExprKind::Name(text.clone()),
-            Kind::Symbol("-") => ExprKind::Operator("neg", vec![self.binding_at_least(POWER)?]),
+            Kind::Symbol("-") => ExprKind::Operator(Operator::Negate, vec![self.binding_at_least(POWER)?]),
             Kind::Symbol("+") => return self.binding_at_least(POWER),
-            Kind::Symbol("not") => ExprKind::Operator("not", vec![self.binding_at_least(COMPARE)?]),
+            Kind::Symbol("not") => ExprKind::Operator(Operator::Not, vec![self.binding_at_least(COMPARE)?]),
             Kind::Symbol("(") => {
                 return self.enclosed(")", "write decimals with a point, and lists as `[a, b]`");
             }
@@ -247,7 +269,7 @@ impl<'a> Parser<'a> {
             })?;
             parts.push(self.formula()?);
         }
-        Ok(ExprKind::Operator("if", parts))
+        Ok(ExprKind::Operator(Operator::If, parts))
     }
 
     fn call(&mut self, function: Name) -> Result<ExprKind> {
@@ -255,8 +277,12 @@ impl<'a> Parser<'a> {
         let arguments = self.separated(")", &mut |parser| {
             let named =
                 matches!(parser.peek(0).kind, Kind::Name(_)) && parser.peek(1).kind == Kind::Symbol("=");
-            names.push(if named { Some(parser.name()?) } else { None });
-            parser.position += usize::from(named);
+            if named {
+                names.push(Some(parser.name()?));
+                parser.advance();
+            } else {
+                names.push(None);
+            }
             parser.formula()
         })?;
         Ok(ExprKind::Call(Box::new(Call { function, arguments, names })))

@@ -65,6 +65,10 @@ impl ModelText {
     pub(super) fn error(&self, span: Span, message: impl Into<String>) -> Error {
         Error::model(message).at(Some(self.place(span)))
     }
+
+    pub(super) fn too_large(&self, span: Span, message: impl Into<String>) -> Error {
+        Error::too_large(message).at(Some(self.place(span)))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,10 +90,9 @@ pub enum ExprKind {
     List(Vec<Expr>),
     /// A list of nothing but numbers.
     Row(Vec<f64>),
-    /// An operator by its plain spelling, with its operands. Indexing is `[]`, negation `neg`, a choice `if`.
-    Operator(&'static str, Vec<Expr>),
+    Operator(Operator, Vec<Expr>),
     /// `a < b <= c`: the operands, and the comparisons between them.
-    Chain(Vec<Expr>, Vec<&'static str>),
+    Chain(Vec<Expr>, Vec<Comparison>),
     Call(Box<Call>),
 }
 
@@ -101,16 +104,31 @@ pub struct Call {
     pub names: Vec<Option<Name>>,
 }
 
-impl Expr {
-    pub fn children(&self) -> &[Self] {
-        match &self.kind {
-            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Row(_) => &[],
-            ExprKind::List(children) | ExprKind::Operator(_, children) | ExprKind::Chain(children, _) => {
-                children
-            }
-            ExprKind::Call(call) => &call.arguments,
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Power,
+    Negate,
+    Not,
+    And,
+    Or,
+    /// `table[index]`
+    Index,
+    /// `if … then … else …`
+    If,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
 }
 
 #[derive(Clone, Debug)]
@@ -140,6 +158,35 @@ pub enum Keyword {
     Assume,
 }
 
+const KEYWORDS: [(&str, Keyword); 16] = [
+    ("title", Keyword::Title),
+    ("param", Keyword::Param),
+    ("state", Keyword::State),
+    ("action", Keyword::Action),
+    ("let", Keyword::Let),
+    ("cost", Keyword::Cost),
+    ("reward", Keyword::Reward),
+    ("next", Keyword::Next),
+    ("allow", Keyword::Allow),
+    ("start", Keyword::Start),
+    ("report", Keyword::Report),
+    ("policy", Keyword::Policy),
+    ("explore", Keyword::Explore),
+    ("observe", Keyword::Observe),
+    ("memory", Keyword::Memory),
+    ("assume", Keyword::Assume),
+];
+
+impl Keyword {
+    /// Those whose statements declare a name that formulas can read.
+    pub const DECLARATIONS: &[Self] =
+        &[Self::Param, Self::State, Self::Action, Self::Let, Self::Observe, Self::Memory];
+
+    pub fn word(self) -> &'static str {
+        KEYWORDS.iter().find(|(_, keyword)| *keyword == self).map_or("", |(word, _)| word)
+    }
+}
+
 /// One statement. Which parts are present follows from the keyword.
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -153,19 +200,4 @@ pub struct Statement {
     pub clamped: bool,
     /// The name of the policy that this statement is part of.
     pub policy: Option<Name>,
-}
-
-impl Statement {
-    /// `report name = formula`.
-    pub fn report(name: &str, formula: Expr) -> Self {
-        Self {
-            keyword: Keyword::Report,
-            name: Name { text: name.into(), span: formula.span },
-            formula: Some(formula),
-            domain: None,
-            count: None,
-            clamped: false,
-            policy: None,
-        }
-    }
 }

@@ -12,28 +12,9 @@
 
 use super::expression::Parser;
 use super::lexer::{Kind, Token, tokenize, tokenize_formula};
-use super::{DomainSyntax, Expr, Keyword, MAX_LENGTH, ModelText, Name, Span, Statement};
+use super::{DomainSyntax, Expr, KEYWORDS, Keyword, MAX_LENGTH, ModelText, Name, Span, Statement};
 use crate::format::count;
 use crate::{Error, Result};
-
-const KEYWORDS: [(&str, Keyword); 16] = [
-    ("title", Keyword::Title),
-    ("param", Keyword::Param),
-    ("state", Keyword::State),
-    ("action", Keyword::Action),
-    ("let", Keyword::Let),
-    ("cost", Keyword::Cost),
-    ("reward", Keyword::Reward),
-    ("next", Keyword::Next),
-    ("allow", Keyword::Allow),
-    ("start", Keyword::Start),
-    ("report", Keyword::Report),
-    ("policy", Keyword::Policy),
-    ("explore", Keyword::Explore),
-    ("observe", Keyword::Observe),
-    ("memory", Keyword::Memory),
-    ("assume", Keyword::Assume),
-];
 
 const MAX_STATEMENTS: usize = 2000;
 
@@ -45,7 +26,7 @@ pub fn parse(source: &ModelText) -> Result<Vec<Statement>> {
     let mut starts: Vec<_> =
         (0..tokens.len()).filter(|&at| at == 0 || starts_statement(&tokens, at)).collect();
     if let Some(surplus) = starts.get(MAX_STATEMENTS) {
-        return Err(source.error(
+        return Err(source.too_large(
             tokens[*surplus].span,
             format!("the model passes the limit of {} statements here", count(MAX_STATEMENTS as u64)),
         ));

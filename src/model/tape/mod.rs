@@ -28,6 +28,13 @@ pub const MAX_OUTPUTS: usize = 64;
 const MAX_DRAWS: usize = 64;
 const MAX_COLUMNS: usize = 10_000;
 
+/// A result of a tape, with the text that it comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Output {
+    pub node: Id,
+    pub span: Span,
+}
+
 pub struct Tape {
     /// Three stages: what leads to the next state without reading the state, what reads it, and the rest. Only
     /// the middle one has to run a step at a time.
@@ -43,7 +50,7 @@ pub struct Tape {
     // What it takes to explain a fault.
     graph: Graph,
     draw_nodes: Vec<Id>,
-    outputs: Vec<(Id, Span)>,
+    outputs: Vec<Output>,
     source: Arc<ModelText>,
 }
 
@@ -53,10 +60,10 @@ impl Tape {
         mut graph: Graph,
         source: Arc<ModelText>,
         inputs: usize,
-        outputs: Vec<(Id, Span)>,
+        outputs: Vec<Output>,
         carried: usize,
     ) -> Result<Self> {
-        let roots: Vec<Id> = outputs.iter().map(|(id, _)| *id).collect();
+        let roots: Vec<Id> = outputs.iter().map(|output| output.node).collect();
         let needed = analysis::needed(&graph, &roots, true);
         let is_draw = |id: &Id| needed[*id] && matches!(graph.nodes[*id], Node::Draw(_));
         let draw_nodes: Vec<Id> = (0..needed.len()).filter(is_draw).collect();
@@ -219,11 +226,11 @@ impl Tape {
     pub(super) fn explain_fault(&self, output: usize, given: &[f64]) -> Option<Error> {
         let (inputs, draws) = given.split_at(self.shape.inputs);
         let draws: Vec<_> = self.draw_nodes.iter().copied().zip(draws.iter().copied()).collect();
-        explain_fault(&self.graph, &self.source, self.outputs[output].0, inputs, &draws)
+        explain_fault(&self.graph, &self.source, self.outputs[output].node, inputs, &draws)
     }
 
     pub(super) fn place(&self, output: usize) -> Place {
-        self.source.place(self.outputs[output].1)
+        self.source.place(self.outputs[output].span)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The operations of a tape, and their meaning on single numbers.
 
+use crate::model::law::INTEGER_ROUNDING;
+
 /// An operation on up to three numbers `a`, `b` and `c`. A fault gives NaN, so that an untaken branch can drop it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -52,10 +54,9 @@ pub struct Instruction {
     pub operands: [usize; 3],
 }
 
-/// How far below zero rounding may carry a deviation or the width of a uniform law.
+/// How far below zero rounding may carry a deviation or the width of a uniform law. It is a choice: some
+/// thousands of roundings of numbers near 1.
 pub const NEGATIVE_ROUNDING: f64 = -1e-12;
-/// How far from a whole number rounding may carry an index.
-pub const INDEX_ROUNDING: f64 = 1e-9;
 /// Added before truncating, this rounds halves away from zero and nothing below a half.
 pub const NEARLY_HALF: f64 = 0.5f64.next_down();
 
@@ -124,7 +125,7 @@ impl Op {
             Self::Le => f64::from(a <= b),
             Self::Index => {
                 let index = a.round_ties_even();
-                checked((a - index).abs() < INDEX_ROUNDING && index >= 0.0 && index < b, index)
+                checked((a - index).abs() < INTEGER_ROUNDING && index >= 0.0 && index < b, index)
             }
             Self::PropagateNan => checked(!b.is_nan(), a),
             Self::Select => {

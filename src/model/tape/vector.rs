@@ -5,9 +5,10 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::op::{INDEX_ROUNDING, Instruction, NEARLY_HALF, NEGATIVE_ROUNDING, Op};
+use super::op::{Instruction, NEARLY_HALF, NEGATIVE_ROUNDING, Op};
 use crate::model::batch::{Batch, Chunk};
 use crate::model::lanes::{Extremes, Vector, copy, lanewise, nearest};
+use crate::model::law::INTEGER_ROUNDING;
 use crate::model::variable::{Domain, Variable};
 
 /// Runs a program on the window of a batch.
@@ -98,7 +99,7 @@ fn execute<S: Simd>(
             Op::Round => each!(|a @ i| (a + Vector::<S>::splat(simd, NEARLY_HALF).copysign(a)).trunc()),
             Op::Index => each!(|a @ i, b @ j| {
                 let index = a.round_ties_even();
-                ((a - index).abs().simd_lt(INDEX_ROUNDING) & index.simd_ge(zero) & index.simd_lt(b))
+                ((a - index).abs().simd_lt(INTEGER_ROUNDING) & index.simd_ge(zero) & index.simd_lt(b))
                     .select(index, nan)
             }),
             Op::NonNegative => each!(|a @ i| a.simd_ge(NEGATIVE_ROUNDING).select(a, nan)),
