@@ -6,6 +6,10 @@ use std::ops::Range;
 pub const LANES: usize = 16;
 pub type Chunk = [f64; LANES];
 
+/// The bytes in a cache line of common processors, and the numbers that fill one.
+const CACHE_LINE: usize = 64;
+const MAX_PADDING: usize = CACHE_LINE / size_of::<f64>();
+
 /// How many columns of each kind a batch has. They come in this order.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -47,8 +51,8 @@ impl Batch {
     pub(super) fn new(shape: Shape, chunks: usize) -> Self {
         // An odd stride keeps the columns from competing for the same cache sets.
         let stride = chunks | 1;
-        let values = vec![0.0; shape.columns() * stride * LANES + 8];
-        let padding = values.as_ptr().align_offset(64).min(8);
+        let values = vec![0.0; shape.columns() * stride * LANES + MAX_PADDING];
+        let padding = values.as_ptr().align_offset(CACHE_LINE).min(MAX_PADDING);
         Self { values, padding, stride, shape, window: 0..stride * LANES }
     }
 
@@ -111,9 +115,13 @@ impl Batch {
         let mut given = vec![0.0; self.shape.output(0)];
         let mut results = vec![0.0; outputs];
         for lane in 0..self.lanes() {
-            given.iter_mut().enumerate().for_each(|(column, value)| *value = self.column(column)[lane]);
+            for (column, value) in given.iter_mut().enumerate() {
+                *value = self.column(column)[lane];
+            }
             step(&given[..inputs], &given[inputs..], &mut results);
-            results.iter().enumerate().for_each(|(output, value)| self.output_mut(output)[lane] = *value);
+            for (output, value) in results.iter().enumerate() {
+                self.output_mut(output)[lane] = *value;
+            }
         }
     }
 

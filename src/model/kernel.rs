@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use super::batch::{Batch, Shape};
 use super::lanes::{Extremes, Vector};
 use super::stepper::Stepper;
-use super::variable::{Domain, MAX_INTEGER, Variable};
+use super::variable::{Domain, MAX_INTEGER, Variable, show_values};
 use crate::{Error, Result};
 
 /// The largest cost or report, which leaves room to sum and square them.
@@ -64,7 +64,8 @@ impl Kernel {
 
     /// The error for an output that is not a number or is outside its domain.
     pub fn fault(&self, batch: &Batch, output: usize, lane: usize) -> Error {
-        let (value, given) = (batch.output(output)[lane], &batch.lane(lane, 0..batch.shape().output(0)));
+        let value = batch.output(output)[lane];
+        let given = &batch.lane(lane, 0..batch.shape().output(0));
         let place = self.dynamics.place(output);
         let target = self.targets.get(output);
         let name = match target {
@@ -72,36 +73,37 @@ impl Kernel {
             None => format!("`{}`", self.quantities[output - self.targets.len()]),
         };
         let mut error = match target {
-            Some(target) if value > MAX_INTEGER && target.domain.ends().1.is_infinite() => Error::fault(
-                format!("{name} has passed the limit of 9e15, above which integers are not exact"),
-            )
-            .at(place),
+            Some(target) if value > MAX_INTEGER && target.domain.ends().1.is_infinite() => {
+                let message = format!(
+                    "{name} has passed the limit of {MAX_INTEGER:e}, above which integers are not exact"
+                );
+                Error::fault(message).at(place)
+            }
             Some(target) if value.is_finite() => {
-                let shown = target.show(value);
-                let error =
-                    Error::fault(format!("{name} is {shown}, which is not in {}", target.show_domain()))
-                        .at(place);
-                error.hint(match (target.is_outside(value), self.keyword) {
-                    (true, "next") => format!(
-                        "widen the range of `{}`, or declare it `clamped` to stop at the ends",
-                        target.name
-                    ),
-                    (true, _) => "keep the value in range, for example with `clamp`".into(),
-                    (false, _) => {
-                        "round the value, or make the domain a real interval such as `[0, 1]`".into()
-                    }
-                })
+                let message =
+                    format!("{name} is {}, which is not in {}", target.show(value), target.show_domain());
+                Error::fault(message).at(place).hint(self.domain_hint(target, value))
             }
-            _ => {
-                let unexplained =
-                    || Error::fault(format!("{name} is not a number between -1e100 and 1e100")).at(place);
-                self.dynamics.explain_fault(output, given).unwrap_or_else(unexplained)
-            }
+            _ => self.dynamics.explain_fault(output, given).unwrap_or_else(|| {
+                let message =
+                    format!("{name} is not a number between -{MAX_QUANTITY:e} and {MAX_QUANTITY:e}");
+                Error::fault(message).at(place)
+            }),
         };
         if !self.inputs.is_empty() {
-            error.message += &format!(", at {}", super::show_values(&self.inputs, given));
+            error.message += &format!(", at {}", show_values(&self.inputs, given));
         }
         error
+    }
+
+    fn domain_hint(&self, target: &Variable, value: f64) -> String {
+        if !target.is_outside(value) {
+            "round the value, or make the domain a real interval such as `[0, 1]`".into()
+        } else if self.keyword == "next" {
+            format!("widen the range of `{}`, or declare it `clamped` to stop at the ends", target.name)
+        } else {
+            "keep the value in range, for example with `clamp`".into()
+        }
     }
 }
 
@@ -125,7 +127,8 @@ fn are_among<S: Simd>(simd: S, values: &[f64], members: &[f64]) -> bool {
     let zero = Vector::<S>::splat(simd, 0.0);
     let mut fine = zero.simd_eq(0.0);
     for lanes in values.chunks_exact(Vector::<S>::LEN) {
-        let (value, mut is_member) = (Vector::<S>::from_slice(simd, lanes), zero.simd_eq(1.0));
+        let value = Vector::<S>::from_slice(simd, lanes);
+        let mut is_member = zero.simd_eq(1.0);
         for member in members {
             is_member |= value.simd_eq(*member);
         }
@@ -140,8 +143,8 @@ fn are_within<S: Simd>(simd: S, values: &[f64], low: f64, high: f64, is_whole: b
     for chunk in values.as_chunks::<8>().0 {
         for lanes in chunk.chunks_exact(Vector::<S>::LEN) {
             let value = Vector::<S>::from_slice(simd, lanes);
-            fine &= value
-                .simd_eq(if is_whole { value.round_ties_even() } else { value }.greater(low).lesser(high));
+            let rounded = if is_whole { value.round_ties_even() } else { value };
+            fine &= value.simd_eq(rounded.greater(low).lesser(high));
         }
     }
     fine.all_true()

@@ -36,10 +36,12 @@ pub fn copy<S: Simd>(simd: S, from: &Chunk, to: &mut Chunk) {
 pub fn nearest<S: Simd>(simd: S, members: &[f64], values: &Chunk, label: impl Fn(usize) -> f64) -> Chunk {
     let mut labels = [0.0; LANES];
     lanewise!(simd, labels, value @ values => {
-        let (mut gap, mut best) = ((value - members[0]).abs(), Vector::<S>::splat(simd, label(0)));
+        let mut gap = (value - members[0]).abs();
+        let mut best = Vector::<S>::splat(simd, label(0));
         for (at, member) in members.iter().enumerate().skip(1) {
             let other = (value - *member).abs();
-            (gap, best) = (other.lesser(gap), other.simd_lt(gap).select(Vector::<S>::splat(simd, label(at)), best));
+            best = other.simd_lt(gap).select(Vector::<S>::splat(simd, label(at)), best);
+            gap = other.lesser(gap);
         }
         best
     });

@@ -60,7 +60,9 @@ impl Objective {
     /// Turns relative costs into relative values in the model's own sign, the least of which is 0.
     pub fn relative(self, mut costs: Vec<f64>) -> Vec<f64> {
         let least = costs.iter().map(|cost| self.signed(*cost)).fold(f64::INFINITY, f64::min);
-        costs.iter_mut().for_each(|value| *value = self.signed(*value) - least);
+        for value in &mut costs {
+            *value = self.signed(*value) - least;
+        }
         costs
     }
 }

@@ -6,11 +6,19 @@ use crate::extremes::extremes;
 use crate::format::{count, number};
 use crate::{Error, Result};
 
-/// How far outside its domain rounding may carry a value, as a share of the domain's width.
-pub const ROUNDING: f64 = 1e-9;
+/// How far outside its domain rounding may carry a value, as a share of the domain's width. It is a choice: far
+/// above what a formula loses, and far below the width of any bin.
+const ROUNDING: f64 = 1e-9;
 
-/// Integers are exact up to here.
+/// Integers are exact up to here, which is just below 2⁵³.
 pub const MAX_INTEGER: f64 = 9e15;
+
+/// The least width of an interval, as a share of its larger end. At this width [`ROUNDING`] is a few units in the
+/// last place of the ends, so a narrower interval could not tell rounding from a mistake.
+const LEAST_RELATIVE_WIDTH: f64 = 1e-6;
+
+/// Ends nearer to zero count as this large, which keeps widths and their parts clear of underflow.
+const LEAST_MAGNITUDE: f64 = 1e-290;
 
 /// The most values in a set of numbers, which are searched one by one.
 const MAX_SET: usize = 20_000;
@@ -46,32 +54,24 @@ impl Domain {
     /// Refuses a domain that is empty, too large or repeats a value.
     pub fn check(&self) -> Result<()> {
         let (low, high) = self.ends();
-        let repeats = |values: &[f64]| {
-            let mut sorted = values.to_vec();
-            sorted.sort_by(f64::total_cmp);
-            sorted.windows(2).any(|pair| pair[0] == pair[1])
-        };
-        Err(Error::model(match self {
-            Self::Set(values) if values.is_empty() => "this set is empty".into(),
-            Self::Set(values) if values.len() > MAX_SET => format!(
-                "this set has more values than the limit of {}; index a table with an integer instead",
-                count(MAX_SET as u64)
-            ),
-            Self::Set(values) if repeats(values) => "this set has the same value twice".into(),
-            Self::Interval { .. } | Self::Set(_) if !(high - low).is_finite() => {
-                "this domain is too wide".into()
-            }
-            Self::Interval { .. }
-                if high - low <= 1e-6 * high.abs().max(low.abs()).max(1e-290) && high > low =>
-            {
-                "this interval is narrower than a millionth of its ends; subtract an offset from the variable"
-                    .into()
-            }
-            _ if low > high || (low == high && self.is_interval()) => {
-                format!("the lower end, {}, must be below the upper end, {}", number(low), number(high))
-            }
-            _ => return Ok(()),
-        }))
+        let width = high - low;
+        if let Self::Set(values) = self {
+            check_set(values)?;
+        }
+        if !width.is_finite() && !matches!(self, Self::Integers { .. }) {
+            return Err(Error::model("this domain is too wide"));
+        }
+        if low > high || (low == high && self.is_interval()) {
+            let (low, high) = (number(low), number(high));
+            return Err(Error::model(format!("the lower end, {low}, must be below the upper end, {high}")));
+        }
+        let magnitude = high.abs().max(low.abs()).max(LEAST_MAGNITUDE);
+        if self.is_interval() && width <= LEAST_RELATIVE_WIDTH * magnitude {
+            return Err(Error::model(
+                "this interval is narrower than a millionth of its ends; subtract an offset from the variable",
+            ));
+        }
+        Ok(())
     }
 
     pub fn is_interval(&self) -> bool {
@@ -105,6 +105,24 @@ impl Domain {
     pub fn contains(&self, value: f64) -> bool {
         (self.nearest(value) - value).abs() <= self.slack()
     }
+}
+
+fn check_set(values: &[f64]) -> Result<()> {
+    if values.is_empty() {
+        return Err(Error::model("this set is empty"));
+    }
+    if values.len() > MAX_SET {
+        return Err(Error::too_large(format!(
+            "this set has more values than the limit of {}; index a table with an integer instead",
+            count(MAX_SET as u64)
+        )));
+    }
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+        return Err(Error::model("this set has the same value twice"));
+    }
+    Ok(())
 }
 
 /// The position of the first of the values that are nearest to `target`.

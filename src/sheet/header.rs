@@ -2,10 +2,12 @@
 
 use csv::ByteRecord;
 
-use super::{cell, excerpt, reader};
+use super::cells::{cell, excerpt, reader};
 use crate::{Error, Result};
 
 const SEPARATORS: [u8; 3] = *b",;\t";
+/// The most names that a hint lists.
+const SHOWN_COLUMNS: usize = 12;
 
 /// A wanted column, which goes by any one of its names.
 #[derive(Clone, Debug)]
@@ -45,7 +47,8 @@ impl Header {
     /// Takes the first row that names the most required columns, under the separator that does best.
     pub fn find(file: &str, head: &[u8], columns: &[Column]) -> Result<Self> {
         let required = || columns.iter().filter(|column| column.required);
-        let (mut best, mut record) = (None, ByteRecord::new());
+        let mut record = ByteRecord::new();
+        let mut best = None;
         let mut best_count = 0;
         for separator in SEPARATORS {
             let mut rows = reader(separator, head);
@@ -53,7 +56,8 @@ impl Header {
                 let cells: Vec<String> = (0..record.len()).map(|at| cell(&record, Some(at)).into()).collect();
                 let count = required().filter(|column| !places(column, columns, &cells).is_empty()).count();
                 if count > best_count {
-                    (best, best_count) = (Some((separator, rows.position().line() - 1, cells)), count);
+                    best = Some((separator, rows.position().line() - 1, cells));
+                    best_count = count;
                 }
             }
         }
@@ -67,7 +71,7 @@ impl Header {
         };
         let place = |column: &Column| match &places(column, columns, &cells)[..] {
             [] if column.required => {
-                let there: Vec<String> = cells.iter().take(12).map(|cell| excerpt(cell)).collect();
+                let there: Vec<String> = cells.iter().take(SHOWN_COLUMNS).map(|cell| excerpt(cell)).collect();
                 Err(Error::data(format!("{file}, row {row}: the header has no column {}", column.show()))
                     .hint(format!("its columns are `{}`", there.join("`, `"))))
             }
@@ -86,6 +90,11 @@ impl Header {
             width: cells.len(),
             places: columns.iter().map(place).collect::<Result<_>>()?,
         })
+    }
+
+    /// Where in a row a wanted column is, if it was found.
+    pub fn position(&self, column: usize) -> Option<usize> {
+        self.places[column].as_ref().map(|place| place.position)
     }
 }
 

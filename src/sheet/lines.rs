@@ -21,13 +21,17 @@ impl<R: Read> Read for Lines<R> {
             let mut count = self.bytes.read(buffer)?;
             match (count, self.previous) {
                 (0, b'\n' | b'\r') => break,
-                (0, _) => (buffer[0], count) = (b'\n', 1),
+                (0, _) => {
+                    buffer[0] = b'\n';
+                    count = 1;
+                }
                 _ => {}
             }
             for at in 0..count {
                 let byte = buffer[at];
                 buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from((self.previous, byte) != (b'\r', b'\n'));
+                let ends_crlf = self.previous == b'\r' && byte == b'\n';
+                kept += usize::from(!ends_crlf);
                 self.previous = byte;
             }
         }

@@ -11,6 +11,7 @@
 //! # Ok::<(), longrun::Error>(())
 //! ```
 
+mod cells;
 mod header;
 mod lines;
 mod number;
@@ -18,6 +19,7 @@ mod number;
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
+use cells::{cell, excerpt, reader};
 use csv::ByteRecord;
 pub use header::Column;
 use header::Header;
@@ -46,7 +48,8 @@ pub struct Sheet {
 impl Sheet {
     /// Finds the header, the separator and the decimal mark. `name` is the file's, for messages.
     pub fn open(name: &str, bytes: Bytes, columns: &[Column]) -> Result<Self> {
-        let (mut lines, mut head) = (Lines::new(bytes), Vec::new());
+        let mut lines = Lines::new(bytes);
+        let mut head = Vec::new();
         let read = (&mut lines).take(HEAD_BYTES).read_to_end(&mut head);
         read.map_err(|error| Error::io(format!("cannot read {name}: {error}")))?;
         let whole_lines = &head[..head.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1)];
@@ -60,9 +63,10 @@ impl Sheet {
         let mut record = ByteRecord::new();
         while preview.read_byte_record(&mut record).unwrap_or(false) {
             let row = preview.position().line() - 1;
-            let places = columns.iter().zip(&header.places).filter(|(column, _)| column.required);
-            for (_, place) in places.filter(|_| row > header.row) {
-                notation.learn(&cell(&record, place.as_ref().map(|place| place.position)), row);
+            if row > header.row {
+                for column in (0..columns.len()).filter(|column| columns[*column].required) {
+                    notation.learn(&cell(&record, header.position(column)), row);
+                }
             }
         }
 
@@ -86,7 +90,8 @@ impl Sheet {
                 continue;
             }
             let (cells, named) = (self.record.len(), self.header.width);
-            if cells > *self.width.get_or_insert(cells.max(named)) || (named..cells).any(is_filled) {
+            let width = *self.width.get_or_insert(cells.max(named));
+            if cells > width || (named..cells).any(is_filled) {
                 let error = Error::data(format!("there are {cells} cells, but the header has {named}"));
                 return Err(self.locate(error.hint("a cell that contains the separator needs quotes")));
             }
@@ -106,13 +111,13 @@ impl Sheet {
 
     /// A cell without its padding. That of a column that was not found is empty.
     pub fn text(&self, column: usize) -> Cow<'_, str> {
-        cell(&self.record, self.header.places[column].as_ref().map(|place| place.position))
+        cell(&self.record, self.header.position(column))
     }
 
     /// A cell as a finite number.
     pub fn number(&mut self, column: usize) -> Result<f64> {
-        let (row, position) = (self.row(), self.header.places[column].as_ref().map(|place| place.position));
-        self.notation.read(&cell(&self.record, position), row).map_err(|error| {
+        let text = cell(&self.record, self.header.position(column));
+        self.notation.read(&text, self.row()).map_err(|error| {
             let message = format!("`{}` {}", self.found(column).unwrap_or_default(), error.message);
             self.locate(Error { message, ..error })
         })
@@ -165,22 +170,4 @@ fn too_long(name: &str, row: u64) -> Error {
         HEAD_BYTES / 1024
     ))
     .hint("look for a quote that is never closed")
-}
-
-fn reader<R: Read>(separator: u8, bytes: R) -> csv::Reader<R> {
-    csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(bytes)
-}
-
-/// Quotes that follow padding are still there after parsing, so they go with it.
-fn cell(record: &ByteRecord, position: Option<usize>) -> Cow<'_, str> {
-    let is_padding = |c: char| c.is_whitespace() || c == '"';
-    match String::from_utf8_lossy(position.and_then(|position| record.get(position)).unwrap_or_default()) {
-        Cow::Borrowed(text) => text.trim_matches(is_padding).into(),
-        Cow::Owned(text) => text.trim_matches(is_padding).to_owned().into(),
-    }
-}
-
-/// The start of a cell, fit to be shown in a message.
-fn excerpt(text: &str) -> String {
-    crate::format::excerpt(text, 40)
 }

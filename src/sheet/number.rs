@@ -3,7 +3,7 @@
 //! A file has one decimal mark. `1.234` and `1,234` can be read either way, so they follow the file's other
 //! numbers, and are refused where none of those decides.
 
-use super::excerpt;
+use super::cells::excerpt;
 use crate::{Error, Result};
 
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -62,7 +62,7 @@ impl Notation {
 
 /// Reads a finite number whose decimal mark is `mark`.
 fn parse(text: &str, mark: char) -> Option<f64> {
-    let plain = (mark == '.' || !text.contains('.')).then(|| text.parse().ok()).flatten();
+    let plain = if mark == '.' || !text.contains('.') { text.parse().ok() } else { None };
     plain.or_else(|| rewrite(text, mark)?.parse().ok()).filter(|value: &f64| value.is_finite())
 }
 
@@ -77,6 +77,10 @@ fn rewrite(text: &str, mark: char) -> Option<String> {
         && !groups[0].starts_with('0')
         && groups.iter().all(is_digits)
         && groups[1..].iter().all(|group| group.len() == 3);
-    let (sign, point) = (&text[..text.len() - unsigned.len()], if whole == unsigned { "" } else { "." });
-    (groups.len() == 1 || is_grouped).then(|| [sign, &groups.concat(), point, fraction].concat())
+    if groups.len() > 1 && !is_grouped {
+        return None;
+    }
+    let sign = &text[..text.len() - unsigned.len()];
+    let point = if whole == unsigned { "" } else { "." };
+    Some([sign, &groups.concat(), point, fraction].concat())
 }

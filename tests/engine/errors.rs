@@ -1,6 +1,6 @@
 //! Errors name the place, the cause and the likely fix.
 
-use longrun::Error;
+use longrun::{Error, ErrorKind};
 
 use super::*;
 
@@ -50,6 +50,10 @@ fn mistakes_in_the_text_are_explained() {
         ("cost = ln(x)\nnext x = x", "ln", &["`log`"]),
         ("cost = normal(x)\nnext x = x", "normal(x)", &["normal(mean, sd)"]),
         ("cost = exponential(2)\nnext x = x", "exponential(2)", &["mean", "rate"]),
+        ("cost = normal(sd = 1, mean = 0)\nnext x = x", "normal(sd = 1, mean = 0)", &["no argument `sd`"]),
+        ("cost = gamma(2, 3)\nnext x = x", "gamma(2, 3)", &["`gamma(shape, scale = s)`, or `rate = r`"]),
+        ("cost = max()\nnext x = x", "max()", &["0 arguments", "`max(a, b, …)`"]),
+        ("let unused = typo\nparam k = 1/0\ncost = x\nnext x = x", "1/0", &["by zero"]),
         ("cost = t\nnext x = x", "t", &["no clock"]),
         ("cost = x\nreward = x\nnext x = x", "reward", &["already defined on line 3"]),
         ("let a = b\nlet b = a\ncost = a\nnext x = x", "a", &["a → b → a"]),
@@ -77,7 +81,9 @@ fn mistakes_in_the_text_are_explained() {
         ("observe y in 0..1 = x > 0.5\npolicy u = x > 0.5\ncost = x\nnext x = x", "x", &["hidden"]),
     ];
     for (rest, marked, words) in cases {
-        assert_explains(&failure(Verb::Solve, &format!("{HEAD}{rest}"), ""), marked, words);
+        let error = failure(Verb::Solve, &format!("{HEAD}{rest}"), "");
+        assert_explains(&error, marked, words);
+        assert_eq!(error.kind, ErrorKind::Model, "{error}");
     }
 }
 
@@ -103,7 +109,9 @@ fn faults_while_running_name_the_state_and_action() {
     ];
     for (rest, marked, words) in cases {
         for verb in [Verb::Solve, Verb::Learn] {
-            assert_explains(&failure(verb, &format!("{HEAD}{rest}"), ""), marked, words);
+            let error = failure(verb, &format!("{HEAD}{rest}"), "");
+            assert_explains(&error, marked, words);
+            assert_eq!(error.kind, ErrorKind::Fault, "{error}");
         }
     }
 }
@@ -168,6 +176,7 @@ fn what_is_past_a_limit_is_refused_by_name() {
     ] {
         let error = failure(verb, &model, settings);
         assert!(format!("{} {:?}", error.message, error.hint).contains(words), "{}", error.message);
+        assert_eq!(error.kind, ErrorKind::TooLarge, "{}", error.message);
     }
 }
 

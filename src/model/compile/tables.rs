@@ -81,7 +81,9 @@ impl Lowerer<'_> {
         }
         let items = self.entries(table)?;
         let mut picked = items[length - 1].clone();
-        for (at, item) in items.iter().enumerate().rev().skip(usize::from(length > 1)) {
+        // The last item needs no test, unless it is the only one.
+        let tested = if length > 1 { &items[..length - 1] } else { &items[..] };
+        for (at, item) in tested.iter().enumerate().rev() {
             let position = self.graph.constant(at as f64);
             let is_this = self.graph.apply(Op::Eq, &[index, position]);
             picked = self.select(is_this, item, &picked)?;

@@ -1,9 +1,9 @@
 //! Laws with a density, in standard form.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::LazyLock;
 
-use libm::{erfc, exp, expm1, log};
+use libm::{erfc, exp, expm1, lgamma, log};
 use rand::distr::Open01;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -67,6 +67,17 @@ impl Continuous {
         if x < 0.0 { tail } else { 1.0 - tail }
     }
 
+    /// E[mean − X; X ≤ x], times a + b for a beta law.
+    pub(super) fn partial_moment(self, x: f64) -> f64 {
+        match self {
+            Self::Uniform => x * (1.0 - x) / 2.0,
+            Self::Normal => exp(-x * x / 2.0) / TAU.sqrt(),
+            Self::Gamma(1.0) => x * exp(-x),
+            Self::Gamma(shape) => exp(shape * log(x) - x - lgamma(shape)),
+            Self::Beta(a, b) => exp(a * log(x) + b * log(1.0 - x) - a.ln_beta(b)),
+        }
+    }
+
     pub fn sample(self, uniform: f64) -> f64 {
         // Rejection needs more numbers; seeding them from this one keeps a draw a function of one uniform.
         let mut more = SplitMix64::seed_from_u64(uniform.to_bits());
@@ -76,7 +87,8 @@ impl Continuous {
             Self::Gamma(1.0) => -log(uniform),
             Self::Gamma(shape) => exp(log_of_gamma_draw(shape, &mut more)),
             Self::Beta(a, b) => {
-                1.0 / (1.0 + exp(log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more)))
+                let log_ratio = log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more);
+                1.0 / (1.0 + exp(log_ratio))
             }
         }
     }
@@ -134,7 +146,7 @@ pub fn normal_quantile(probability: f64) -> f64 {
     if offset.abs() <= 0.5 - NORMAL_TAIL_MASS {
         offset * rational(NORMAL_CENTRE, offset * offset)
     } else {
-        rational(NORMAL_TAIL, (-2.0 * log(if offset < 0.0 { probability } else { 1.0 - probability })).sqrt())
-            .copysign(offset)
+        let tail = if offset < 0.0 { probability } else { 1.0 - probability };
+        rational(NORMAL_TAIL, (-2.0 * log(tail)).sqrt()).copysign(offset)
     }
 }

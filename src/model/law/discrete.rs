@@ -2,8 +2,11 @@
 
 use libm::{exp, lgamma, log, log1p};
 
-/// Outcomes in an unbounded tail are left out once they are less likely than this.
+/// Outcomes in an unbounded tail are left out once they are less likely than this, which is near the rounding of
+/// their sum.
 const NEGLIGIBLE: f64 = 1e-15;
+/// Deeper listings go on to outcomes as unlikely as this, which is near the least normal number.
+const LEAST_PROBABILITY: f64 = 1e-300;
 /// The most outcomes that are listed for one draw.
 const MAX_OUTCOMES: usize = 100_000;
 
@@ -34,16 +37,15 @@ impl Discrete {
         self.gather(NEGLIGIBLE, MAX_OUTCOMES + 1, outcomes);
         if depth > 0 {
             let likely = outcomes.len();
-            self.gather(
-                1e-300,
-                (likely + likely.div_ceil(2) * depth as usize).min(MAX_OUTCOMES + 1),
-                outcomes,
-            );
+            let most = likely + likely.div_ceil(2) * depth as usize;
+            self.gather(LEAST_PROBABILITY, most.min(MAX_OUTCOMES + 1), outcomes);
         }
         outcomes.retain(|outcome| outcome.probability > 0.0);
         outcomes.sort_unstable_by_key(|outcome| outcome.value as u64);
         let sum: f64 = outcomes.iter().map(|outcome| outcome.probability).sum();
-        outcomes.iter_mut().for_each(|outcome| outcome.probability /= sum);
+        for outcome in outcomes.iter_mut() {
+            outcome.probability /= sum;
+        }
         outcomes.len() <= MAX_OUTCOMES
     }
 
@@ -90,13 +92,8 @@ impl Discrete {
             }
             Self::Poisson(mean) => {
                 let mode = mean.floor();
-                outwards(
-                    mode,
-                    exp(mode * log(mean) - mean - lgamma(mode + 1.0)),
-                    least,
-                    |k| mean / (k + 1.0),
-                    visit,
-                );
+                let peak = exp(mode * log(mean) - mean - lgamma(mode + 1.0));
+                outwards(mode, peak, least, |k| mean / (k + 1.0), visit);
             }
             Self::Binomial(n, p) if p == 0.0 || p == 1.0 => _ = visit(n * p, 1.0),
             Self::Binomial(n, p) => {
@@ -125,12 +122,14 @@ fn outwards(
             if !visit(up, above) {
                 return;
             }
-            (up, above) = (up + 1.0, above * ratio(up));
+            above *= ratio(up);
+            up += 1.0;
         } else {
             if !visit(down, below) {
                 return;
             }
-            (down, below) = (down - 1.0, below_of(down, below));
+            below = below_of(down, below);
+            down -= 1.0;
         }
     }
 }

@@ -95,7 +95,9 @@ impl Family {
                 let mut weights = weights.iter().map(|p| probability(*p)).collect::<Result<Vec<_>>>()?;
                 let sum: f64 = weights.iter().sum();
                 require((sum - 1.0).abs() <= SUM_ROUNDING, "the sum of the probabilities must be 1", sum)?;
-                weights.iter_mut().for_each(|weight| *weight /= sum);
+                for weight in &mut weights {
+                    *weight /= sum;
+                }
                 Law::Discrete(D::Categorical(weights))
             }
             _ => return Err(Error::model(format!("{self:?} does not take {} parameters", parameters.len()))),
@@ -111,14 +113,14 @@ impl Family {
             (Self::Categorical, [.., _])
                 if parameters.iter().all(is_plain) && (sum - 1.0).abs() <= PROBABILITY_ROUNDING =>
             {
-                let (mut below, target) = (0.0, uniform * sum);
-                parameters
-                    .iter()
-                    .filter(|p| {
-                        below += *p;
-                        below < target
-                    })
-                    .count() as f64
+                let target = uniform * sum;
+                let mut below = 0.0;
+                let mut index = 0_usize;
+                for probability in parameters {
+                    below += probability;
+                    index += usize::from(below < target);
+                }
+                index as f64
             }
             _ => self.law(parameters).map_or(f64::NAN, |law| law.sample(uniform)),
         }

@@ -1,14 +1,26 @@
 //! Cutting a continuous law into pieces, and the mass and moments of each.
 
-use std::f64::consts::TAU;
-
-use libm::{exp, lgamma, log, pow};
-use special::Beta;
+use libm::{log, pow};
 
 use super::{Continuous, PointMass, normal_quantile};
 
 /// An unbounded tail ends with this much probability left, and with a further power of it for each step of depth.
 const TAIL: f64 = 1e-12;
+
+/// The terms taken of the continued fraction for a far tail of a gamma law. More would gain digits and cost time.
+const FRACTION_TERMS: f64 = 40.0;
+
+/// A piece is thin if it has less than this share of the mass on each side of it, or is shorter than
+/// [`THIN_LENGTH`]. Both trade the cancellation in the exact moments against the error of a straight density.
+const THIN_SHARE: f64 = 1e-3;
+const THIN_LENGTH: f64 = 1e-5;
+
+/// How far a quadrature point may lie from its stratum's mean, as a share of the way to the end. It keeps the
+/// points off the ends, where a formula may jump or have a pole.
+const LONGEST_ARM: f64 = 0.9;
+
+/// Halvings that place a knot, to about 1e-8 of the range searched. Its masses are exact wherever it falls.
+const BISECTIONS: u32 = 26;
 
 /// A value, with the probability on each side of it. Having both keeps the digits of either far tail.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,11 +53,7 @@ impl Continuous {
             Self::Normal if at > 0.0 => self.cdf(-at),
             Self::Gamma(1.0) if at > 1.0 => partial_moment / at,
             Self::Gamma(shape) if at > shape + 3.0 * shape.sqrt() + 4.0 => {
-                // Legendre's continued fraction, which ends by itself for a whole shape.
-                let terms = if shape.fract() == 0.0 { shape.min(40.0) } else { 40.0 };
-                let term = |rest: f64, n: f64| at + 2.0 * n - 1.0 - shape - n * (n - shape) / rest;
-                partial_moment
-                    / (1..=terms as u32).rev().map(f64::from).fold(at + 2.0 * terms + 1.0 - shape, term)
+                partial_moment / legendre_fraction(shape, at)
             }
             _ => {
                 let below = self.cdf(at);
@@ -55,37 +63,32 @@ impl Continuous {
         Cut { at, below: 1.0 - above, above, partial_moment }
     }
 
-    /// E[mean − X; X ≤ x], times a + b for a beta law.
-    pub(super) fn partial_moment(self, x: f64) -> f64 {
-        match self {
-            Self::Uniform => x * (1.0 - x) / 2.0,
-            Self::Normal => exp(-x * x / 2.0) / TAU.sqrt(),
-            Self::Gamma(1.0) => x * exp(-x),
-            Self::Gamma(shape) => exp(shape * log(x) - x - lgamma(shape)),
-            Self::Beta(a, b) => exp(a * log(x) + b * log(1.0 - x) - a.ln_beta(b)),
-        }
-    }
-
     /// The mass between two cuts, and there the mean and the mean square of a position that runs from 0 to 1.
     #[inline]
     pub(crate) fn moments(self, from: Cut, middle: Cut, to: Cut) -> [f64; 3] {
         let mass = from.mass_to(to);
         if self == Self::Uniform || mass == 0.0 {
             return [mass, 0.5, 1.0 / 3.0];
-        } else if (mass < 1e-3 * from.below && mass < 1e-3 * to.above) || to.at - from.at < 1e-5 {
+        }
+        let is_light = mass < THIN_SHARE * from.below && mass < THIN_SHARE * to.above;
+        if is_light || to.at - from.at < THIN_LENGTH {
             // The formulas below would cancel in so thin a piece, whose density is all but straight.
             let tilt = (middle.mass_to(to) - from.mass_to(middle)) / (3.0 * mass);
             return [mass, 0.5 + tilt, 1.0 / 3.0 + tilt];
         }
-        let (start, length, early, late) = (from.at, to.at - from.at, from.partial_moment, to.partial_moment);
-        let (pulled, lever) = ((late - early) / mass, (to.at * late - start * early) / mass);
+        let (start, length) = (from.at, to.at - from.at);
+        // Integration by parts gives the first two moments of the value itself from these terms at the ends.
+        let shortfall = (to.partial_moment - from.partial_moment) / mass;
+        let weighted_shortfall = (to.at * to.partial_moment - start * from.partial_moment) / mass;
         let (first, second) = match self {
-            Self::Gamma(shape) => (shape - pulled, (shape + 1.0) * (shape - pulled) - lever),
-            Self::Beta(a, b) => {
-                let first = (a - pulled) / (a + b);
-                (first, ((a + 1.0) * first - lever) / (a + b + 1.0))
+            Self::Gamma(shape) => {
+                (shape - shortfall, (shape + 1.0) * (shape - shortfall) - weighted_shortfall)
             }
-            _ => (-pulled, 1.0 - lever),
+            Self::Beta(a, b) => {
+                let first = (a - shortfall) / (a + b);
+                (first, ((a + 1.0) * first - weighted_shortfall) / (a + b + 1.0))
+            }
+            _ => (-shortfall, 1.0 - weighted_shortfall),
         };
         let mean = ((first - start) / length).clamp(0.0, 1.0);
         let square = (second - 2.0 * start * first + start * start) / (length * length);
@@ -100,7 +103,9 @@ impl Continuous {
             Self::Normal => [normal_quantile(tail), -normal_quantile(tail)],
             Self::Gamma(1.0) => [0.0, -log(tail)],
             Self::Gamma(shape) => {
-                [0.0, bisect(shape + 40.0 * shape.sqrt() + 800.0, &|x| self.cut(x).above > tail)]
+                // Forty deviations and 800 more leave less mass than a number can hold.
+                let beyond = shape + 40.0 * shape.sqrt() + 800.0;
+                [0.0, bisect(beyond, &|x| self.cut(x).above > tail)]
             }
         }
     }
@@ -145,11 +150,13 @@ impl Continuous {
             let [mass, mean, square] = self.moments(cuts[0], cuts[1], cuts[2]);
             let mut add = |position: f64, share: f64| {
                 let value = ends[0] + (ends[1] - ends[0]) * position;
-                points.extend((mass > 0.0).then_some(PointMass { value, probability: mass * share }));
+                if mass > 0.0 {
+                    points.push(PointMass { value, probability: mass * share });
+                }
             };
             // A skewed stratum gets unequal arms, so that both points stay inside it.
             let variance = (square - mean * mean).max(0.0);
-            let down = variance.sqrt().min(0.9 * mean).max(variance / (0.9 * (1.0 - mean)));
+            let down = variance.sqrt().min(LONGEST_ARM * mean).max(variance / (LONGEST_ARM * (1.0 - mean)));
             if down > 0.0 && down < mean {
                 let up = variance / down;
                 add(mean - down, up / (up + down));
@@ -159,16 +166,33 @@ impl Continuous {
             }
         }
         let total: f64 = points.iter().map(|point| point.probability).sum();
-        points.iter_mut().for_each(|point| point.probability /= total);
+        for point in points {
+            point.probability /= total;
+        }
     }
 }
 
-/// Where between 0 and `high` a test stops holding, well enough to place a knot, whose masses are then exact.
+/// The denominator of Legendre's continued fraction for the upper tail of a gamma law. It ends by itself for a
+/// whole shape.
+fn legendre_fraction(shape: f64, at: f64) -> f64 {
+    let terms = if shape.fract() == 0.0 { shape.min(FRACTION_TERMS) } else { FRACTION_TERMS };
+    let mut rest = at + 2.0 * terms + 1.0 - shape;
+    for n in (1..=terms as u32).rev().map(f64::from) {
+        rest = at + 2.0 * n - 1.0 - shape - n * (n - shape) / rest;
+    }
+    rest
+}
+
+/// Where between 0 and `high` a test stops holding.
 fn bisect(mut high: f64, is_short: &dyn Fn(f64) -> bool) -> f64 {
     let mut low = 0.0;
-    for _ in 0..26 {
+    for _ in 0..BISECTIONS {
         let middle = (low + high) / 2.0;
-        *if is_short(middle) { &mut low } else { &mut high } = middle;
+        if is_short(middle) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     high
 }

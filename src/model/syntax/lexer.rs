@@ -57,8 +57,11 @@ fn tokenize_from(source: &ModelText, mut start: usize, is_formula: bool) -> Resu
                 && tokens
                     .last()
                     .map_or(is_formula, |last| matches!(last.kind, Kind::Symbol("=" | "[" | ",")));
-            let row = opens_list.then(|| row(rest)).flatten();
-            let (kind, length) = row.map_or_else(|| read(source, start, first), Ok)?;
+            let row = if opens_list { row(rest) } else { None };
+            let (kind, length) = match row {
+                Some(row) => row,
+                None => read(source, start, first)?,
+            };
             let span = Span { start, end: start + length };
             let mut push =
                 |kind| tokens.push(Token { kind, span, starts_line: std::mem::take(&mut starts_line) });
@@ -103,11 +106,10 @@ fn read(source: &ModelText, start: usize, first: char) -> Result<(Kind, usize)> 
     if starts_name(first) {
         let length = length_while(rest, continues_name);
         if rest[..length].chars().nth(MAX_NAME).is_some() {
-            return Err(error(
-                length,
-                format!("this name is longer than the limit of {MAX_NAME} characters"),
-            ));
-        } else if rest[length..].starts_with(['\'', '′', '’']) && !rest.starts_with("title") {
+            let message = format!("this name is longer than the limit of {MAX_NAME} characters");
+            return Err(source.too_large(Span { start, end: start + length }, message));
+        }
+        if rest[length..].starts_with(['\'', '′', '’']) && !rest.starts_with("title") {
             let name = &rest[..length];
             return Err(error(length, format!("a name cannot carry a prime, as `{name}'` does"))
                 .hint(format!("write `next {name} = …` for the next value")));

@@ -136,13 +136,13 @@ impl Parser<'_> {
     fn domain(&mut self) -> Result<(DomainSyntax, Span)> {
         let start = self.peek(0).span;
         let domain = if self.take("[") {
-            let ends =
-                <[_; 2]>::try_from(self.list("]").map_err(|error| error.hint(DOMAINS))?).map_err(|_| {
-                    let error =
-                        self.source.error(start.to(self.previous().span), "an interval has exactly two ends");
-                    error.hint(format!("{DOMAINS}; decimals take a point"))
-                });
-            ends.map(|[low, high]| DomainSyntax::Interval(low, high))?
+            let ends = self.list("]").map_err(|error| error.hint(DOMAINS))?;
+            let Ok([low, high]) = <[_; 2]>::try_from(ends) else {
+                let error =
+                    self.source.error(start.to(self.previous().span), "an interval has exactly two ends");
+                return Err(error.hint(format!("{DOMAINS}; decimals take a point")));
+            };
+            DomainSyntax::Interval(low, high)
         } else if self.take("{") {
             DomainSyntax::Set(self.list("}")?)
         } else {

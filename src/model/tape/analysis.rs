@@ -19,10 +19,14 @@ pub struct Dependence {
 /// Marks the nodes that `roots` are computed from. With `through_draws`, parameters of draws count too.
 pub fn needed(graph: &Graph, roots: &[Id], through_draws: bool) -> Vec<bool> {
     let mut needed = vec![false; graph.nodes.len()];
-    roots.iter().for_each(|root| needed[*root] = true);
+    for root in roots {
+        needed[*root] = true;
+    }
     for id in (0..needed.len()).rev() {
         if needed[id] && (through_draws || !matches!(graph.nodes[id], Node::Draw(_))) {
-            graph.sources(id).iter().for_each(|source| needed[*source] = true);
+            for source in graph.sources(id) {
+                needed[*source] = true;
+            }
         }
     }
     needed
@@ -34,8 +38,9 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
     for (id, node) in graph.nodes.iter().enumerate() {
         let union =
             |part: fn(Dependence) -> u128| graph.sources(id).iter().fold(0, |bits, at| bits | part(all[*at]));
-        let (direct, total, explosive) =
-            (union(|of| of.direct), union(|of| of.total), union(|of| of.explosive));
+        let direct = union(|of| of.direct);
+        let total = union(|of| of.total);
+        let explosive = union(|of| of.explosive);
         let leaf = |column: usize| Dependence {
             direct: 1 << column,
             nonlinear: 0,
@@ -78,14 +83,18 @@ pub fn guard(
     known: u128,
 ) -> Option<Id> {
     let (never, always) = (graph.constant(0.0), graph.constant(1.0));
+    // `Min` is "and", `Max` is "or". Constants are worked out here, to keep guards short.
     let join = |graph: &mut Graph, op: Op, neutral: Id, a: Id, b: Id| match (a, b) {
         (other, id) | (id, other) if id == neutral => other,
         (id, _) | (_, id) if id == never || id == always => id,
         _ => graph.apply_unchecked(op, &[a, b]),
     };
     let leads_to_draw = |id: Id| dependence[id].total & dependence[draw].direct != 0;
+    // For each node, a node that is zero only where it affects no output.
     let mut used = vec![never; dependence.len()];
-    outputs.iter().for_each(|output| used[*output] = always);
+    for output in outputs {
+        used[*output] = always;
+    }
     for id in (draw + 1..dependence.len()).rev().filter(|id| leads_to_draw(*id)) {
         for (at, source) in graph.sources(id).to_vec().into_iter().enumerate() {
             if used[id] == never || !leads_to_draw(source) {

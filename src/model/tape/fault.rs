@@ -24,21 +24,10 @@ pub fn explain_fault(
         });
     }
 
-    let mut culprit = Some(root).filter(|root| !values[*root].is_finite())?;
-    loop {
-        let used = match &graph.nodes[culprit] {
-            Node::Apply(Op::Select, operands) => {
-                &operands[if values[operands[0]] == 0.0 { 2 } else { 1 }..][..1]
-            }
-            _ => graph.sources(culprit),
-        };
-        let first = |test: fn(f64) -> bool| used.iter().find(|id| test(values[**id]));
-        match first(f64::is_nan).or_else(|| first(f64::is_infinite)) {
-            Some(earlier) => culprit = *earlier,
-            None => break,
-        }
+    if values[root].is_finite() {
+        return None;
     }
-
+    let culprit = first_fault(graph, &values, root);
     let operands: Vec<f64> = graph.sources(culprit).iter().map(|id| values[*id]).collect();
     let shown = |at: usize| number(operands[at]);
     let message = match graph.nodes[culprit] {
@@ -59,4 +48,21 @@ pub fn explain_fault(
         _ => "this number is too large".into(),
     };
     Some(source.error(graph.spans[culprit], message))
+}
+
+/// Follows operands that are not finite back from `node`, to one that made such a value out of finite ones.
+fn first_fault(graph: &Graph, values: &[f64], mut node: Id) -> Id {
+    loop {
+        let used = match &graph.nodes[node] {
+            Node::Apply(Op::Select, [condition, yes, no]) => {
+                std::slice::from_ref(if values[*condition] == 0.0 { no } else { yes })
+            }
+            _ => graph.sources(node),
+        };
+        let first = |test: fn(f64) -> bool| used.iter().find(|id| test(values[**id]));
+        match first(f64::is_nan).or_else(|| first(f64::is_infinite)) {
+            Some(earlier) => node = *earlier,
+            None => return node,
+        }
+    }
 }

@@ -14,6 +14,9 @@ use crate::extremes::{greater, lesser};
 /// and this is 64 of them.
 const LIBM_ERROR: f64 = 64.0 * f64::EPSILON;
 
+/// A bound on rounding that is larger than this comes from ends so near overflow that they cannot be trusted.
+const LARGEST_ERROR: f64 = 1e290;
+
 /// The real numbers from `low` to `high`. An infinite end means that there is no bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -140,14 +143,14 @@ impl Interval {
 
     /// The image under a sine or cosine that is 1 at `peak`.
     fn wave(self, function: fn(f64) -> f64, peak: f64) -> Self {
-        let reaches = |phase: f64| {
+        let contains_phase = |phase: f64| {
             let turns = (self - near(phase)) / near(TAU);
             turns.low.ceil() <= turns.high
         };
         let ends = self.through(function).within(Self { low: -1.0, high: 1.0 });
         Self {
-            low: if reaches(peak + PI) { -1.0 } else { ends.low },
-            high: if reaches(peak) { 1.0 } else { ends.high },
+            low: if contains_phase(peak + PI) { -1.0 } else { ends.low },
+            high: if contains_phase(peak) { 1.0 } else { ends.high },
         }
     }
 
@@ -163,7 +166,7 @@ impl Interval {
         let ([a, b], [c, d]) = (along(from.low, to.low), along(from.high, to.high));
         // Three roundings here, and as many in the scalar evaluator.
         let error = 8.0 * f64::EPSILON * (from.abs().high + to.abs().high) + f64::MIN_POSITIVE;
-        if error < 1e290 {
+        if error < LARGEST_ERROR {
             Self { low: lesser(a, b) - error, high: greater(c, d) + error }
         } else {
             Self::ENTIRE
