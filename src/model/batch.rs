@@ -35,7 +35,9 @@ impl Shape {
     }
 }
 
-/// Many independent transitions, stored by column. Work applies to the lanes in the current window.
+/// Many independent transitions, stored by column. A *lane* is one transition: the same position in every column.
+///
+/// The inputs are the states and then the actions. The outputs are the next states, the cost and then the reports.
 #[derive(Debug)]
 pub struct Batch {
     values: Vec<f64>,
@@ -44,6 +46,7 @@ pub struct Batch {
     /// Chunks in each column.
     stride: usize,
     shape: Shape,
+    /// The lanes that work applies to.
     window: Range<usize>,
 }
 
@@ -66,7 +69,7 @@ impl Batch {
         self.window = lanes;
     }
 
-    /// The number of lanes in the window.
+    /// The number of transitions to work on, which is the length of each column.
     pub fn lanes(&self) -> usize {
         self.window.len()
     }
@@ -88,18 +91,22 @@ impl Batch {
         &mut self.values[bounds]
     }
 
+    /// The column of a state or action.
     pub fn input(&self, input: usize) -> &[f64] {
         self.column(input)
     }
 
+    /// The column of a draw, numbered as in [`Dynamics::draws`](super::Dynamics::draws).
     pub fn draw(&self, draw: usize) -> &[f64] {
         self.column(self.shape.draw(draw))
     }
 
+    /// The column of an output.
     pub fn output(&self, output: usize) -> &[f64] {
         self.column(self.shape.output(output))
     }
 
+    /// The column of an output, to fill.
     pub fn output_mut(&mut self, output: usize) -> &mut [f64] {
         self.column_mut(self.shape.output(output))
     }

@@ -40,7 +40,13 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// A draw that always has the same law.
+    /// A draw that always has the same law. It is an error if the parameters do not suit the family.
+    ///
+    /// ```
+    /// use longrun::model::{Draw, Family};
+    /// assert!(Draw::new(Family::Categorical, &[0.333333, 0.333333, 0.333333]).is_ok());
+    /// assert!(Draw::new(Family::Bernoulli, &[1.2]).is_err());
+    /// ```
     pub fn new(family: Family, parameters: &[f64]) -> Result<Self> {
         let law = DrawLaw::Fixed(family.law(parameters)?);
         Ok(Self { law, guard: None, influence: Influence::UNKNOWN, is_parameter: false })

@@ -34,10 +34,13 @@ pub use vocabulary::{Role, Word, vocabulary};
 
 use crate::{Error, Place, Result};
 
+/// Whether a model is written with a `cost` or a `reward`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Objective {
+    /// Less is better.
     Cost,
+    /// More is better.
     Reward,
 }
 
@@ -93,13 +96,18 @@ pub struct Assumption {
 /// ```
 #[derive(Clone)]
 pub struct Model {
+    /// The text of its `title` line.
     pub title: Option<String>,
     pub params: Vec<Param>,
+    /// The parts of the state, in the order written.
     pub states: Vec<Variable>,
+    /// The parts of the action, in the order written.
     pub actions: Vec<Variable>,
     pub memories: Vec<Variable>,
     pub observations: Vec<Variable>,
+    /// Whether it has a cost or a reward.
     pub objective: Objective,
+    /// The names of its reports, in the order written.
     pub reports: Vec<String>,
     pub policies: Vec<String>,
     pub assumptions: Vec<Assumption>,
@@ -113,6 +121,7 @@ pub struct Model {
 }
 
 impl Model {
+    /// Parses and checks the text of a model.
     pub fn parse(text: &str) -> Result<Self> {
         Self::with_params(text, &[])
     }

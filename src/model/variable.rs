@@ -134,6 +134,7 @@ pub fn nearest_index(values: &[f64], target: f64) -> usize {
 /// A state, action, memory or observation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
+    /// The name that formulas know it by.
     pub name: String,
     pub domain: Domain,
     /// The names of the values 0, 1, …, if they have any.

@@ -33,26 +33,26 @@ pub enum Law {
     Discrete(Discrete),
 }
 
-/// A kind of law, before its parameters are known.
+/// A kind of law, before its parameters are known. Each variant lists those that it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
-    /// On (0, 1).
+    /// `[]`: uniform on (0, 1).
     Uniform,
-    /// With mean 0 and deviation 1.
+    /// `[]`: normal with mean 0 and deviation 1.
     Normal,
-    /// `[shape]`, with scale 1.
+    /// `[shape]`: gamma with scale 1.
     Gamma,
-    /// `[a, b]`
+    /// `[a, b]`: beta, between 0 and 1.
     Beta,
-    /// `[p]`
+    /// `[p]`: 1 with probability `p`, else 0.
     Bernoulli,
-    /// `[n, p]`
+    /// `[n, p]`: the successes in `n` trials.
     Binomial,
-    /// `[mean]`
+    /// `[mean]`: a Poisson count.
     Poisson,
-    /// `[p]`
+    /// `[p]`: the failures before the first success.
     Geometric,
-    /// The probability of each index.
+    /// `[p, q, …]`: an index from 0, with these probabilities.
     Categorical,
 }
 
@@ -62,12 +62,6 @@ impl Family {
     }
 
     /// The law with these parameters, if they are valid.
-    ///
-    /// ```
-    /// use longrun::model::Family;
-    /// assert!(Family::Categorical.law(&[0.333333, 0.333333, 0.333333]).is_ok());
-    /// assert!(Family::Bernoulli.law(&[1.2]).is_err());
-    /// ```
     pub fn law(self, parameters: &[f64]) -> Result<Law> {
         use {Continuous as C, Discrete as D};
         Ok(match (self, parameters) {
