@@ -18,9 +18,11 @@ pub mod integrate;
 pub mod learn;
 pub mod model;
 pub mod quantize;
+pub mod report;
 pub mod sheet;
 pub mod simulate;
 pub mod solve;
+pub mod statistics;
 pub mod theory;
 pub mod truth;
 #[cfg(target_arch = "wasm32")]

@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::experiment::Link;
 use crate::experiment::settings::Group;
-use crate::experiment::{Link, gallery};
 use crate::model::MAX_LENGTH;
 use crate::{Error, Experiment, Origin, Result, Verb};
 use clap::ArgMatches;
@@ -79,7 +79,7 @@ fn origin(name: &str) -> Result<Origin> {
         return Err(Error::setting("this is a link, not a model").hint("use `longrun run 'LINK'`"));
     } else if !Path::new(name).is_file() && !name.contains(['.', '/', '\\']) {
         let has_file = |_: &Error| Path::new(&format!("{name}.mdp")).is_file();
-        return gallery::find(name).map(Origin::Gallery).map_err(|error| {
+        return Origin::gallery(name).map_err(|error| {
             if has_file(&error) { error.hint(format!("did you mean the file `{name}.mdp`?")) } else { error }
         });
     }

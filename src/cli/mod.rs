@@ -8,7 +8,8 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use crate::experiment::{Link, gallery};
+use crate::experiment::{Link, SimulatedLog, gallery, workload};
+use crate::report::{describe_workload, log_pieces, reproduction, write_transitions};
 use crate::{Error, Experiment, Report, Result, Verb, figure};
 use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -54,13 +55,13 @@ fn answer(link: &Link, matches: &ArgMatches) -> Result<()> {
     let plot = plot.transpose()?;
 
     let report = run(&experiment)?;
-    report.fingerprint.as_ref().and_then(|fingerprint| link.verdict(fingerprint)).iter().for_each(tell);
+    report.fingerprint.as_ref().and_then(|fingerprint| reproduction(link, fingerprint)).iter().for_each(tell);
     if let Some((file, ids)) = plot {
         file.write(&figure::plot(&experiment, &report, &ids)?)?;
     }
     print(|out| match (matches.get_flag("json"), matches.get_flag("csv")) {
         (true, _) => writeln!(out, "{}", report.to_json()),
-        (_, true) => write!(out, "{}", report.table().to_csv()),
+        (_, true) => write!(out, "{}", report.to_csv()),
         _ => write!(out, "{}", report.summary()),
     })
 }
@@ -78,10 +79,12 @@ fn figure_ids<'a>(link: &'a Link, matches: &'a ArgMatches) -> Result<Vec<&'a str
 
 /// On a terminal, long work is announced and has a progress bar.
 fn run(experiment: &Experiment) -> Result<Report> {
-    if let Some(workload) =
-        io::stderr().is_terminal().then(|| experiment.workload()).filter(|workload| workload.is_long())
+    if let Some(workload) = io::stderr()
+        .is_terminal()
+        .then(|| workload::estimate(experiment))
+        .filter(|workload| workload.is_long())
     {
-        tell(format_args!("On one core this takes {workload}. Ctrl-C stops it."));
+        tell(format_args!("On one core this takes {}. Ctrl-C stops it.", describe_workload(workload)));
     }
     let (mut run, began) = (experiment.start(), Instant::now());
     let style = ProgressStyle::with_template("{msg:28} {bar:32} {percent:>3}%").expect("a valid template");
@@ -98,9 +101,9 @@ fn run(experiment: &Experiment) -> Result<Report> {
 fn export(experiment: &Experiment) -> Result<()> {
     if !experiment.settings.learning.simulate {
         let finite = experiment.export()?;
-        return print(|out| finite.write_csv(out));
+        return print(|out| write_transitions(&finite, out));
     }
-    let (log, mut fault) = (experiment.simulated_log()?, Ok(()));
+    let (log, mut fault) = (log_pieces(SimulatedLog::new(experiment)?), Ok(()));
     let mut pieces = log.map_while(|piece| piece.map_err(|error| fault = Err(error)).ok());
     print(|out| pieces.try_for_each(|piece| out.write_all(piece.as_bytes())))?;
     fault

@@ -2,23 +2,30 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pack::forbidden;
-use super::{System, Verdict};
+use super::Verdict;
 use crate::Result;
 use crate::extremes::extremes;
 use crate::grid::{Grid, Problem};
-use crate::model::{Draw, show_values};
-use crate::quantize::Quantized;
+use crate::model::Draw;
+use crate::quantize::{Quantized, start_distribution_at_level};
+use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
-use crate::truth::Estimate;
+use crate::statistics::{Averages, Basis, Estimate};
 
 /// How finely continuous draws are integrated; see [`Task::level`](crate::integrate::Task::level).
 const LEVEL: u32 = 5;
-/// The most classes that a [`Limit`] describes.
+/// The least relative error of an average: rounding if the chain is exact, and otherwise that of integration.
+const EXACT_ERROR: f64 = 1e-12;
+const INTEGRATION_ERROR: f64 = 1e-6;
+
+/// A policy breaks `allow` if it does so with more than this probability. Less may be an error of integration.
+const NEGLIGIBLE: f64 = 1e-9;
+
+/// The most classes that a [`LongRun`] describes.
 const MAX_CLASSES: usize = 100;
 
 /// A state of the chain is a value for every state and memory of the system.
-pub struct Chain {
+pub struct SolvedChain {
     grid: Grid,
     pub(super) steps: Quantized,
     pub(super) solution: Solution,
@@ -34,8 +41,8 @@ pub struct Chain {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Class {
     pub size: u32,
-    /// Its first state, as in `x = 0, m = 1`.
-    pub example: String,
+    /// The values of its first state.
+    pub example: Vec<f64>,
     pub average: f64,
     /// That a run ends up in it.
     pub probability: f64,
@@ -43,12 +50,10 @@ pub struct Class {
 
 /// The long run of a chain from its start, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Limit {
+pub struct LongRun {
     pub verdict: Verdict,
-    /// Whether no continuous draw had to be integrated numerically.
-    pub is_exact: bool,
-    /// The expected averages of the cost or reward, of each report and of clamping.
-    pub averages: Vec<Estimate>,
+    /// Expected over the runs.
+    pub averages: Averages<Estimate>,
     pub states: u32,
     /// The number of recurrent classes that runs can reach, and the likeliest of them.
     pub class_count: u32,
@@ -64,7 +69,7 @@ pub struct Comparability {
     pub averages: [f64; 2],
 }
 
-impl Chain {
+impl SolvedChain {
     pub async fn new(system: &System) -> Result<Self> {
         Self::at_level(system, LEVEL).await
     }
@@ -72,12 +77,12 @@ impl Chain {
     async fn at_level(system: &System, level: u32) -> Result<Self> {
         let grid = Grid::of_states(system.variables(), &[])?;
         let cells: Vec<usize> = (0..grid.count()).collect();
-        let steps = system.steps_from(&grid, &cells, level).await?;
+        let steps = Quantized::of_system(system, &grid, &cells, level).await?;
         let solution = optimise(&steps.finite, Options::default()).await?;
         let classes = recurrent_classes(&steps.finite, &solution.policy);
         let mut recurrent = vec![false; cells.len()];
         classes.iter().flatten().for_each(|state| recurrent[*state as usize] = true);
-        let start = system.start_on(&grid, level).await?;
+        let start = start_distribution_at_level(&system.model, &grid, level).await?;
         let reachable = reach(&steps.finite, start.iter().map(|share| *share > 0.0).collect());
 
         let (targets, reports) = (system.variables().len(), system.model.reports.len());
@@ -99,7 +104,7 @@ impl Chain {
         else {
             return Ok(());
         };
-        match (0..allowed.len()).find(|state| self.reachable[*state] && allowed[*state] < 1.0 - 1e-9) {
+        match (0..allowed.len()).find(|state| self.reachable[*state] && allowed[*state] < 1.0 - NEGLIGIBLE) {
             Some(state) => Err(forbidden(allow, &self.grid.centre(state)[..system.model.states.len()])),
             None => Ok(()),
         }
@@ -109,38 +114,39 @@ impl Chain {
         self.recurrent[self.grid.locate(state)]
     }
 
-    /// The expected averages of the cost, of each report and of clamping, and the share of time in each state.
-    async fn long_run(&self, system: &System) -> Result<(Vec<Estimate>, Vec<f64>)> {
+    /// The expected averages in the model's own sign, and the share of time in each state.
+    async fn averages(&self, system: &System) -> Result<(Averages<Estimate>, Vec<f64>)> {
         let Self { steps, solution, start, .. } = self;
         let shares = occupancy(&steps.finite, &solution.policy, start).await?;
-        let mean = |weights: &[f64], of: &dyn Fn(usize) -> f64| -> f64 {
-            weights.iter().enumerate().map(|(state, weight)| weight * of(state)).sum()
+        let from_start = |of_state: &dyn Fn(usize) -> f64| -> f64 {
+            start.iter().enumerate().map(|(state, share)| share * of_state(state)).sum()
         };
-        let rounding = if self.is_exact { 1e-12 } else { 1e-6 };
-        let estimate = |value: f64| Estimate { value, error: rounding * value.abs() };
-        let doubt = mean(start, &|state| solution.brackets[state][1] - solution.brackets[state][0]);
-        let average = estimate(mean(start, &|state| solution.averages[state])).widened(doubt);
-        let others = steps.reports[..system.model.reports.len()].iter().chain([&steps.clamped]);
-        let others = others.map(|values| estimate(mean(&shares, &|state| values[state])));
-        Ok(([average.signed(system.model.objective)].into_iter().chain(others).collect(), shares))
+        let values = Averages {
+            payoff: from_start(&|state| solution.averages[state]),
+            ..steps.averages(&solution.policy, &shares, system.model.reports.len())
+        };
+        let (basis, error) =
+            if self.is_exact { (Basis::Exact, EXACT_ERROR) } else { (Basis::Integration, INTEGRATION_ERROR) };
+        let mut averages = values.map(|&value| Estimate { value, error: error * value.abs(), basis });
+        averages.payoff.error +=
+            from_start(&|state| solution.brackets[state][1] - solution.brackets[state][0]);
+        Ok((averages.signed(system.model.objective), shares))
     }
 
-    pub async fn limit(&self, system: &System) -> Result<Limit> {
+    pub async fn long_run(&self, system: &System) -> Result<LongRun> {
         let (solution, objective) = (&self.solution, system.model.objective);
-        let (mut averages, shares) = self.long_run(system).await?;
+        let (mut averages, shares) = self.averages(system).await?;
         if !self.is_exact {
-            let (rough, _) = Self::at_level(system, LEVEL - 2).await?.long_run(system).await?;
-            averages
-                .iter_mut()
-                .zip(rough)
-                .for_each(|(fine, rough)| fine.error += (fine.value - rough.value).abs());
+            let (rough, _) = Self::at_level(system, LEVEL - 2).await?.averages(system).await?;
+            averages.update(&rough, |fine, rough| fine.error += (fine.value - rough.value).abs());
         }
-        let doubts = &self.steps.doubts[..=system.model.reports.len()];
-        averages.iter_mut().zip(doubts).for_each(|(average, doubt)| average.error += doubt);
+        averages.update(&self.steps.tail_errors(system.model.reports.len()), |average, error| {
+            average.error += error
+        });
         let reached = self.classes_within(&self.reachable);
         let describe = |class: &&[u32]| Class {
             size: class.len() as u32,
-            example: show_values(system.variables(), &self.grid.centre(class[0] as usize)),
+            example: self.grid.centre(class[0] as usize),
             average: objective.signed(solution.averages[class[0] as usize]),
             probability: class.iter().map(|state| shares[*state as usize]).sum::<f64>().min(1.0),
         };
@@ -149,9 +155,8 @@ impl Chain {
         classes.truncate(MAX_CLASSES);
         let side =
             |side: usize| extremes(reached.iter().map(|class| solution.brackets[class[0] as usize][side]));
-        Ok(Limit {
+        Ok(LongRun {
             verdict: if side(0)[1] > side(1)[0] { Verdict::DependsOnRun } else { Verdict::Settles },
-            is_exact: self.is_exact,
             averages,
             states: self.grid.count() as u32,
             class_count: reached.len() as u32,

@@ -16,9 +16,29 @@
 //!
 //! of the limit. This falls with t, so a test that has fired stays fired.
 
+use crate::simulate::System;
+use serde::{Deserialize, Serialize};
+
+use super::SolvedChain;
 use super::chain::successors;
 use super::cost_range::cost_range;
-use super::{Chain, System, span};
+use crate::extremes::span;
+
+/// Limits this close together, as a share of the largest cost, are one: the rest is the solver's error.
+const SAME_LIMIT: f64 = 1e-9;
+
+/// Why nothing can be guaranteed of a system's runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NoGuarantee {
+    UnboundedCost,
+    /// There is a finite chain, but only by numerical integration.
+    InexactChain,
+    NoMinorization,
+    /// The assumed minorization is of the states alone.
+    PolicyHasMemory,
+    /// The runs' verdict contradicts the assumed minorization.
+    MinorizationContradicted,
+}
 
 pub struct ConvergenceTest {
     /// R.
@@ -33,24 +53,19 @@ pub struct ConvergenceTest {
 
 impl ConvergenceTest {
     /// The test for a system, or why it has none.
-    pub fn new(system: &System, chain: Option<&Chain>) -> Result<Self, &'static str> {
-        const UNBOUNDED: &str = "the formulas show no bound on one step’s cost or reward";
+    pub fn new(system: &System, chain: Option<&SolvedChain>) -> Result<Self, NoGuarantee> {
         let (range, cost) = (cost_range(&system.model), system.variables().len());
         let is_random =
             system.kernel.dynamics.draws().iter().any(|draw| draw.influence.total >> cost & 1 == 1);
         let noise = if is_random { range } else { 0.0 };
         let minorization = system.model.assumption("minorization").map_or(0.0, |assumed| assumed.value);
         match chain {
-            _ if !noise.is_finite() => Err(UNBOUNDED),
+            _ if !noise.is_finite() => Err(NoGuarantee::UnboundedCost),
             Some(chain) if chain.is_exact => Ok(Self::of_chain(chain, noise)),
-            Some(_) if minorization == 0.0 => Err("the chain is known only by numerical integration"),
-            _ if minorization == 0.0 => {
-                Err("no finite chain is known, and the model does not `assume minorization`")
-            }
-            _ if cost > system.model.states.len() => {
-                Err("the assumed minorization does not cover the policy’s memory")
-            }
-            _ if !range.is_finite() => Err(UNBOUNDED),
+            Some(_) if minorization == 0.0 => Err(NoGuarantee::InexactChain),
+            _ if minorization == 0.0 => Err(NoGuarantee::NoMinorization),
+            _ if cost > system.model.states.len() => Err(NoGuarantee::PolicyHasMemory),
+            _ if !range.is_finite() => Err(NoGuarantee::UnboundedCost),
             _ => {
                 // Two runs merge with this probability on each step, and differ by at most `range` until then.
                 let values = range / minorization;
@@ -59,14 +74,14 @@ impl ConvergenceTest {
         }
     }
 
-    fn of_chain(Chain { steps, solution, reachable, .. }: &Chain, noise: f64) -> Self {
+    fn of_chain(SolvedChain { steps, solution, reachable, .. }: &SolvedChain, noise: f64) -> Self {
         let (finite, values) = (&steps.finite, &solution.relative_values);
         let states = || (0..reachable.len()).filter(|state| reachable[*state]);
         let greatest = |of: &dyn Fn(usize) -> f64| states().map(of).fold(0.0, f64::max);
         let balances = solution.q_values(finite);
         let residual = 2.0 * greatest(&|state| (balances[state] - values[state]).abs());
         let limits = span(states().map(|state| solution.averages[state]));
-        let is_one_limit = limits <= 1e-9 * greatest(&|state| finite.costs()[state].abs());
+        let is_one_limit = limits <= SAME_LIMIT * greatest(&|state| finite.costs()[state].abs());
         Self {
             increments: noise + greatest(&|state| span(successors(finite, state).map(|next| values[next]))),
             values: span(states().map(|state| values[state])),

@@ -6,10 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pack::Pack;
-use super::{Chain, ConvergenceTest, System};
+use super::totals::Totals;
+use super::{ConvergenceTest, SolvedChain};
 use crate::model::LANES;
-use crate::simulate::Streams;
+use crate::simulate::{Streams, System};
 use crate::{Result, work};
 
 /// Packs that are under way at once.
@@ -45,7 +45,7 @@ impl Resets {
     pub async fn run(
         self,
         system: &System,
-        chain: Option<&Chain>,
+        chain: Option<&SolvedChain>,
         test: &ConvergenceTest,
         seed: u64,
         budget: f64,
@@ -56,12 +56,12 @@ impl Resets {
         }
         let (runs, mut total, mut longest) = (self.runs as usize, 0.0, 0.0);
         let pack = |first: usize| async move {
-            let mut pack = Pack::new(system, chain, Streams::new(seed, first).fork())?;
+            let mut pack = Totals::new(system, chain, Streams::new(seed, first).fork())?;
             let (mut waiting, mut total): (Vec<usize>, _) = ((0..LANES.min(runs - first)).collect(), 0.0);
             while !waiting.is_empty() {
                 // A run that has yet to enter a class cannot stop sooner than one that enters it now.
                 let now = pack.time as f64;
-                let end = |pack: &Pack<'_>, lane: usize| self.length(test, pack.entered[lane].min(now));
+                let end = |pack: &Totals<'_>, lane: usize| self.length(test, pack.entered[lane].min(now));
                 let next = waiting
                     .iter()
                     .map(|lane| end(&pack, *lane))
@@ -72,7 +72,7 @@ impl Resets {
                 }
                 pack.run_to(next as u64).await?;
                 let fired = waiting.extract_if(.., |lane| self.length(test, pack.entered[*lane]) <= next);
-                total += fired.map(|lane| pack.sums[0][lane] / next).sum::<f64>();
+                total += fired.map(|lane| pack.sums.payoff[lane] / next).sum::<f64>();
             }
             Result::Ok(Some((total, pack.time as f64)))
         };

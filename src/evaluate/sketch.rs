@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::System;
 use crate::Result;
 use crate::grid::{Axis, Grid};
 use crate::model::{Domain, Model, Variable};
-use crate::quantize::start_distribution;
+use crate::quantize::{Quantized, start_distribution};
+use crate::simulate::System;
 
 const MAX_STATES: usize = 16;
 /// Less likely steps are left out.
@@ -40,7 +40,8 @@ impl Sketch {
         let (mut cells, mut nodes): (Vec<usize>, _) =
             (start.map(|(cell, _)| cell).take(MAX_STATES).collect(), Vec::new());
         while let Some(&cell) = cells.get(nodes.len()) {
-            let (step, mut steps) = (system.steps_from(&window.grid, &[cell], 2).await?.finite, Vec::new());
+            let (step, mut steps) =
+                (Quantized::of_system(system, &window.grid, &[cell], 2).await?.finite, Vec::new());
             for (next, probability) in likeliest(step.dense_row(0)) {
                 if cells.len() < MAX_STATES && !cells.contains(&next) {
                     cells.push(next);
@@ -63,9 +64,9 @@ pub(super) struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn new(variables: &'a [Variable]) -> Option<Self> {
-        let unbounded = variables.iter().filter(|variable| is_unbounded(variable)).count();
+        let unbounded = variables.iter().filter(|variable| variable.is_unbounded()).count();
         let axis = |variable: &Variable| match variable.domain {
-            Domain::Integers { low, .. } if is_unbounded(variable) => {
+            Domain::Integers { low, .. } if variable.is_unbounded() => {
                 Some(Axis::Integers { low, count: (1 << (12 / unbounded)).max(4) })
             }
             Domain::Interval { .. } => None,
@@ -80,7 +81,7 @@ impl<'a> Window<'a> {
         self.grid
             .position(cell)
             .zip(self.variables)
-            .all(|((axis, at), of)| at + 1 < axis.count() || !is_unbounded(of))
+            .all(|((axis, at), of)| at + 1 < axis.count() || !of.is_unbounded())
     }
 
     /// Each first state of a model with its probability, if the window holds them all.
@@ -89,8 +90,4 @@ impl<'a> Window<'a> {
         let start = |(cell, share)| self.holds(cell).then(|| (self.grid.centre(cell), share));
         shares.filter(|(_, share)| *share > 0.0).map(start).collect()
     }
-}
-
-pub fn is_unbounded(variable: &Variable) -> bool {
-    variable.domain.ends().1.is_infinite()
 }

@@ -25,7 +25,7 @@ enum Form {
     Bin,
 }
 
-struct Row {
+struct TableLine {
     line: u64,
     /// The ends of each state.
     ranges: Vec<[f64; 2]>,
@@ -68,7 +68,11 @@ impl PolicyTable {
     }
 }
 
-async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Result<(Vec<Form>, Vec<Row>)> {
+async fn read_rows(
+    file: &str,
+    bytes: Box<dyn Read + Send>,
+    model: &Model,
+) -> Result<(Vec<Form>, Vec<TableLine>)> {
     let (states, actions) = (&model.states, &model.actions);
     if actions.is_empty() {
         return Err(Error::data("the model has no action, so it takes no policy"));
@@ -121,7 +125,7 @@ async fn read_rows(file: &str, bytes: Box<dyn Read + Send>, model: &Model) -> Re
         for (at, variable) in actions.iter().enumerate() {
             action.push(sheet.value(4 * states.len() + at, variable)?);
         }
-        rows.push(Row { line: sheet.row(), ranges, action });
+        rows.push(TableLine { line: sheet.row(), ranges, action });
         if rows.len() > MAX_CELLS {
             return Err(Error::too_large(format!(
                 "{file} has more rows than the limit of {}",
@@ -145,7 +149,7 @@ fn distinct(values: impl Iterator<Item = f64>, slack: f64) -> Vec<f64> {
 }
 
 /// The bins that the rows give a real state. Points and numbers of bins are turned into ranges.
-fn bins(state: &Variable, form: Form, at: usize, rows: &mut [Row]) -> Result<Axis> {
+fn bins(state: &Variable, form: Form, at: usize, rows: &mut [TableLine]) -> Result<Axis> {
     let ((low, high), slack) = (state.domain.ends(), state.domain.slack());
     let ends = rows
         .iter()
@@ -186,11 +190,11 @@ fn bins(state: &Variable, form: Form, at: usize, rows: &mut [Row]) -> Result<Axi
 }
 
 /// Gives each cell the action of the rows that cover it.
-async fn fill(problem: &Problem, rows: &[Row]) -> Result<Policy> {
+async fn fill(problem: &Problem, rows: &[TableLine]) -> Result<Policy> {
     let Problem { model, states, actions, .. } = problem;
     let show = |cell: usize| show_values(&model.states, &states.centre(cell));
     let mut chosen: Vec<Option<(usize, u64)>> = vec![None; states.count()];
-    for Row { line, ranges, action } in rows {
+    for TableLine { line, ranges, action } in rows {
         let mut cells = vec![0];
         for ((axis, state), &[low, high]) in states.axes.iter().zip(&model.states).zip(ranges) {
             let near = match state.domain {

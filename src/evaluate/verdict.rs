@@ -3,13 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::runs::mean_and_deviation;
-use super::span;
-use crate::extremes::extremes;
-use crate::format::{count, significant};
+use crate::extremes::{extremes, span};
+use crate::statistics::{hill_estimate, mean_and_deviation};
 
-/// Fewer steps leave too few decades to compare.
-const MIN_STEPS: u64 = 10_000;
 /// A mean is taken to be uncertain by so many standard errors.
 const NOISE: f64 = 3.0;
 /// Differences below this share of the averages are rounding.
@@ -36,6 +32,21 @@ impl Verdict {
     }
 }
 
+/// Why runs get their verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grounds {
+    TooFewSteps,
+    /// The runs swing together, as widely as before, and have not stopped.
+    Swings,
+    /// They go one way without slowing down.
+    Trend,
+    /// A few short stretches outweigh all others.
+    HeavyTail,
+    CalmAndAgreed,
+    CalmButApart,
+    Inconclusive,
+}
+
 /// The measurements that a verdict rests on. A decade is a tenfold stretch of time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -58,6 +69,9 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
+    /// Fewer steps leave too few decades to compare.
+    pub const MIN_STEPS: u64 = 10_000;
+
     /// From rising times, and each run's running average at each.
     pub fn new(times: &[u64], averages: &[Vec<f64>]) -> Self {
         let (steps, runs) = (times[times.len() - 1], averages[0].len());
@@ -102,50 +116,34 @@ impl Diagnosis {
         }
     }
 
-    /// Whether the runs swing together, as widely as before, and have not stopped.
-    fn swings(&self) -> bool {
-        self.swing > self.earlier_swing.max(self.unrest) / 3.0 && self.recent_range > self.swing / 4.0
-    }
-
     /// Where the central limit theorem applies, unrest falls tenfold in two decades, and is about three spreads.
-    pub fn verdict(&self) -> Verdict {
+    pub fn grounds(&self) -> Grounds {
+        let swings =
+            self.swing > self.earlier_swing.max(self.unrest) / 3.0 && self.recent_range > self.swing / 4.0;
         let is_calming = self.unrest <= self.earlier_unrest / 3.0;
-        match () {
-            () if self.steps < MIN_STEPS => Verdict::Undecided,
-            () if self.swings() || self.trend != 0.0 => Verdict::Drifts,
-            () if self.heaviness > HEAVY => Verdict::Undecided,
-            () if is_calming && self.spread <= self.unrest => Verdict::Settles,
-            () if is_calming && self.spread > 3.0 * self.unrest => Verdict::DependsOnRun,
-            () => Verdict::Undecided,
+        if self.steps < Self::MIN_STEPS {
+            Grounds::TooFewSteps
+        } else if swings {
+            Grounds::Swings
+        } else if self.trend != 0.0 {
+            Grounds::Trend
+        } else if self.heaviness > HEAVY {
+            Grounds::HeavyTail
+        } else if is_calming && self.spread <= self.unrest {
+            Grounds::CalmAndAgreed
+        } else if is_calming && self.spread > 3.0 * self.unrest {
+            Grounds::CalmButApart
+        } else {
+            Grounds::Inconclusive
         }
     }
 
-    /// The grounds for the verdict, as a sentence.
-    pub fn evidence(&self) -> String {
-        let show = |value: f64| significant(value, 2);
-        let (steps, unrest, earlier) = (count(self.steps), show(self.unrest), show(self.earlier_unrest));
-        let measured = format!(
-            "Over {steps} steps, a run’s average moved by {unrest} in the last decade of time, against {earlier} two decades earlier, and the runs end with a deviation of {}",
-            show(self.spread)
-        );
-        match self.verdict() {
-            _ if self.steps < MIN_STEPS => format!("A verdict needs at least {} steps.", count(MIN_STEPS)),
-            Verdict::Drifts if self.swings() => format!(
-                "Over {steps} steps, the mean of the running averages both rose and fell by {} beyond noise in the last three decades of time, against {} in the three before.",
-                show(self.swing),
-                show(self.earlier_swing)
-            ),
-            Verdict::Drifts => format!(
-                "Over {steps} steps, the mean of the running averages went one way for three decades of time without slowing down, by {} in the last.",
-                show(self.trend)
-            ),
-            Verdict::Settles => measured + ": they calm down and agree.",
-            Verdict::DependsOnRun => measured + ": they calm down but disagree.",
-            Verdict::Undecided if self.heaviness > HEAVY => {
-                measured
-                    + ". A few short stretches outweigh all others, as they do when a step’s payoff has no mean, or when a costly event is rare. More `steps` may tell which."
-            }
-            Verdict::Undecided => measured + ". That fits no verdict; more `steps` may give one.",
+    pub fn verdict(&self) -> Verdict {
+        match self.grounds() {
+            Grounds::Swings | Grounds::Trend => Verdict::Drifts,
+            Grounds::CalmAndAgreed => Verdict::Settles,
+            Grounds::CalmButApart => Verdict::DependsOnRun,
+            Grounds::TooFewSteps | Grounds::HeavyTail | Grounds::Inconclusive => Verdict::Undecided,
         }
     }
 }
@@ -180,7 +178,5 @@ fn heaviness(times: &[u64], averages: &[Vec<f64>], size: f64) -> f64 {
     }
     excesses.sort_by(f64::total_cmp);
     let largest = (runs * times.len() / 12).min(excesses.len());
-    let [least, ref rest @ .., _] = excesses[excesses.len() - largest..] else { return 0.0 };
-    // The largest of all is left out, so that one event is not taken for a tail.
-    rest.iter().map(|excess| libm::log(excess / least)).sum::<f64>() / (rest.len() + 1) as f64
+    hill_estimate(&excesses[excesses.len() - largest..])
 }

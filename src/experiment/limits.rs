@@ -1,7 +1,8 @@
 //! Refuses an experiment that is too large, from its counts and before any work.
 
+use super::policies::{NamedPolicy, check_policies};
 use super::settings::{Counts, MAX_ROWS};
-use super::{Experiment, Verb};
+use super::{Experiment, Verb, setup};
 use crate::format::{count, number};
 use crate::grid::Problem;
 use crate::learn::{Empirical, log};
@@ -13,92 +14,94 @@ const MAX_Q_VALUES: u64 = 50_000_000;
 /// The most cells over all rows of a sweep, whose report keeps a policy and its values for each.
 const MAX_SWEPT_CELLS: u64 = 10_000_000;
 
-impl Experiment {
-    /// Refuses a faulty model, and whatever its counts show to be past a limit. A run begins with this.
-    pub fn check_size(&self) -> Result<()> {
-        let experiment = self.explicit();
-        match self.verb {
-            Verb::Sweep => experiment.check_sweep(),
-            Verb::Evaluate => {
-                let model = self.model()?;
-                self.check_policies(&model)?;
-                let mut makers = self.policy_makers(&model).into_iter();
-                makers.try_for_each(|verb| Self { verb, ..self.clone() }.check_size())
+/// Refuses a faulty model, and whatever its counts show to be past a limit. A run begins with this.
+pub fn check_size(experiment: &Experiment) -> Result<()> {
+    let explicit = &setup::explicit(experiment);
+    match experiment.verb {
+        Verb::Sweep => check_sweep(explicit),
+        Verb::Evaluate => {
+            let model = experiment.model()?;
+            let policies = experiment.policies(&model);
+            check_policies(&policies, &model, !experiment.settings.learning.log.is_empty())?;
+            let mut makers = policies.iter().filter_map(NamedPolicy::verb);
+            makers.try_for_each(|verb| check_size(&Experiment { verb, ..experiment.clone() }))
+        }
+        _ => check_grids(explicit, experiment.verb == Verb::Learn).map(drop),
+    }
+}
+
+/// Returns the number of cells.
+fn check_grids(experiment: &Experiment, learns: bool) -> Result<usize> {
+    let model = experiment.model()?;
+    let (cells, actions) =
+        (setup::state_grid(experiment, &model)?.count(), setup::action_grid(experiment, &model)?.count());
+    Problem::check_size(cells, actions)?;
+    if learns {
+        // Each cell offers at least one action. How many more `allow` leaves takes work to find.
+        check_learners(
+            experiment,
+            cells * actions,
+            if model.allow().is_some() { cells } else { cells * actions },
+        )?;
+    }
+    Ok(cells)
+}
+
+/// Q-values are kept for all pairs of a cell and an action, and tallies for those that are `offered`.
+pub fn check_learners(experiment: &Experiment, pairs: usize, offered: usize) -> Result<()> {
+    let (settings, has_log) = (&experiment.settings.learning, experiment.named_file().is_some());
+    let replicas = if has_log { 1 } else { settings.replicas.0 as usize };
+    let values = replicas.next_multiple_of(LANES) as u64 * pairs as u64;
+    if has_log {
+        log::check_pairs(offered)?;
+    }
+    if values > MAX_Q_VALUES {
+        let (values, limit) = (count(values), count(MAX_Q_VALUES));
+        let error =
+            Error::too_large(format!("the replicas need {values} Q-values, past the limit of {limit}"));
+        return Err(error.hint(format!(
+            "lower {}`bins` or `levels`",
+            if replicas > LANES { "`replicas`, " } else { "" }
+        )));
+    }
+    if settings.learner.unwrap_or_default().has_step_size() {
+        Ok(())
+    } else {
+        Empirical::check_pairs(offered, replicas)
+    }
+}
+
+/// Checks the largest row, at both ends of a swept param since that may set the model's size.
+fn check_sweep(experiment: &Experiment) -> Result<()> {
+    let grid = &experiment.settings.grid;
+    let values = grid.over.as_ref().map_or(&[f64::NAN][..], |over| &over.values);
+    let series = values.len() as u64 * grid.levels.each().len() as u64;
+    let rows = series * grid.bins.each().len() as u64;
+    let too_many = |what: String, limit: u64| {
+        let error = Error::too_large(format!("the sweep has {what}, past the limit of {}", count(limit)));
+        Err(error.hint("list fewer or smaller `bins` or `levels`, or fewer values in `over`"))
+    };
+    if rows > MAX_ROWS as u64 {
+        return too_many(count(rows) + " rows", MAX_ROWS as u64);
+    }
+    let model = experiment.model()?;
+    let (bins, share) = largest(&grid.bins, &model.states);
+    let mut row = experiment.clone();
+    (row.settings.grid.bins, row.settings.grid.levels) = (bins, largest(&grid.levels, &model.actions).0);
+    let mut fewest_cells = usize::MAX;
+    for value in [f64::min, f64::max].into_iter().filter_map(|end| values.iter().copied().reduce(end)) {
+        row.settings.grid.set_swept(value);
+        let cells = check_grids(&row, experiment.settings.learning.learner.is_some()).map_err(|error| {
+            match &grid.over {
+                Some(over) => error.about(format_args!("with {} = {}", over.param, number(value))),
+                None => error,
             }
-            _ => experiment.check_grids(self.verb == Verb::Learn).map(drop),
-        }
+        });
+        fewest_cells = fewest_cells.min(cells?);
     }
-
-    /// Returns the number of cells.
-    fn check_grids(&self, learns: bool) -> Result<usize> {
-        let model = self.model()?;
-        let (cells, actions) = (self.state_grid(&model)?.count(), self.action_grid(&model)?.count());
-        Problem::check_size(cells, actions)?;
-        if learns {
-            // Each cell offers at least one action. How many more `allow` leaves takes work to find.
-            self.check_learners(
-                cells * actions,
-                if model.allow().is_some() { cells } else { cells * actions },
-            )?;
-        }
-        Ok(cells)
-    }
-
-    /// Q-values are kept for all pairs of a cell and an action, and tallies for those that are `offered`.
-    pub(super) fn check_learners(&self, pairs: usize, offered: usize) -> Result<()> {
-        let (settings, has_log) = (&self.settings.learning, self.named_file().is_some());
-        let replicas = if has_log { 1 } else { settings.replicas.0 as usize };
-        let values = replicas.next_multiple_of(LANES) as u64 * pairs as u64;
-        if has_log {
-            log::check_pairs(offered)?;
-        }
-        if values > MAX_Q_VALUES {
-            let (values, limit) = (count(values), count(MAX_Q_VALUES));
-            let error =
-                Error::too_large(format!("the replicas need {values} Q-values, past the limit of {limit}"));
-            return Err(error.hint(format!(
-                "lower {}`bins` or `levels`",
-                if replicas > LANES { "`replicas`, " } else { "" }
-            )));
-        }
-        if settings.learner.unwrap_or_default().has_step_size() {
-            Ok(())
-        } else {
-            Empirical::check_pairs(offered, replicas)
-        }
-    }
-
-    /// Checks the largest row, at both ends of a swept param since that may set the model's size.
-    fn check_sweep(&self) -> Result<()> {
-        let grid = &self.settings.grid;
-        let values = grid.over.as_ref().map_or(&[f64::NAN][..], |over| &over.values);
-        let series = values.len() as u64 * grid.levels.each().len() as u64;
-        let rows = series * grid.bins.each().len() as u64;
-        let too_many = |what: String, limit: u64| {
-            let error = Error::too_large(format!("the sweep has {what}, past the limit of {}", count(limit)));
-            Err(error.hint("list fewer or smaller `bins` or `levels`, or fewer values in `over`"))
-        };
-        if rows > MAX_ROWS as u64 {
-            return too_many(count(rows) + " rows", MAX_ROWS as u64);
-        }
-        let model = self.model()?;
-        let (bins, share) = largest(&grid.bins, &model.states);
-        let mut row = self.clone();
-        (row.settings.grid.bins, row.settings.grid.levels) = (bins, largest(&grid.levels, &model.actions).0);
-        let mut fewest_cells = usize::MAX;
-        for value in [f64::min, f64::max].into_iter().filter_map(|end| values.iter().copied().reduce(end)) {
-            grid.over.iter().for_each(|over| row.settings.grid.set.insert(&over.param, value));
-            let cells =
-                row.check_grids(self.settings.learning.learner.is_some()).map_err(|error| match &grid.over {
-                    Some(over) => error.about(format_args!("with {} = {}", over.param, number(value))),
-                    None => error,
-                });
-            fewest_cells = fewest_cells.min(cells?);
-        }
-        match (fewest_cells as f64 * share * series as f64).round() as u64 {
-            cells if cells > MAX_SWEPT_CELLS => too_many(count(cells) + " cells in all", MAX_SWEPT_CELLS),
-            _ => Ok(()),
-        }
+    match (fewest_cells as f64 * share * series as f64).round() as u64 {
+        cells if cells > MAX_SWEPT_CELLS => too_many(count(cells) + " cells in all", MAX_SWEPT_CELLS),
+        _ => Ok(()),
     }
 }
 

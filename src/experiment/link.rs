@@ -4,9 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::origin::InLink;
 use super::settings::value::{Textual, whole};
-use super::settings::{Declared, Group, Settings, View, Widget, refused};
-use super::{ENGINE_VERSION, Experiment, Origin, Verb, gallery};
+use super::settings::{Group, Settings, View, Widget, refused};
+use super::{Experiment, Origin, Verb, setup};
 use crate::format::{count, excerpt};
 use crate::model::MAX_LENGTH;
 use crate::{Error, Result};
@@ -58,7 +59,7 @@ impl Link {
             }
         }
         let origin = match (get("model"), get("source")) {
-            (Some(id), None) => Origin::Gallery(gallery::find(id)?),
+            (Some(id), None) => Origin::gallery(id)?,
             (None, Some(packed)) => Origin::typed(&unpack(packed)?),
             (None, None) => {
                 return Err(
@@ -90,7 +91,7 @@ impl Link {
 
     /// The fragment, from `#`.
     pub fn write(&self) -> String {
-        let mut link = self.experiment.link();
+        let mut link = fragment(&self.experiment);
         for (declared, value, _) in
             self.view.list().into_iter().filter(|(declared, value, _)| value != declared.default)
         {
@@ -98,53 +99,22 @@ impl Link {
         }
         signed(&link, self.engine, self.fingerprint.as_deref())
     }
-
-    /// Whether a result with this fingerprint is the sender's, in words, if the link says what they got.
-    pub fn verdict(&self, fingerprint: &str) -> Option<String> {
-        let other_engine = self.engine.filter(|engine| *engine != ENGINE_VERSION);
-        let made_with = other_engine.map(|engine| {
-            format!("The link was made with engine version {engine}, and this is version {ENGINE_VERSION}.")
-        });
-        match (self.fingerprint.as_deref().map(|sent| sent == fingerprint), made_with) {
-            (Some(true), None) => Some("Reproduced exactly.".into()),
-            (Some(true), Some(made_with)) => Some(format!("Reproduced exactly. {made_with}")),
-            (_, Some(made_with)) => Some(format!("{made_with} The numbers may differ.")),
-            (Some(false), None) => {
-                Some("These numbers are not the sender's: the link may have been edited or cut short.".into())
-            }
-            (None, None) => None,
-        }
-    }
 }
 
-impl Experiment {
-    /// A fragment with every setting that affects a number, so that no later change of defaults can alter it.
-    pub fn link(&self) -> String {
-        let mut link = format!("#v={FORMAT}&verb={}", self.verb.name());
-        match &self.origin {
-            Origin::Gallery(entry) => append(&mut link, "model", entry.id),
-            Origin::Typed(typed) => {
-                append(&mut link, "source", typed.packed.get_or_init(|| pack(typed.source.text())))
-            }
-        }
-        for (declared, value, widget) in self.explicit().settings.list() {
-            let is_off = widget == Widget::Flag && value == "0";
-            if self.is_affected_by(declared) && !value.is_empty() && !is_off {
-                append(&mut link, declared.key, &value);
-            }
-        }
-        link
+/// See [`Experiment::link`].
+pub fn fragment(experiment: &Experiment) -> String {
+    let mut link = format!("#v={FORMAT}&verb={}", experiment.verb.name());
+    match experiment.origin.in_link(pack) {
+        InLink::Id(id) => append(&mut link, "model", id),
+        InLink::Packed(packed) => append(&mut link, "source", packed),
     }
-
-    /// Whether a setting can change the result.
-    pub fn is_affected_by(&self, setting: &Declared) -> bool {
-        // A sweep is a series of solves, or of learns if it has a learner.
-        let each_row = if self.settings.learning.learner.is_some() { Verb::Learn } else { Verb::Solve };
-        let suits_rows =
-            self.verb != Verb::Sweep || setting.verbs.contains(&each_row) || setting.verbs == [Verb::Sweep];
-        setting.verbs.contains(&self.verb) && suits_rows
-            || self.verb == Verb::Evaluate && self.shapes_a_policy(setting)
+    for (declared, value, widget) in setup::explicit(experiment).settings.list() {
+        let is_off = widget == Widget::Flag && value == "0";
+        if experiment.is_affected_by(declared) && !value.is_empty() && !is_off {
+            append(&mut link, declared.key, &value);
+        }
     }
+    link
 }
 
 /// The keys of a link, each with its value decoded.
@@ -172,7 +142,7 @@ fn pairs(address: &str) -> Result<Vec<(String, String)>> {
 }
 
 /// Adds what the sender got. It goes before the settings, so that a link which is cut short still has it.
-pub(super) fn signed(link: &str, engine: Option<u32>, fingerprint: Option<&str>) -> String {
+pub fn signed(link: &str, engine: Option<u32>, fingerprint: Option<&str>) -> String {
     let (start, settings) = link.split_at(link.match_indices('&').nth(2).map_or(link.len(), |(at, _)| at));
     let mut signed = start.to_owned();
     engine.iter().for_each(|engine| append(&mut signed, "engine", &engine.to_string()));
@@ -210,7 +180,7 @@ fn shorten(text: &str) -> String {
     excerpt(text, 60)
 }
 
-pub(super) fn unknown_key(key: &str) -> Error {
+pub fn unknown_key(key: &str) -> Error {
     let declared = Settings::default().list().into_iter().chain(View::default().list());
     let known = declared.map(|(declared, ..)| declared.key).chain(FRAME_KEYS);
     Error::link(format!("`{}` is not a setting", shorten(key))).suggest(&shorten(key), known)

@@ -1,169 +1,71 @@
-//! Experiments: a verb, a model and settings, with their links, their running in slices, and their reports.
+//! Experiments: a verb, a model and settings, with their links, their running in slices, and their results.
+//!
+//! `definition` holds an experiment as data, `setup` turns its settings into a problem, and each of `verbs` turns
+//! that into `results`, which are plain data. The methods here are the ways in.
 
-mod controls;
+pub mod controls;
+mod definition;
 mod edit;
-mod evaluate;
-mod export;
+mod feed;
 pub mod gallery;
-mod grading;
-mod learn;
-mod limits;
-mod link;
-pub mod report;
+pub mod limits;
+pub mod link;
+mod origin;
+pub mod policies;
+pub mod results;
 mod run;
 pub mod settings;
-mod setup;
-mod solve;
-mod sweep;
-mod workload;
+pub mod setup;
+mod verb;
+mod verbs;
+pub mod workload;
 
-use std::io::Read;
-use std::sync::{Arc, OnceLock};
+use std::io::{self, Read};
+use std::sync::Arc;
 
-pub use controls::Control;
+pub use definition::Experiment;
 pub use link::Link;
-pub use report::Report;
+pub use origin::Origin;
+pub use results::{ENGINE_VERSION, Report};
 pub use run::{Progress, Run};
-use settings::value::{Textual, choices};
-use settings::{Group, Settings};
-pub use workload::Workload;
+pub use verb::Verb;
+pub use verbs::export::SimulatedLog;
 
-use crate::model::{Model, ModelText};
-use crate::{Error, Result};
-
-/// Rises with every change that alters the bits of some experiment's result.
-pub const ENGINE_VERSION: u32 = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verb {
-    Solve,
-    Learn,
-    Sweep,
-    Evaluate,
-    /// Has no report and no link; see [`Experiment::export`].
-    Export,
-}
-
-choices!(Verb: "solve" => Solve, "learn" => Learn, "sweep" => Sweep, "evaluate" => Evaluate, "export" => Export);
-
-impl Verb {
-    pub const ALL: &[Self] = &[Self::Solve, Self::Learn, Self::Sweep, Self::Evaluate, Self::Export];
-
-    pub fn name(self) -> String {
-        self.to_text()
-    }
-
-    pub fn help(self) -> &'static str {
-        match self {
-            Self::Solve => "Solve the finite model, and grade its policy on the continuous one",
-            Self::Learn => "Learn from sampled steps, measured against the exact limit",
-            Self::Sweep => "Solve or learn over many grids, or over a parameter",
-            Self::Evaluate => "Find the long-run average of a given policy, and whether there is one",
-            Self::Export => "Write the finite model as CSV",
-        }
-    }
-}
-
-/// Where an experiment's model comes from.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    Gallery(&'static gallery::Entry),
-    Typed(Arc<Typed>),
-}
-
-/// A user's own model.
-#[derive(Debug)]
-pub struct Typed {
-    source: ModelText,
-    /// The text as links carry it, once one has been written.
-    packed: OnceLock<String>,
-}
-
-impl PartialEq for Typed {
-    fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
-    }
-}
-
-impl Origin {
-    /// A model that is the same text as one in the gallery is that one.
-    pub fn typed(text: &str) -> Self {
-        let source = ModelText::new(text);
-        let known = gallery::entries().iter().find(|entry| ModelText::new(entry.text) == source);
-        known.map_or_else(|| Self::Typed(Arc::new(Typed { source, packed: OnceLock::new() })), Self::Gallery)
-    }
-
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Gallery(entry) => entry.text,
-            Self::Typed(typed) => typed.source.text(),
-        }
-    }
-}
-
-/// Opens the file that a setting names, from its start, as often as asked.
-pub type Opener = Arc<dyn Fn() -> std::io::Result<Box<dyn Read + Send>> + Send + Sync>;
-
-/// Everything that decides a result.
-///
-/// ```
-/// use longrun::Experiment;
-///
-/// let report = Experiment::from_link("#verb=solve&model=case-study")?.with("bins", "8")?.run()?;
-/// let regret = report.to_json()["regret"].as_f64().unwrap();
-/// assert!((regret - 0.012372).abs() < 1e-5);
-/// # Ok::<(), longrun::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Experiment {
-    pub verb: Verb,
-    pub origin: Origin,
-    pub settings: Settings,
-    attachment: Option<Opener>,
-    /// Replaces the model's formulas.
-    dynamics: Option<Arc<dyn Fn(Model) -> Model + Send + Sync>>,
-}
+use crate::model::Dynamics;
+use crate::solve::FiniteModel;
+use crate::{Result, work};
 
 impl Experiment {
-    /// An experiment with default settings. Nothing is checked until the model is needed.
-    pub fn new(verb: Verb, origin: Origin) -> Self {
-        Self { verb, origin, settings: Settings::default(), attachment: None, dynamics: None }
-    }
-
+    /// The experiment of a link: a whole address, or only what follows its `#`.
     pub fn from_link(link: &str) -> Result<Self> {
         Link::parse(link).map(|link| link.experiment)
     }
 
-    /// The name of the file that the experiment reads: its `log`, or a `policy` that is a table.
-    pub fn named_file(&self) -> Option<String> {
-        let is_log = |declared: &settings::Declared| declared.key == "log" && self.is_affected_by(declared);
-        let log =
-            self.settings.list().into_iter().find(|(declared, name, _)| !name.is_empty() && is_log(declared));
-        (self.verb == Verb::Evaluate).then(|| self.policy_file()).flatten().or(log.map(|(_, name, _)| name))
+    /// A fragment with every setting that affects a number, so that no later change of defaults can alter it.
+    pub fn link(&self) -> String {
+        link::fragment(self)
     }
 
-    /// Opens the [named file](Self::named_file) from its start.
-    pub fn open_named_file(&self) -> Result<Box<dyn Read + Send>> {
-        let name = self.named_file().unwrap_or_default();
-        let missing = || {
-            Error::io(format!("this needs the file {name}, which a link cannot carry"))
-                .hint("drop the file on the page")
-        };
-        let open = self.attachment.as_ref().ok_or_else(missing)?;
-        open().map_err(|error| Error::io(format!("cannot read {name}: {error}")))
+    /// The same experiment with one thing changed. Keys are those of links, and also `source` with a model's
+    /// plain text and `set.NAME` for one param. Empty text restores a default.
+    ///
+    /// Another gallery model drops the settings that were about the old one. New text keeps those that still fit.
+    pub fn with(&self, key: &str, text: &str) -> Result<Self> {
+        edit::with(self, key, text)
     }
 
-    /// Supplies the [named file](Self::named_file).
+    /// Supplies the [named file](Self::named_file). `open` opens it from its start, and is called for each reading.
     #[must_use]
-    pub fn attach(self, open: Opener) -> Self {
+    pub fn attach(self, open: Arc<dyn Fn() -> io::Result<Box<dyn Read + Send>> + Send + Sync>) -> Self {
         Self { attachment: Some(open), ..self }
     }
 
-    /// Takes the dynamics from Rust code; see [`Model::with_dynamics`]. No link can reproduce the result.
+    /// Takes the next state, the cost and these reports from Rust code. The model's text then needs only its `state`
+    /// and `action` lines. No link can reproduce the result.
     #[must_use]
-    pub fn with_dynamics(self, dynamics: impl crate::model::Dynamics + 'static, reports: &[&str]) -> Self {
-        let (dynamics, reports) =
-            (Arc::new(dynamics), reports.iter().map(|name| name.to_string()).collect::<Vec<_>>());
+    pub fn with_dynamics(self, dynamics: impl Dynamics + 'static, reports: &[&str]) -> Self {
+        let dynamics = Arc::new(dynamics);
+        let reports: Vec<String> = reports.iter().map(|name| name.to_string()).collect();
         Self {
             dynamics: Some(Arc::new(move |model| model.with_dynamics(dynamics.clone(), &reports))),
             ..self
@@ -172,11 +74,16 @@ impl Experiment {
 
     /// Starts the experiment, to be run in slices.
     pub fn start(&self) -> Run {
-        Run::new(self.clone())
+        Run::new(self)
     }
 
     /// Runs the experiment to its end.
     pub fn run(&self) -> Result<Report> {
         self.start().finish()
+    }
+
+    /// The finite model that `solve` would solve.
+    pub fn export(&self) -> Result<FiniteModel> {
+        work::finish(verbs::export::finite_model(self))
     }
 }

@@ -1,60 +1,22 @@
 //! Runs an experiment in slices, with progress and previews.
 
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::report::{Body, Report};
-use super::{Experiment, Verb, evaluate, learn, solve, sweep};
+use super::feed::Feed;
+use super::limits::check_size;
+use super::results::{Body, ENGINE_VERSION, Report, Swept, fingerprint};
+use super::{Experiment, link, setup, verbs};
 use crate::{Error, Result, work};
 
+/// How far a [`Run`] has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     /// From 0 to 1. It never falls.
     pub fraction: f64,
+    /// What is being done, as in `Grading the policy`.
     pub stage: &'static str,
     /// Rises whenever there is a newer report.
     pub revision: u64,
-}
-
-#[derive(Default)]
-struct News {
-    stage: &'static str,
-    /// The part of the whole run that the stage stands for.
-    span: (f64, f64),
-    body: Option<Body>,
-    revision: u64,
-}
-
-/// Where a running verb says how it is getting on. The default one has no reader, and skips the work.
-#[derive(Clone, Default)]
-pub(super) struct Feed(Option<Arc<Mutex<News>>>);
-
-impl Feed {
-    fn news(&self) -> Option<MutexGuard<'_, News>> {
-        self.0.as_ref().map(|news| news.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// Begins a stage. What it announces through [`work::announce`] moves the progress from `from` to `to`.
-    pub fn stage(&self, stage: &'static str, from: f64, to: f64) {
-        if let Some(mut news) = self.news() {
-            work::take_announcement();
-            (news.stage, news.span) = (stage, (from, to));
-        }
-    }
-
-    pub fn show(&self, body: impl FnOnce() -> Body) {
-        if let Some(mut news) = self.news() {
-            (news.body, news.revision) = (Some(body()), news.revision + 1);
-        }
-    }
-
-    /// Changes the preview that was last shown.
-    pub fn amend(&self, change: impl FnOnce(&mut Body)) {
-        if let Some(mut news) = self.news() {
-            news.body.as_mut().map(change);
-            news.revision += 1;
-        }
-    }
 }
 
 /// An experiment under way. Dropping it cancels it.
@@ -62,48 +24,50 @@ pub struct Run {
     /// `None` once it has ended.
     work: Option<Pin<Box<dyn Future<Output = Result<Body>> + Send>>>,
     feed: Feed,
-    /// A report without its body, or why there can be none.
+    /// A report with nothing found yet, or why there can be none.
     heading: Result<Report>,
     fraction: f64,
 }
 
 impl Run {
-    pub(super) fn new(experiment: Experiment) -> Self {
-        let heading = experiment.check_size().and_then(|()| Report::heading(&experiment));
-        let feed = Feed(Some(Arc::default()));
-        let (writer, experiment) = (feed.clone(), experiment.explicit());
-        let work = async move {
-            match experiment.verb {
-                Verb::Solve => solve::run(&experiment, &writer).await.map(Body::Solved),
-                Verb::Learn => learn::run(&experiment, &writer).await.map(Body::Learned),
-                Verb::Sweep => sweep::run(&experiment, &writer).await.map(Body::Swept),
-                Verb::Evaluate => evaluate::run(&experiment, &writer).await.map(Body::Evaluated),
-                Verb::Export => Err(Error::setting(format!("`{}` has no report", experiment.verb.name()))),
-            }
-        };
+    pub(super) fn new(experiment: &Experiment) -> Self {
+        let heading = check_size(experiment).and_then(|()| heading(experiment));
+        let feed = Feed::with_reader();
+        let (writer, experiment) = (feed.clone(), setup::explicit(experiment));
+        let work = async move { verbs::run(&experiment, &writer).await };
         Self { work: Some(Box::pin(work)), feed, heading, fraction: 0.0 }
     }
 
     /// Does a few milliseconds of work. Returns whether the run is over.
     pub fn advance(&mut self) -> Result<bool> {
-        self.heading.as_ref().map_err(Error::clone)?;
+        let heading = self.heading.as_mut().map_err(|error| Error::clone(error))?;
         let Some(running) = &mut self.work else { return Ok(true) };
-        match work::slice(running.as_mut()) {
-            None => {
-                let (from, to) = self.feed.news().map_or((0.0, 0.0), |news| news.span);
-                self.fraction = self.fraction.max(from + (to - from) * work::take_announcement());
-                return Ok(false);
-            }
-            Some(Ok(body)) => {
-                self.heading.iter_mut().for_each(|heading| heading.fingerprint = Some(body.fingerprint()));
+        let Some(ended) = work::slice(running.as_mut()) else {
+            let (from, to) = self.feed.news().map_or((0.0, 0.0), |news| news.span);
+            self.fraction = self.fraction.max(from + (to - from) * work::take_announcement());
+            return Ok(false);
+        };
+        self.work = None;
+        self.fraction = 1.0;
+        match ended {
+            Ok(body) => {
+                let fingerprint = fingerprint(&body);
+                heading.link = heading
+                    .link
+                    .as_ref()
+                    .map(|link| link::signed(link, Some(ENGINE_VERSION), Some(&fingerprint)));
+                heading.fingerprint = Some(fingerprint);
                 self.feed.show(|| body);
+                Ok(true)
             }
-            Some(Err(error)) => self.heading = Err(error),
+            Err(error) => {
+                self.heading = Err(error.clone());
+                Err(error)
+            }
         }
-        (self.work, self.fraction) = (None, 1.0);
-        self.advance()
     }
 
+    /// How far it has come.
     pub fn progress(&self) -> Progress {
         let (stage, revision) = self.feed.news().map_or(("", 0), |news| (news.stage, news.revision));
         Progress { fraction: self.fraction, stage, revision }
@@ -118,6 +82,20 @@ impl Run {
     pub fn finish(mut self) -> Result<Report> {
         while !self.advance()? {}
         let body = self.feed.news().and_then(|mut news| news.body.take());
-        self.heading.map(|heading| body.into_iter().fold(heading, Report::with_body))
+        Ok(self.heading?.with_body(body.expect("a run that has ended has shown its result")))
     }
+}
+
+fn heading(experiment: &Experiment) -> Result<Report> {
+    let model = experiment.model()?;
+    Ok(Report {
+        link: experiment.dynamics.is_none().then(|| link::fragment(experiment)),
+        fingerprint: None,
+        title: model.title,
+        objective: model.objective,
+        states: model.states,
+        actions: model.actions,
+        reports: model.reports,
+        body: Body::Swept(Swept::default()),
+    })
 }

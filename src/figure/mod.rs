@@ -6,7 +6,7 @@
 mod catalogue;
 mod chart;
 mod draw;
-mod number;
+
 mod plan;
 
 pub use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Spacing, Stroke};

@@ -1,8 +1,8 @@
 //! Which actions `allow` leaves available: at a point, and anywhere in a cell.
 
-use super::Grid;
 use super::axis::spaced;
-use crate::model::{Batch, Kernel, LANES, Variable, show_values};
+use super::{ActionDistance, Grid};
+use crate::model::{Batch, Kernel, LANES, show_values};
 use crate::{Error, Result};
 
 /// How far into a bin its open lower end is taken to be, as a share of its width.
@@ -98,32 +98,11 @@ impl Availability {
             self.at(&given[..self.states])?;
             let available = self.menu.output(0).iter().enumerate().filter(|(_, allowed)| **allowed != 0.0);
             let (variables, wanted) = (&self.allow.inputs[self.states..], &given[self.states..]);
-            let action = nearest(variables, &self.actions, wanted, available.map(|(action, _)| action));
+            let action = ActionDistance::new(variables, &self.actions)
+                .nearest(wanted, available.map(|(action, _)| action));
             (self.states..inputs)
                 .for_each(|input| batch.column_mut(input)[lane] = self.menu.input(input)[action]);
         }
         Ok(())
     }
-}
-
-/// The first of the `candidates` that are nearest to `wanted`, with each variable measured against its range.
-pub(super) fn nearest(
-    variables: &[Variable],
-    actions: &Grid,
-    wanted: &[f64],
-    candidates: impl Iterator<Item = usize>,
-) -> usize {
-    let ranges: Vec<f64> =
-        variables.iter().map(|variable| variable.domain.ends()).map(|(low, high)| high - low).collect();
-    let mut best = (f64::INFINITY, 0);
-    for action in candidates {
-        let gaps =
-            actions.position(action).zip(wanted).map(|((axis, at), wanted)| (axis.centre(at) - wanted).abs());
-        let distance: f64 =
-            gaps.zip(&ranges).filter(|(gap, _)| *gap > 0.0).map(|(gap, range)| gap / range).sum();
-        if distance < best.0 - 1e-12 {
-            best = (distance, action);
-        }
-    }
-    best.1
 }

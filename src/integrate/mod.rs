@@ -64,6 +64,13 @@ pub struct Patch {
     pub weight: f64,
 }
 
+impl Patch {
+    /// The only patch of a row.
+    pub fn whole(cell: usize, action: usize) -> Self {
+        Self { cell, action, weight: 1.0 }
+    }
+}
+
 /// How much of a task to do.
 #[derive(Clone, Copy)]
 pub struct Scope {

@@ -18,6 +18,9 @@ use crate::solve::{discounted, policy_average};
 /// The horizons 1/(1 − β) of a sweep.
 const HORIZONS: [f64; 10] = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 1000.0, 10000.0];
 
+/// Discounts this close are one: `1 - 1/100` and `0.99` may differ by rounding.
+const SAME_DISCOUNT: f64 = 1e-12;
+
 #[derive(Clone, Copy)]
 pub struct Discounted {
     pub discount: f64,
@@ -37,7 +40,7 @@ impl Rule for Discounted {
 
 /// The exact solution of a finite model at one discount, in the model's own sign.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Discount {
+pub struct AtDiscount {
     pub discount: f64,
     /// 1 − β times the discounted cost from the reference bin.
     pub value: f64,
@@ -46,28 +49,10 @@ pub struct Discount {
 }
 
 impl Discounted {
-    /// Turns the limit of the average-cost learners into this one's.
-    pub async fn limit(self, problem: &Problem, mut limit: Limit) -> Result<Limit> {
-        let q = discounted(&limit.finite, self.discount).await?;
-        limit.policy = limit.finite.greedy(&q);
-        let value = |cell: usize| q[limit.finite.chosen_pair(&limit.policy, cell)];
-        for cell in 0..limit.finite.state_count() {
-            for at in limit.finite.pairs(cell) {
-                let pair = problem.find_pair(cell, limit.finite.action(at));
-                pair.into_iter().for_each(|pair| limit.q_values[pair] = q[at]);
-            }
-            if limit.relative_values[cell].is_finite() {
-                limit.relative_values[cell] = value(cell);
-            }
-        }
-        limit.average = (1.0 - self.discount) * value(self.shift.reference);
-        Ok(limit)
-    }
-
     /// Solves a limit's model at discounts that rise towards 1, this one among them.
-    pub async fn sweep(self, problem: &Problem, limit: &Limit) -> Result<Vec<Discount>> {
+    pub async fn at_rising_discounts(self, problem: &Problem, limit: &Limit) -> Result<Vec<AtDiscount>> {
         let mut discounts = HORIZONS.map(|horizon| 1.0 - 1.0 / horizon).to_vec();
-        discounts.retain(|discount| (discount - self.discount).abs() > 1e-12);
+        discounts.retain(|discount| (discount - self.discount).abs() > SAME_DISCOUNT);
         discounts.insert(discounts.partition_point(|discount| *discount < self.discount), self.discount);
         let (finite, start, mut rows) = (&limit.finite, limit.cell_visits(problem), Vec::new());
         for discount in discounts {
@@ -76,7 +61,7 @@ impl Discounted {
             let paid = policy_average(finite, &policy, &start).await?;
             let value = (1.0 - discount) * q[finite.chosen_pair(&policy, self.shift.reference)];
             let [value, policy_average] = [value, paid].map(|cost| problem.model.objective.signed(cost));
-            rows.push(Discount { discount, value, policy_average });
+            rows.push(AtDiscount { discount, value, policy_average });
         }
         Ok(rows)
     }

@@ -3,8 +3,9 @@
 use super::Shift;
 use crate::extremes::extremes;
 use crate::grid::{Policy, Problem, Weights};
+use crate::model::Criterion;
 use crate::quantize::Quantized;
-use crate::solve::{FiniteModel, Options, occupancy, optimise};
+use crate::solve::{FiniteModel, Options, discounted, occupancy, optimise};
 use crate::{Error, Result};
 
 /// The share of the largest admissible δ that [`Limit::paper_shift`] takes, as Theorem 19's bound is strict.
@@ -41,6 +42,28 @@ impl Limit {
             visits,
             finite,
         })
+    }
+
+    /// The limit, on the same samples, of a learner with another criterion. A discounted learner's average is 1 − β
+    /// times the value of its reference cell.
+    pub async fn under(mut self, criterion: Criterion, problem: &Problem, reference: usize) -> Result<Self> {
+        let Criterion::Discounted(discount) = criterion else { return Ok(self) };
+        let q = discounted(&self.finite, discount).await?;
+        self.policy = self.finite.greedy(&q);
+        let value = |cell: usize| q[self.finite.chosen_pair(&self.policy, cell)];
+        for cell in 0..self.finite.state_count() {
+            // A log's finite model has only some of the problem's pairs.
+            for own_pair in self.finite.pairs(cell) {
+                if let Some(pair) = problem.find_pair(cell, self.finite.action(own_pair)) {
+                    self.q_values[pair] = q[own_pair];
+                }
+            }
+            if self.relative_values[cell].is_finite() {
+                self.relative_values[cell] = value(cell);
+            }
+        }
+        self.average = (1.0 - discount) * value(reference);
+        Ok(self)
     }
 
     /// The span of `q_values` less the limit, over the pairs that keep being visited. NaN if none has a limit.

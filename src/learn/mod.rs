@@ -24,7 +24,7 @@ pub use asynchronous::{Asynchronous, Shift};
 pub use averaged::Averaged;
 pub use coverage::Coverage;
 pub use differential::differential;
-pub use discounted::{Discount, Discounted};
+pub use discounted::{AtDiscount, Discounted};
 pub use empirical::Empirical;
 pub use limit::Limit;
 pub use online::Online;
@@ -32,7 +32,7 @@ pub use rvi::MeanValue;
 pub use step_size::StepSize;
 pub use synchronous::Synchronous;
 pub use temporal::{Number, Rule, Temporal};
-pub use training::{Band, Checkpoint, Pack, Training};
+pub use training::{Checkpoint, Pack, Training};
 
 use crate::Result;
 use crate::simulate::Step;

@@ -6,34 +6,13 @@ use super::{Learner, Limit, divergence};
 use crate::grid::Problem;
 use crate::model::LANES;
 use crate::simulate::{BLOCK, Source, Step};
+use crate::statistics::Band;
 use crate::{Result, work};
 
 /// The work of one sample in one replica.
 const SAMPLE_WORK: usize = 12;
 /// How many bins' relative values are followed over time.
 const TRACED_CELLS: usize = 6;
-
-/// A quantity over the replicas: its mean, and its 10th and 90th percentiles.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Band {
-    pub mean: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Band {
-    pub fn of(values: impl Iterator<Item = f64>) -> Self {
-        let mut values: Vec<f64> = values.map(|value| value + 0.0).collect();
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        values.sort_unstable_by(f64::total_cmp);
-        let percentile = |share: f64| {
-            let position = share * (values.len() - 1) as f64;
-            let (below, above) = (values[position as usize], values[position.ceil() as usize]);
-            below + (above - below) * position.fract()
-        };
-        Self { mean, low: percentile(0.1), high: percentile(0.9) }
-    }
-}
 
 /// The replicas after some number of samples each, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

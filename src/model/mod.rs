@@ -3,6 +3,7 @@
 mod batch;
 mod builtins;
 mod compile;
+mod criterion;
 mod draw;
 mod dynamics;
 mod kernel;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Chunk, LANES, Shape};
 use compile::Program;
+pub use criterion::Criterion;
 pub use draw::{Draw, DrawLaw, Influence};
 pub use dynamics::Dynamics;
 pub use kernel::{Kernel, MAX_QUANTITY};
@@ -57,6 +59,14 @@ impl Objective {
         match self {
             Self::Cost => cost + 0.0,
             Self::Reward => 0.0 - cost,
+        }
+    }
+
+    /// Turns an interval of costs into one in the model's own sign, with its lower end first.
+    pub(crate) fn signed_interval(self, [low, high]: [f64; 2]) -> [f64; 2] {
+        match self {
+            Self::Cost => [self.signed(low), self.signed(high)],
+            Self::Reward => [self.signed(high), self.signed(low)],
         }
     }
 

@@ -150,6 +150,11 @@ impl Variable {
         Self { name: name.into(), domain, labels: Vec::new(), count: None, clamped: false }
     }
 
+    /// Whether it is an integer with no upper end.
+    pub(crate) fn is_unbounded(&self) -> bool {
+        self.domain.ends().1.is_infinite()
+    }
+
     /// Whether `value` is past an end by more than rounding.
     pub fn is_outside(&self, value: f64) -> bool {
         let ((low, high), slack) = (self.domain.ends(), self.domain.slack());

@@ -20,7 +20,7 @@ impl Exploration {
         let dimensions = problem.states.bins().len() as u32;
         let cells = |parts: usize| problem.states.count().saturating_mul(parts.saturating_pow(dimensions));
         let mut parts = (1..).find(|parts| dimensions == 0 || cells(*parts) >= 128).unwrap_or(1);
-        let mut chain = Chain::new(problem, parts).await?;
+        let mut chain = ExploringChain::new(problem, parts).await?;
         loop {
             let is_dense = chain.quantized.finite.entry_count() > 16 * chain.grid.count();
             let growth = |times: usize| (times.pow(dimensions) as u64).pow(if is_dense { 2 } else { 1 });
@@ -32,10 +32,10 @@ impl Exploration {
                 break;
             };
             parts *= times;
-            chain = Chain::new(problem, parts).await?;
+            chain = ExploringChain::new(problem, parts).await?;
         }
 
-        let Chain { grid, choices, quantized } = chain;
+        let ExploringChain { grid, choices, quantized } = chain;
         let start = start_distribution(&problem.model, &grid).await?;
         let occupancy = solve::occupancy(&quantized.finite, &quantized.finite.first_policy(), &start).await?;
         let mass = |cell: usize, action: usize| {
@@ -56,14 +56,14 @@ impl Exploration {
 }
 
 /// The exploring chain on a finer grid.
-struct Chain {
+struct ExploringChain {
     grid: Grid,
     /// For each fine cell, the actions that are tried, in order, with their probabilities.
     choices: Vec<Vec<(usize, f64)>>,
     quantized: Quantized,
 }
 
-impl Chain {
+impl ExploringChain {
     async fn new(problem: &Problem, parts: usize) -> Result<Self> {
         let grid = problem.states.refined(parts);
         let choices = choices(problem, &grid).await?;
@@ -98,7 +98,7 @@ async fn choices(problem: &Problem, grid: &Grid) -> Result<Vec<Vec<(usize, f64)>
     let mut all = Vec::new();
     let task =
         Task { kernel, problem: None, from: grid, to: &problem.actions, panels: 1, level: 2, means: false };
-    let whole = |cell, patches: &mut Vec<Patch>| patches.push(Patch { cell, action: 0, weight: 1.0 });
+    let whole = |cell, patches: &mut Vec<Patch>| patches.push(Patch::whole(cell, 0));
     let tried = Quantized::from_rows(task, grid.count(), &whole, &|_| (0, 0)).await?.finite;
     for (cell, parent) in parents.iter().enumerate() {
         let mut chances: Vec<(usize, f64)> = Vec::new();

@@ -55,7 +55,7 @@ impl<'a> Factored<'a> {
         let (kinds, variants) = (self.classify(noisy), self.classify(task.outputs() & !noisy));
         let patches = |kind: usize, patches: &mut Vec<Patch>| {
             let (cell, action) = kinds.examples[kind];
-            patches.push(Patch { cell: cell as usize, action: action as usize, weight: 1.0 });
+            patches.push(Patch::whole(cell as usize, action as usize));
         };
         let few = Quantized::from_rows(task, kinds.examples.len(), &patches, &|kind| (0, kind)).await?;
         let certain = self.step(&variants.examples).await?;

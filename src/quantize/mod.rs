@@ -3,15 +3,21 @@
 mod assemble;
 mod exploration;
 mod factored;
+mod start;
+mod survey;
 
 use crate::grid::{Grid, Policy, Problem, Weights};
 use crate::integrate::{Patch, Patches, Task};
+use assemble::Pairs;
 pub use exploration::Exploration;
 use factored::Factored;
+pub use start::{start_distribution, start_distribution_at_level};
+pub use survey::{survey_costs, survey_gains};
 
 use crate::Result;
-use crate::model::Model;
+use crate::simulate::System;
 use crate::solve::FiniteModel;
+use crate::statistics::Averages;
 
 /// The most transition entries that a finite model may store.
 pub const MAX_ENTRIES: usize = 50_000_000;
@@ -63,7 +69,7 @@ impl Quantized {
                 Weights::Fine(fine) => {
                     patches.extend(fine.shares(pair).map(|(cell, weight)| Patch { cell, action, weight }))
                 }
-                _ => patches.push(Patch { cell, action, weight: 1.0 }),
+                _ => patches.push(Patch::whole(cell, action)),
             }
         };
         Self::from_rows(task, problem.pair_count(), &patches, &|pair| problem.pair(pair)).await
@@ -71,42 +77,63 @@ impl Quantized {
 
     /// The finite model of a problem on a fine grid, which needs few points in each bin. See [`Task::level`].
     pub async fn fine(problem: &Problem, level: u32) -> Result<Self> {
-        let patches = |pair: usize, patches: &mut Vec<Patch>| {
-            let (cell, action) = problem.pair(pair);
-            patches.push(Patch { cell, action, weight: 1.0 });
+        Self::of_pairs(problem, Self::task(problem, &problem.states, level)?, &|pair| problem.pair(pair))
+            .await
+    }
+
+    /// The mean cost and reports at the middle of each cell, for each pair. Next states are not told apart.
+    pub async fn means(problem: &Problem) -> Result<Self> {
+        let to = &problem.states.recut(1);
+        let task = Task { to, panels: 0, ..Self::task(problem, &problem.states, 1)? };
+        Self::of_pairs(problem, task, &|_| (0, 0)).await
+    }
+
+    /// The steps of a system from some cells of a grid of its variables, with one row for each of them.
+    pub async fn of_system(system: &System, grid: &Grid, cells: &[usize], level: u32) -> Result<Self> {
+        let (kernel, problem) = (&system.kernel, system.table.as_ref().map(|(problem, _)| problem));
+        let task = Task { kernel, problem, from: grid, to: grid, panels: 0, level, means: true };
+        let patches = |row: usize, patches: &mut Vec<Patch>| {
+            let action = system.table.as_ref().map_or(0, |(_, policy)| policy.action(cells[row]));
+            patches.push(Patch::whole(cells[row], action));
         };
-        let task = Self::task(problem, &problem.states, level)?;
-        Self::from_rows(task, problem.pair_count(), &patches, &|pair| problem.pair(pair)).await
+        Self::from_rows(task, cells.len(), &patches, &|row| (row, 0)).await
     }
 
     /// The chain that a policy of the problem gives on a finer grid.
     pub async fn chain(problem: &Problem, policy: &Policy, grid: &Grid, level: u32) -> Result<Self> {
         let parents = problem.states.parents(grid);
         let action = |cell: usize| policy.action(parents[cell] as usize);
-        let patches = |cell: usize, patches: &mut Vec<Patch>| {
-            patches.push(Patch { cell, action: action(cell), weight: 1.0 })
-        };
+        let patches = |cell: usize, patches: &mut Vec<Patch>| patches.push(Patch::whole(cell, action(cell)));
         let task = Task { to: grid, ..Self::task(problem, grid, level)? };
         Self::from_rows(task, grid.count(), &patches, &|cell| (cell, action(cell))).await
+    }
+
+    /// The long-run averages under a policy that spends these shares of its time in each state, with so many reports.
+    pub fn averages(&self, policy: &Policy, shares: &[f64], reports: usize) -> Averages<f64> {
+        let mean = |of_pair: &[f64]| self.finite.mean_under(policy, shares, of_pair);
+        Averages {
+            payoff: mean(self.finite.costs()),
+            reports: self.reports[..reports].iter().map(|report| mean(report)).collect(),
+            clamped: mean(&self.clamped),
+        }
+    }
+
+    /// What those averages may be off by, for tails that were cut off or extrapolated.
+    pub fn tail_errors(&self, reports: usize) -> Averages<f64> {
+        Averages { payoff: self.doubts[0], reports: self.doubts[1..=reports].to_vec(), clamped: 0.0 }
+    }
+
+    /// With one row for each of a problem's pairs.
+    async fn of_pairs(problem: &Problem, task: Task<'_>, pairs: Pairs<'_>) -> Result<Self> {
+        let patches = |pair: usize, patches: &mut Vec<Patch>| {
+            let (cell, action) = problem.pair(pair);
+            patches.push(Patch::whole(cell, action));
+        };
+        Self::from_rows(task, problem.pair_count(), &patches, pairs).await
     }
 
     fn task<'a>(problem: &'a Problem, from: &'a Grid, level: u32) -> Result<Task<'a>> {
         let kernel = problem.model.transition()?;
         Ok(Task { kernel, problem: Some(problem), from, to: &problem.states, panels: 1, level, means: true })
     }
-}
-
-/// The probability of starting in each cell of a grid of the states, or of the states and memories.
-pub async fn start_distribution(model: &Model, grid: &Grid) -> Result<Vec<f64>> {
-    let task = Task {
-        kernel: &model.start,
-        problem: None,
-        from: &Grid { axes: Vec::new() },
-        to: grid,
-        panels: 0,
-        level: 2,
-        means: false,
-    };
-    let whole = |_, patches: &mut Vec<Patch>| patches.push(Patch { cell: 0, action: 0, weight: 1.0 });
-    Ok(Quantized::from_rows(task, 1, &whole, &|_| (0, 0)).await?.finite.dense_row(0))
 }

@@ -2,23 +2,22 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::actor::Actor;
+use super::step::{Lanes, record};
 use super::{BLOCK, Position, Runner, Sampler, Source, Step, Streams};
 use crate::Result;
-use crate::grid::{Availability, Problem};
+use crate::grid::{Policy, Problem};
 use crate::model::{Batch, Chunk, LANES, pick_below};
 
 /// Picks an action from a lane's number, the cell it is in, and a uniform number.
 pub type Choose<'a> = &'a mut dyn FnMut(usize, usize, f64) -> usize;
-
-/// A cell or an action for each replica.
-type Lanes = [u32; LANES];
 
 /// Sixteen trajectories from the model's start.
 pub struct Paths {
     problem: Problem,
     sampler: Sampler,
     position: Position,
-    actions: ActionColumns,
+    actor: Actor,
     /// The model's `explore` lines.
     explore: Option<Sampler>,
     uniforms: [Chunk; BLOCK],
@@ -32,7 +31,7 @@ impl Paths {
             problem: problem.clone(),
             position: sampler.start(&problem.model.start, streams)?,
             sampler,
-            actions: ActionColumns::new(problem),
+            actor: Actor::new(problem),
             explore: problem.model.explore.as_ref().map(Sampler::new),
             uniforms: [[0.0; LANES]; BLOCK],
             steps: [Step::default(); BLOCK],
@@ -44,6 +43,11 @@ impl Paths {
         &self.sampler.batch
     }
 
+    /// Takes a block of steps under a policy.
+    pub fn follow(&mut self, policy: &Policy) -> Result<&[Step]> {
+        self.steer(&mut |_, cell, _| policy.action(cell))
+    }
+
     /// Takes a block of steps with the actions that `choose` picks.
     pub fn steer(&mut self, choose: Choose<'_>) -> Result<&[Step]> {
         self.steer_lanes(&mut |_, cells, uniforms| {
@@ -52,21 +56,20 @@ impl Paths {
     }
 
     fn steer_lanes(&mut self, choose: &mut dyn FnMut(&Problem, &Lanes, &Chunk) -> Lanes) -> Result<&[Step]> {
-        let Self { problem, sampler, position, actions, uniforms, steps, .. } = self;
+        let Self { problem, sampler, position, actor, uniforms, steps, .. } = self;
         position.streams.fill(uniforms);
         let mut act = |batch: &mut Batch, _: &mut Streams, step: usize| {
-            let Step { from, action, .. } = &mut steps[step];
-            problem.states.locate_lanes(batch, 0, |_, cells| *from = cells);
-            *action = choose(problem, from, &uniforms[step]);
-            actions.set(batch, &steps[step..=step])
+            actor.act(&problem.states, batch, &mut steps[step..=step], |cells| {
+                choose(problem, cells, &uniforms[step])
+            })
         };
         sampler.roll(position, Some(&mut act))?;
         Ok(self.quantize())
     }
 
     /// Takes a block of steps by the model's `explore` lines.
-    fn follow(&mut self, explore: &mut Sampler) -> Result<&[Step]> {
-        let Self { problem, sampler, position, actions, steps, .. } = self;
+    fn explore_by_rule(&mut self, explore: &mut Sampler) -> Result<&[Step]> {
+        let Self { problem, sampler, position, actor, steps, .. } = self;
         let mut act = |batch: &mut Batch, streams: &mut Streams, step: usize| {
             explore.batch.select(0..LANES);
             (0..explore.kernel.inputs.len())
@@ -80,7 +83,7 @@ impl Paths {
                     *action = problem.nearest_offered(*cell as usize, *action as usize) as u32;
                 }
             }
-            actions.set(batch, &steps[step..=step])
+            actor.set(batch, &steps[step..=step])
         };
         sampler.roll(position, Some(&mut act))?;
         Ok(self.quantize())
@@ -88,14 +91,14 @@ impl Paths {
 
     /// Takes a block of steps whose actions do not depend on the state.
     fn wander(&mut self) -> Result<&[Step]> {
-        let Self { problem, sampler, position, actions, uniforms, steps, .. } = self;
+        let Self { problem, sampler, position, actor, uniforms, steps, .. } = self;
         let counts = [problem.actions.count() as f64; LANES];
         position.streams.fill(uniforms);
         dispatch!(Level::new(), simd => for (step, uniforms) in steps.iter_mut().zip(&*uniforms) {
             step.action = pick_below(simd, &counts, uniforms);
         });
         sampler.batch.select(0..BLOCK * LANES);
-        actions.set(&mut sampler.batch, steps)?;
+        actor.set(&mut sampler.batch, steps)?;
         sampler.roll(position, None)?;
         Ok(self.quantize())
     }
@@ -105,7 +108,7 @@ impl Paths {
         sampler.batch.select(0..LANES);
         problem.states.locate_lanes(&mut sampler.batch, 0, |_, cells| steps[0].from = cells);
         sampler.batch.select(0..BLOCK * LANES);
-        super::record(problem, sampler, steps);
+        record(problem, sampler, steps);
         (1..BLOCK).for_each(|step| steps[step].from = steps[step - 1].to);
         steps
     }
@@ -121,7 +124,7 @@ impl Source for Paths {
     /// Explores: by the model's own rule, or else uniformly over the actions that each cell offers.
     fn next_block(&mut self) -> Result<&[Step]> {
         if let Some(mut explore) = self.explore.take() {
-            let taken = self.follow(&mut explore).map(|_| ());
+            let taken = self.explore_by_rule(&mut explore).map(|_| ());
             self.explore = Some(explore);
             taken.map(|()| &self.steps[..])
         } else if self.problem.model.allow().is_none() {
@@ -129,36 +132,5 @@ impl Source for Paths {
         } else {
             self.steer_lanes(&mut Problem::random_offered_lanes)
         }
-    }
-}
-
-/// Writes the values of chosen actions into a batch.
-pub(super) struct ActionColumns {
-    first: usize,
-    /// For each action variable, its value in each action.
-    values: Vec<Vec<f64>>,
-    availability: Option<Availability>,
-}
-
-impl ActionColumns {
-    pub fn new(problem: &Problem) -> Self {
-        let actions: Vec<_> =
-            (0..problem.actions.count()).map(|action| problem.actions.centre(action)).collect();
-        let column = |variable: usize| actions.iter().map(|action| action[variable]).collect();
-        let values = (0..problem.actions.axes.len()).map(column).collect();
-        Self { first: problem.states.axes.len(), values, availability: problem.availability(BLOCK) }
-    }
-
-    /// Sets the actions in the window, whose states must be known if availability depends on them.
-    pub fn set(&mut self, batch: &mut Batch, steps: &[Step]) -> Result<()> {
-        for (column, values) in (self.first..).zip(&self.values) {
-            for (chunk, step) in batch.column_mut(column).as_chunks_mut::<LANES>().0.iter_mut().zip(steps) {
-                chunk
-                    .iter_mut()
-                    .zip(&step.action)
-                    .for_each(|(value, action)| *value = values[*action as usize]);
-            }
-        }
-        self.availability.as_mut().map_or(Ok(()), |availability| availability.enforce(batch))
     }
 }

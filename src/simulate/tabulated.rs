@@ -5,7 +5,8 @@ use std::sync::Arc;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x2, u32x4};
 
-use super::path::ActionColumns;
+use super::actor::Actor;
+use super::step::record;
 use super::{BLOCK, Position, Runner, Sampler, Source, Step, Streams};
 use crate::grid::Problem;
 use crate::model::{Chunk, DrawLaw, LANES, Law, TO_BITS, lanewise, whole_numbers};
@@ -48,7 +49,7 @@ impl StepTable {
         let size = combinations.checked_mul(problem.pair_count())?;
         (size <= MAX_ENTRIES && size as u64 <= samples).then_some(())?;
 
-        let (mut sampler, mut actions) = (Sampler::new(kernel), ActionColumns::new(problem));
+        let (mut sampler, mut actor) = (Sampler::new(kernel), Actor::new(problem));
         let centres: Vec<_> = (0..problem.states.count()).map(|cell| problem.states.centre(cell)).collect();
         let (mut entries, mut steps) = (Vec::with_capacity(size), [Step::default(); BLOCK]);
         for first in (0..size).step_by(BLOCK * LANES) {
@@ -65,10 +66,10 @@ impl StepTable {
                     rest /= count;
                 }
             }
-            actions.set(batch, &steps).ok()?;
+            actor.set(batch, &steps).ok()?;
             kernel.dynamics.step(batch);
             kernel.check(batch, 0..batch.shape().outputs).ok()?;
-            super::record(problem, &mut sampler, &mut steps);
+            record(problem, &mut sampler, &mut steps);
             for Step { action, to, cost, .. } in &steps {
                 entries.extend((0..LANES).map(|at| Entry { action: action[at], to: to[at], cost: cost[at] }));
             }

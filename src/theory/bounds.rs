@@ -3,8 +3,14 @@
 use libm::pow;
 use serde::{Deserialize, Serialize};
 
-use super::Obstacle::{self, Broken, Missing};
-use super::{Constant, Constants, Losses};
+use super::{Constant, Constants, Losses, Obstacle};
+use crate::statistics::Estimate;
+
+/// What integrating the finite model may be off by, as a share of its average.
+const INTEGRATION_ERROR: f64 = 1e-6;
+
+/// What rounding may leave of a gap that is truly 0.
+const ROUNDING: f64 = 1e-12;
 
 /// What a bound is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,20 +54,6 @@ impl Theorem {
         ValueByMinorization,
     ];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            ActionsByContraction => "Theorem 5(ii)",
-            ActionsByMinorization => "Theorem 5(iii)",
-            MeasuredByMinorization => "Proposition 6",
-            MeasuredByContraction => "Proposition 8",
-            MeasuredRegret => "Theorem 11",
-            Regret => "Corollary 13",
-            Total => "Remark 14",
-            ValueByContraction => "Theorem 16(i)",
-            ValueByMinorization => "Theorem 16(ii)",
-        }
-    }
-
     pub fn gap(self) -> Gap {
         match self {
             ActionsByContraction | ActionsByMinorization => Gap::Actions,
@@ -93,6 +85,15 @@ pub struct Bounds {
     pub is_refuted: bool,
 }
 
+/// The averages that bounds can be held against, in the model's own sign.
+pub struct Measured {
+    /// The optimum of the finite model, of the continuous one, and of that with any action.
+    pub model_average: f64,
+    pub optimum: Estimate,
+    pub continuous_optimum: Option<Estimate>,
+    pub regret: Option<Estimate>,
+}
+
 impl Bounds {
     pub fn new(constants: &Constants, l_x: f64, mut losses: Option<Losses>) -> Self {
         if let (Some(Losses { cost, kernel }), Ok([k_c, k_t])) = (&mut losses, trusted(&constants.in_states))
@@ -110,12 +111,25 @@ impl Bounds {
         vouched.filter_map(|(_, bound)| Some(bound.as_ref().ok()?.value)).reduce(f64::min)
     }
 
-    /// Withdraws every bound if a gap is known to be at least `measured`, and one of them says less.
-    pub fn confront(&mut self, gap: Gap, measured: f64) {
+    /// Withdraws every bound if the measured averages break one of them, even with twice their errors allowed for.
+    pub fn confront(&mut self, measured: &Measured) {
+        let Measured { model_average, optimum, continuous_optimum, regret } = *measured;
+        let allowance = 2.0 * optimum.error + INTEGRATION_ERROR * optimum.value.abs() + ROUNDING;
+        self.confront_gap(Gap::Value, (model_average - optimum.value).abs() - allowance);
+        if let Some(regret) = regret {
+            self.confront_gap(Gap::Regret, regret.value - 2.0 * regret.error - allowance);
+        }
+        if let Some(any) = continuous_optimum {
+            self.confront_gap(Gap::Actions, (optimum.value - any.value).abs() - 2.0 * any.error - allowance);
+        }
+    }
+
+    /// The gap is known to be at least `measured`.
+    fn confront_gap(&mut self, gap: Gap, measured: f64) {
         if self.on(gap).is_some_and(|bound| measured > bound) {
             self.is_refuted = true;
             for (_, bound) in self.each.iter_mut().filter(|(_, bound)| bound.is_ok()) {
-                *bound = Err(Broken("the measured averages contradict an `assume`".into()));
+                *bound = Err(Obstacle::Refuted);
             }
         }
     }
@@ -131,11 +145,10 @@ fn bound(
     l_x: f64,
     losses: Option<Losses>,
 ) -> Result<Bound, Obstacle> {
-    let broken = |why: &str| Broken(why.into());
     if constants.has_allow {
-        return Err(broken("`allow` limits the actions"));
+        return Err(Obstacle::LimitedActions);
     }
-    let action_error = || constants.action_error.ok_or(broken("no action is an interval"));
+    let action_error = || constants.action_error.ok_or(Obstacle::NoRealAction);
     let in_actions = matches!(theorem.gap(), Gap::Actions | Gap::Total).then(action_error).transpose()?;
     let [mut k_c, mut k_t] = trusted(&constants.in_states)?;
     if in_actions.is_some() {
@@ -143,11 +156,10 @@ fn bound(
         let [cost, kernel] = trusted(&constants.in_actions)?;
         (k_c, k_t) = (k_c.max(cost), k_t.max(kernel));
     }
-    let (action_error, losses) =
-        (in_actions.unwrap_or(0.0), losses.ok_or(Missing("L_c and L_T are not computed here".into())));
+    let (action_error, losses) = (in_actions.unwrap_or(0.0), losses.ok_or(Obstacle::LossesUnknown));
 
     if matches!(theorem, ActionsByContraction | MeasuredByContraction | ValueByContraction) {
-        let lipschitz = if k_t < 1.0 { k_c / (1.0 - k_t) } else { return Err(broken("K_T is not below 1")) };
+        let lipschitz = if k_t < 1.0 { k_c / (1.0 - k_t) } else { return Err(Obstacle::NoContraction) };
         let value = match theorem {
             ActionsByContraction => lipschitz * action_error,
             ValueByContraction => lipschitz * l_x,
@@ -158,7 +170,7 @@ fn bound(
 
     let mass = Some(constants.minorization.trusted()?)
         .filter(|mass| *mass > 0.0)
-        .ok_or(broken("the minorization is 0"))?;
+        .ok_or(Obstacle::ZeroMinorization)?;
     let kappa = 1.0 - mass;
     let losses = if theorem.is_estimated() { losses? } else { Losses { cost: 0.0, kernel: 0.0 } };
     least_over_exponents(&|delta| {
@@ -179,7 +191,7 @@ fn bound(
             _ => over(l_x),
         }
     })
-    .ok_or(broken("no Hölder exponent is admissible"))
+    .ok_or(Obstacle::NoExponent)
 }
 
 /// Each bound is log-convex in δ, and infinite above the admissible exponents, so a ternary search finds the least.

@@ -18,7 +18,7 @@ const NEGLIGIBLE: f64 = 1e-9;
 pub struct Conditions {
     pub mixing: Mixing,
     /// An error if the model's `explore` cannot be run.
-    pub coverage: Result<Coverage>,
+    pub exploring: Result<Exploring>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub struct Mixing {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Coverage {
+pub struct Exploring {
     /// Assumption 6: the bin that is surest to come next, and its least probability, which δ must stay below.
     pub anchor: Option<(u32, f64)>,
     /// Assumption 7: the cells that exploration never returns to, and the actions that it never tries in others.
@@ -51,7 +51,7 @@ impl Conditions {
 
     pub async fn of(problem: &Problem, weights: &Weights) -> Result<Self> {
         let mixing = Mixing::of(problem, &dense_rows(problem, weights).await?).await;
-        Ok(Self { mixing, coverage: Coverage::of(problem).await })
+        Ok(Self { mixing, exploring: Exploring::of(problem).await })
     }
 }
 
@@ -107,7 +107,7 @@ impl Mixing {
     }
 }
 
-impl Coverage {
+impl Exploring {
     pub fn is_complete(&self) -> bool {
         self.unvisited.is_empty() && self.untried.is_empty() && self.classes == 1
     }

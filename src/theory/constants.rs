@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Obstacle;
 use super::slopes::{Slope, Slopes};
 use crate::Result;
-use crate::format::{number, significant};
+
 use crate::grid::{Axis, Grid, Problem, spaced};
 
 /// How far past an `assume` an estimate must be, as a share of it, to contradict it.
@@ -22,15 +23,6 @@ pub enum Roughness {
     Jump,
 }
 
-/// Why a theorem gives no bound.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Obstacle {
-    /// Something that it needs is not known.
-    Missing(String),
-    /// Something that it needs is false.
-    Broken(String),
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Constant {
     /// Its name in an `assume` line.
@@ -46,22 +38,10 @@ impl Constant {
     /// The value that a bound may use, or why there is none.
     pub fn trusted(&self) -> Result<f64, Obstacle> {
         match self.assumed {
-            Some(_) if self.is_contradicted => {
-                Err(Obstacle::Broken(format!("`assume {}` is contradicted", self.key)))
-            }
+            Some(_) if self.is_contradicted => Err(Obstacle::Contradicted(self.key.clone())),
             Some(value) => Ok(value),
-            None => Err(Obstacle::Missing(format!("needs `assume {}`", self.key))),
+            None => Err(Obstacle::NotAssumed(self.key.clone())),
         }
-    }
-
-    pub fn contradiction(&self) -> Option<String> {
-        let assumed = number(self.assumed.filter(|_| self.is_contradicted)?);
-        let found =
-            self.estimate.map_or(String::new(), |found| format!(", which shows {}", significant(found, 3)));
-        Some(format!(
-            "`assume {} = {assumed}` is contradicted by the model{found}, so no bound is drawn from it.",
-            self.key
-        ))
     }
 
     fn compare(&mut self, slope: Slope) {
@@ -118,6 +98,13 @@ impl Constants {
             }
         }
         constants
+    }
+
+    /// Takes in that the finite model's average depends on the start. By Lemma 10 a minorization carries over to the
+    /// finite model, whose average then has one value.
+    pub fn note_several_averages(&mut self) {
+        let mass = &mut self.minorization;
+        mass.is_contradicted |= mass.assumed.is_some_and(|mass| mass > 0.0);
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Constant> {

@@ -47,7 +47,7 @@ impl Losses {
             let (pair, step) = (row / (STEPS + 2), row % (STEPS + 2));
             let (bin, action) = problem.pair(pair);
             if step <= STEPS {
-                return patches.push(Patch { cell: bin * (STEPS + 1) + step, action, weight: 1.0 });
+                return patches.push(Patch::whole(bin * (STEPS + 1) + step, action));
             }
             let patch = |(cell, weight)| Patch { cell: first_averaged + cell, action, weight };
             patches.extend(shares(pair, bin).into_iter().map(patch));

@@ -1,16 +1,20 @@
 //! The assumptions and bounds of Kara and Yüksel, "Approximations and Learning for Continuous State and Action
-//! MDPs under Average Cost Criteria", and a certificate that needs none of them.
+//! MDPs under Average Cost Criteria", how each stands on a model, and a certificate that needs none of them.
 
 mod bounds;
 mod certificate;
+mod checks;
 mod conditions;
 mod constants;
 mod losses;
+mod obstacle;
 mod probe;
 mod slopes;
 
-pub use bounds::{Bound, Bounds, Gap, Theorem};
-pub use certificate::Certificate;
-pub use conditions::{Conditions, Coverage, Mixing};
-pub use constants::{Constant, Constants, Obstacle, Roughness};
+pub use bounds::{Bounds, Gap, Measured, Theorem};
+pub use certificate::{Certificate, Refusal};
+pub use checks::{Check, Claim, Evidence, Standing, checks};
+pub use conditions::{Conditions, Exploring};
+pub use constants::{Constant, Constants, Roughness};
 pub use losses::Losses;
+pub use obstacle::Obstacle;

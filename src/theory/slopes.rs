@@ -51,9 +51,8 @@ impl Slopes {
     /// Over a lattice of states and all the problem's actions, with each real next state cut into `bins`.
     pub async fn over(problem: &Problem, lattice: &Grid, bins: usize) -> Result<Option<Self>> {
         let (states, actions) = (lattice.axes.len(), problem.actions.count());
-        let patches = |row: usize, patches: &mut Vec<Patch>| {
-            patches.push(Patch { cell: row / actions, action: row % actions, weight: 1.0 })
-        };
+        let patches =
+            |row: usize, patches: &mut Vec<Patch>| patches.push(Patch::whole(row / actions, row % actions));
         let from = Origins { grid: lattice, rows: lattice.count() * actions, patches: &patches };
         let (mut probes, mut slopes) = (Vec::new(), Self { overlap: [1.0; 2], ..Self::default() });
         for (state, axis) in problem.states.axes.iter().enumerate() {

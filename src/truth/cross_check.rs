@@ -4,16 +4,21 @@
 //! barrier or out of a trap that holds the real system for ever. But runs mislead too: they miss rare steps, and
 //! may be too short to forget their start.
 
+use super::Effort;
+use super::ladder::Ladder;
 use super::simulation::{RUNS, Simulated};
-use super::stress::Stress;
-use super::{Effort, Estimate, Ladder};
 use crate::Result;
 use crate::grid::{Policy, Problem};
+use crate::simulate::Stress;
+use crate::statistics::Estimate;
 
 /// The steps of each run in a first check.
 const QUICK_STEPS: usize = 384;
 /// Runs may well miss altogether what is expected so many times in all their steps.
 const UNSEEN_EVENTS: f64 = 6.0;
+
+/// Runs contradict the grids only by more than this share of the average. Less is not worth a longer simulation.
+const NEGLIGIBLE_GAP: f64 = 1e-3;
 
 /// A simulation that contradicts the average cost that a ladder claims for a policy, in a way that the runs' own
 /// shortcomings do not explain.
@@ -25,11 +30,12 @@ pub async fn contradiction(
     effort: Effort,
     seed: u64,
 ) -> Result<Option<Simulated>> {
-    let gap = |Simulated { averages, .. }: &Simulated| {
-        (averages[0].value - claim.value).abs()
+    let gap = |simulated: &Simulated| {
+        let found = simulated.averages.payoff;
+        (found.value - claim.value).abs()
             - claim.error
-            - 2.0 * averages[0].error
-            - 1e-3 * claim.value.abs()
+            - 2.0 * found.error
+            - NEGLIGIBLE_GAP * claim.value.abs()
     };
     if gap(&Simulated::new(problem, policy, seed, QUICK_STEPS).await?) <= 0.0 {
         return Ok(None);
@@ -45,14 +51,16 @@ pub async fn contradiction(
     if memory.is_some_and(|memory| gap <= 2.0 * memory / steps as f64) {
         return Ok(None);
     }
-    for (at, average) in simulated.averages.iter_mut().enumerate() {
-        // Only a known, short memory of the cost shows that the runs were long enough. Otherwise the error
-        // reaches to both answers.
-        let reach = match ladder.estimate(at) {
-            _ if at == 0 && memory.is_some() => average.error + unseen,
-            other => other.map_or(0.0, |other| (other.value - average.value).abs() + other.error),
-        };
-        average.error = average.error.max(reach);
+    // Only a known, short memory of the cost shows that the runs were long enough. Otherwise each error reaches to
+    // both answers.
+    let own_cost = simulated.averages.payoff;
+    if let Some(claims) = ladder.averages() {
+        simulated.averages.update(&claims, |own, claim| {
+            own.error = own.error.max((claim.value - own.value).abs() + claim.error);
+        });
+    }
+    if memory.is_some() {
+        simulated.averages.payoff = own_cost.widened(unseen);
     }
     Ok(Some(simulated))
 }

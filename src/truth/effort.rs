@@ -1,6 +1,6 @@
 //! The budget of grading. Work is counted, never timed, so that results are the same everywhere.
 
-use super::Reach;
+use super::ladder::Reach;
 
 /// How much work grading may take. Each step up allows four times as much.
 #[derive(Clone, Copy, Debug)]

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Effort;
 use super::cross_check::contradiction;
-use super::{Effort, Estimate, Ladder, Subject};
+use super::ladder::{Ladder, Subject};
 use crate::Result;
 use crate::grid::{Grid, Policy, Problem};
+use crate::statistics::Estimate;
 
 /// The optimum of the continuous-state model, in the model's own sign, with the finest grid's solution.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +28,7 @@ impl Optimum {
     ) -> Result<Option<Self>> {
         let objective = problem.model.objective;
         let from_ladder = |ladder: &Ladder<'_>| {
-            let (average, top) = (ladder.estimate(0)?.signed(objective), ladder.top.as_ref()?);
+            let (average, top) = (ladder.average_cost()?.signed(objective), ladder.top.as_ref()?);
             let relative_values = objective.relative(top.per_cell.clone());
             Some(Self { average, grid: top.grid.clone(), policy: top.policy.clone(), relative_values })
         };
@@ -34,16 +36,16 @@ impl Optimum {
         while ladder.climb().await? {
             from_ladder(&ladder).into_iter().for_each(preview);
         }
-        if let (Subject::Optimum, false, Some(claim), Some(top)) =
-            (subject, ladder.is_beyond_doubt, ladder.estimate(0), &ladder.top)
+        let needs_check = matches!(subject, Subject::Optimum) && !ladder.is_beyond_doubt;
+        if needs_check
+            && let Some(claim) = ladder.average_cost()
+            && let Some(top) = &ladder.top
         {
             // The finest policy must really earn about this much, and not only by exploiting its grid.
             let fine =
                 Problem::new(problem.model.clone(), top.grid.clone(), Grid::clone(&problem.actions)).await?;
-            if contradiction(&ladder, claim.widened(2.0 * claim.error), &fine, &top.policy, effort, 0)
-                .await?
-                .is_some()
-            {
+            let claim = claim.widened(2.0 * claim.error);
+            if contradiction(&ladder, claim, &fine, &top.policy, effort, 0).await?.is_some() {
                 return Ok(None);
             }
         }

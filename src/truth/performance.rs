@@ -2,32 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Effort;
 use super::cross_check::contradiction;
+use super::ladder::{Ladder, Subject};
 use super::simulation::Simulated;
-use super::{Effort, Estimate, Ladder, Subject};
 use crate::Result;
 use crate::grid::{Policy, Problem};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Basis {
-    /// Nothing is quantized, so the finite model is the model.
-    Exact,
-    /// Ever finer grids.
-    Grids,
-    /// Simulation: errors are at least half a 95% confidence interval.
-    Simulation,
-}
+use crate::statistics::{Averages, Estimate};
 
 /// What a policy does on the continuous model, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Performance {
-    pub basis: Basis,
-    pub average: Estimate,
-    /// The long-run average of each `report`.
-    pub reports: Vec<Estimate>,
-    /// The share of steps on which a state is clamped.
-    pub clamped: f64,
+    pub averages: Averages<Estimate>,
     /// The share of time in each of the problem's cells.
     pub stationary: Vec<f64>,
 }
@@ -46,7 +32,7 @@ impl Performance {
         while ladder.climb().await? {
             Self::from_ladder(problem, &ladder).into_iter().for_each(preview);
         }
-        let simulated = match (Self::from_ladder(problem, &ladder), ladder.estimate(0)) {
+        let simulated = match (Self::from_ladder(problem, &ladder), ladder.average_cost()) {
             (Some(graded), _) if ladder.is_beyond_doubt => return Ok(graded),
             (Some(graded), Some(claim)) => {
                 match contradiction(&ladder, claim, problem, policy, effort, seed).await? {
@@ -56,31 +42,22 @@ impl Performance {
             }
             _ => Simulated::new(problem, policy, seed, effort.simulation_steps()).await?,
         };
-        Ok(Self::new(problem, Basis::Simulation, simulated.averages, simulated.shares))
+        Ok(Self::new(problem, simulated.averages, simulated.shares))
     }
 
-    /// From the averages of the cost, the reports and clamping, in that order.
-    pub fn new(problem: &Problem, basis: Basis, mut averages: Vec<Estimate>, stationary: Vec<f64>) -> Self {
-        let clamped = averages.pop().map_or(0.0, |share| share.value.clamp(0.0, 1.0));
-        let average = averages.remove(0).signed(problem.model.objective);
-        Self { basis, average, reports: averages, clamped, stationary }
+    /// From averages whose payoff is a cost.
+    pub fn new(problem: &Problem, mut averages: Averages<Estimate>, stationary: Vec<f64>) -> Self {
+        // Extrapolation can carry a share past its ends.
+        averages.clamped.value = averages.clamped.value.clamp(0.0, 1.0);
+        Self { averages: averages.signed(problem.model.objective), stationary }
     }
 
     fn from_ladder(problem: &Problem, ladder: &Ladder<'_>) -> Option<Self> {
-        let averages =
-            (0..problem.model.reports.len() + 2).map(|at| ladder.estimate(at)).collect::<Option<_>>()?;
-        let (top, mut stationary) = (ladder.top.as_ref()?, vec![0.0; problem.states.count()]);
-        problem
-            .states
-            .parents(&top.grid)
-            .iter()
-            .zip(&top.per_cell)
-            .for_each(|(cell, share)| stationary[*cell as usize] += share);
-        Some(Self::new(
-            problem,
-            if problem.model.is_enumerable() { Basis::Exact } else { Basis::Grids },
-            averages,
-            stationary,
-        ))
+        let (averages, top) = (ladder.averages()?, ladder.top.as_ref()?);
+        let mut stationary = vec![0.0; problem.states.count()];
+        for (cell, share) in problem.states.parents(&top.grid).into_iter().zip(&top.per_cell) {
+            stationary[cell as usize] += share;
+        }
+        Some(Self::new(problem, averages, stationary))
     }
 }

@@ -10,9 +10,9 @@ use super::plan::Plan;
 use super::setup::Setup;
 use super::{decode, plain};
 use crate::experiment::Link;
-use crate::experiment::report::Headline;
 use crate::experiment::settings::Axes;
 use crate::figure::{self, ChartOptions};
+use crate::report::Headline;
 use crate::{Report, Result};
 
 #[wasm_bindgen]

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::view::listed;
+use crate::experiment::Link;
+use crate::experiment::controls::{Control, controls};
 use crate::experiment::settings::{Group, Settings, Widget};
-use crate::experiment::{Control, Link};
 use crate::format::{excerpt, number};
 use crate::model::{Domain, Model, Param};
 use crate::{Error, Result, Verb};
@@ -79,7 +80,7 @@ fn whole_range(Param { name, range, .. }: &Param) -> Option<String> {
 
 pub fn chosen_controls(link: &Link) -> Result<Vec<Control>> {
     let mut all = vec![verb_control(link.experiment.verb)];
-    all.extend(link.experiment.controls()?);
+    all.extend(controls(&link.experiment)?);
     all.extend(axes_control(link));
     for Control { widget, .. } in &mut all {
         if matches!(widget, Widget::Choice { choices } if choices.len() > MOST_CHOICES) {

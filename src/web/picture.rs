@@ -5,8 +5,8 @@ use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
 use super::{plain, theme};
-use crate::experiment::report::{Cell, Table};
 use crate::figure::{self, Chart, Layout, Theme};
+use crate::report::{Cell, Table};
 
 /// A frame larger than this, in CSS pixels, magnifies its chart.
 const NATURAL_SIZE: [f64; 2] = [500.0, 360.0];

@@ -3,8 +3,11 @@
 use serde::Serialize;
 
 use super::view::{RESULTS, TABLE, chosen_figures, listed};
-use crate::experiment::{Link, Workload};
+use crate::experiment::Link;
+use crate::experiment::limits::check_size;
+use crate::experiment::workload::{self, Workload};
 use crate::format::excerpt;
+use crate::report::describe_workload;
 use crate::{Experiment, Result};
 
 const TITLE_LENGTH: usize = 200;
@@ -53,12 +56,12 @@ impl Plan {
             let link = need.link();
             if jobs.iter().all(|job| job.link != link) {
                 jobs.push(Need { link, file: need.named_file() });
-                workload = workload.then(need.workload());
+                workload = workload.then(workload::estimate(need));
             }
         }
         if workload.is_long() {
             // Nobody should be asked to start what is then refused.
-            experiment.check_size()?;
+            check_size(experiment)?;
         }
         let shows = |part| view.figures.is_empty() || listed(&view.figures).any(|name| name == part);
         let figures = figures.into_iter().map(|planned| Figure {
@@ -73,7 +76,7 @@ impl Plan {
             link: own,
             jobs,
             figures: figures.collect(),
-            long_work: workload.is_long().then(|| workload.to_string()),
+            long_work: workload.is_long().then(|| describe_workload(workload)),
             shows_results: shows(RESULTS),
             shows_table: shows(TABLE),
         })

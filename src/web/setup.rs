@@ -8,7 +8,8 @@ use super::{controls, plain, view};
 use crate::experiment::settings::{Group, ThemeName};
 use crate::experiment::{ENGINE_VERSION, Link, gallery};
 use crate::format::excerpt;
-use crate::{Error, Experiment, Origin, Result, Verb};
+use crate::report::reproduction;
+use crate::{Error, Experiment, Result, Verb};
 
 /// Changing these can reset settings, so they are applied first and in this order.
 const FOUNDATIONS: [&str; 3] = ["model", "source", "verb"];
@@ -79,7 +80,7 @@ impl Setup {
 
     /// Whether this is the result that the link's sender got, in words.
     pub fn verdict(&self, fingerprint: &str) -> Option<String> {
-        self.0.verdict(fingerprint)
+        reproduction(&self.0, fingerprint)
     }
 
     pub fn controls(&self) -> Result<JsValue> {
@@ -90,7 +91,7 @@ impl Setup {
         let Link { experiment: Experiment { origin, verb, .. }, view, .. } = &self.0;
         plain(&Description {
             source: origin.text(),
-            gallery: if let Origin::Gallery(entry) = origin { Some(entry.id) } else { None },
+            gallery: origin.gallery_entry().map(|entry| entry.id),
             about: excerpt(&gallery::opening_comment(origin.text()), ABOUT_LENGTH),
             lede: lede(*verb),
             theme: view.theme.map(|theme| if theme == ThemeName::Dark { "dark" } else { "light" }),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use longrun::grid::{Problem, Weights};
 use longrun::learn::{Asynchronous, Learner, Shift, StepSize, Synchronous};
 use longrun::model::LANES;
-use longrun::simulate::{Paths, Source, Step, Streams, Sweeps};
+use longrun::simulate::{PairSamples, Paths, Source, Step, Streams};
 
 use super::*;
 
@@ -25,7 +25,8 @@ fn least(row: &[f64]) -> f64 {
 fn algorithm_1_is_as_printed() {
     let (bins, actions) = (4, 3);
     let problem = problem("bins=4 levels=3");
-    let steps = take(Sweeps::new(&problem, Arc::new(Weights::Uniform), Streams::new(3, 0)).unwrap(), 150);
+    let steps =
+        take(PairSamples::new(&problem, Arc::new(Weights::Uniform), Streams::new(3, 0)).unwrap(), 150);
     let mut learner = Synchronous::new(&problem, StepSize::Harmonic);
     let mut tables = vec![vec![vec![0.0; actions]; bins]; LANES];
     for (t, sweep) in steps.chunks_exact(bins * actions).enumerate() {

@@ -1,6 +1,6 @@
 //! The convergence test and the evaluator with resets hold at least as often as they say.
 
-use longrun::experiment::report::Body;
+use longrun::experiment::results::Body;
 
 use super::*;
 

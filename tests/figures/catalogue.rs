@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use longrun::experiment::gallery;
-use longrun::experiment::report::Body;
+use longrun::experiment::results::Body;
 use longrun::figure::{self, Chart, ChartOptions, Mark, Panel, Shape, Theme};
 use longrun::{Experiment, Origin, Report, Verb};
 

@@ -1,7 +1,7 @@
 //! Drawing and describing charts of made-up data.
 
-use longrun::experiment::report::{Cell, Table};
 use longrun::figure::{Axis, Chart, Datum, Heat, Ink, Mark, Panel, Shape, Stroke, Theme, svg};
+use longrun::report::{Cell, Table};
 
 use super::assert_draws;
 

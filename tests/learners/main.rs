@@ -6,7 +6,7 @@ mod reports;
 mod sheets;
 mod sources;
 
-use longrun::experiment::report::{Body, Learned};
+use longrun::experiment::results::{Body, Learned};
 use longrun::{Experiment, Origin, Report, Verb};
 
 /// `learn` on a gallery model or on a model's text, ungraded unless the settings say otherwise.

@@ -32,9 +32,13 @@ impl DynamicsMatrix {
     pub const LONGEST_HISTORY: usize = 48;
     const LONGEST_TEST: usize = 12;
 
-    /// For a model without actions whose last reports repeat its observations. `None` unless its probabilities
-    /// are fractions, of `bernoulli`, `choice` or `categorical` draws, and its first steps reach few states.
+    /// `None` unless the model has observations and no actions, its probabilities are fractions, of `bernoulli`,
+    /// `choice` or `categorical` draws, and its first steps reach few states.
     pub async fn new(model: &Model) -> Option<Self> {
+        if !model.actions.is_empty() || model.observations.is_empty() {
+            return None;
+        }
+        let model = &model.with_observations_reported().ok()?;
         let automaton = Automaton::new(model, Self::LONGEST_HISTORY + Self::LONGEST_TEST).await?;
         let mut symbols: Vec<&[f64]> = Vec::new();
         for Step { symbol, .. } in &automaton.steps {

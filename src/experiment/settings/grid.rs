@@ -46,6 +46,15 @@ settings! {
     }
 }
 
+impl GridSettings {
+    /// Gives the param that is swept, if there is one, this value.
+    pub fn set_swept(&mut self, value: f64) {
+        if let Some(over) = &self.over {
+            self.set.insert(&over.param, value);
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Weighting {
     Uniform,

@@ -1,9 +1,12 @@
 //! The settings of learners, and of sampling in general.
 
+use serde::{Deserialize, Serialize};
+
 use super::settings;
 use super::value::{Textual, Whole, finite};
 use crate::experiment::Verb::*;
 use crate::learn::StepSize;
+use crate::model::Criterion;
 
 /// The largest seed, which JavaScript can still hold exactly.
 const MAX_SEED: u64 = (1 << 53) - 1;
@@ -38,7 +41,17 @@ settings! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+impl LearningSettings {
+    /// What the learner optimises.
+    pub fn criterion(&self) -> Criterion {
+        match self.learner {
+            Some(LearnerName::Discounted) => Criterion::Discounted(self.discount.0),
+            _ => Criterion::Average,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LearnerName {
     Sync,
     #[default]

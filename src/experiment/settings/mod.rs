@@ -4,18 +4,20 @@
 mod evaluation;
 mod grid;
 mod learning;
+mod start;
 pub(crate) mod value;
 mod view;
 
 pub use evaluation::{Accuracy, Confidence, EvaluationSettings};
 pub use grid::{Counts, GridSettings, MAX_ROWS, Over, Params, Spacing, Weighting};
 pub use learning::{Delta, LearnerName, LearningSettings};
+pub use start::read_start;
 pub use value::{Value, Whole, Widget};
 pub use view::{Axes, ThemeName, View};
 
 use super::Verb;
 use crate::format::excerpt;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// What is known of a setting apart from its value.
 #[derive(Debug)]
@@ -103,6 +105,11 @@ pub trait Group: Clone {
 /// The error for a value that a key does not take.
 pub(super) fn refused(key: &str, text: &str, wanted: &str) -> Error {
     Error::setting(format!("`{key}` cannot be `{}`", excerpt(text, 60))).hint(format!("it takes {wanted}"))
+}
+
+/// Blames a setting for an error.
+pub(super) fn about(key: &str, error: Error) -> Error {
+    error.about(format_args!("in `{key}`")).blaming(ErrorKind::Setting)
 }
 
 /// Everything but the verb and the model that can affect a number.

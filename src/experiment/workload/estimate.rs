@@ -2,6 +2,9 @@
 
 use super::Workload;
 use super::size::{Noise, Size};
+use crate::experiment::limits::check_size;
+use crate::experiment::policies::{NamedPolicy, PolicySource};
+use crate::experiment::setup;
 use crate::model::LANES;
 use crate::quantize::MAX_ENTRIES;
 use crate::{Experiment, Verb};
@@ -22,103 +25,101 @@ const COMPILED_BYTE: f64 = 100e-9;
 /// Grading costs about as much on any grid with fewer cells than this.
 const COARSEST_CELLS: f64 = 128.0;
 
-impl Experiment {
-    /// Roughly what running it takes. What is [refused at once](Self::check_size) takes nothing.
-    pub fn workload(&self) -> Workload {
-        if self.check_size().is_err() {
-            return Workload::default();
+/// Roughly what running it takes. What is [refused at once](check_size) takes nothing.
+pub fn estimate(experiment: &Experiment) -> Workload {
+    if check_size(experiment).is_err() {
+        return Workload::default();
+    }
+    let experiment = &setup::explicit(experiment);
+    match experiment.verb {
+        Verb::Sweep => sweep_workload(experiment),
+        Verb::Evaluate => evaluation_workload(experiment),
+        _ => single_workload(experiment, experiment.verb == Verb::Learn),
+    }
+    .unwrap_or_default()
+}
+
+fn single_workload(experiment: &Experiment, learns: bool) -> Option<Workload> {
+    let size = Size::of(experiment)?;
+    let is_certified = experiment.settings.grid.certify;
+    let certificate = budget(experiment).repeated(5.0).each_of(f64::from(is_certified));
+    Some(row_workload(experiment, &size, learns).then(grading(experiment, &size, true)).then(certificate))
+}
+
+fn sweep_workload(experiment: &Experiment) -> Option<Workload> {
+    let (grid, learns) = (&experiment.settings.grid, experiment.settings.learning.learner.is_some());
+    let values = grid.over.as_ref().map_or(&[0.0][..], |over| &over.values);
+    let (bins, levels) = (grid.bins.each(), grid.levels.each());
+    // A param may set the model's size, so its two extremes stand for half of the values each.
+    let half = |extreme: fn(f64, f64) -> f64| {
+        let (mut one, value) = (experiment.clone(), values.iter().copied().reduce(extreme)?);
+        one.settings.grid.set_swept(value);
+        let compiling =
+            Workload { seconds: experiment.origin.text().len() as f64 * COMPILED_BYTE, bytes: 0.0 };
+        let (first, mut total) = (Size::of(&one)?, compiling.repeated(3.0));
+        for levels in levels {
+            total = total.then(grading(experiment, &first.with(&bins[0], levels), true));
+            total = total.then(
+                bins.iter().map(|bins| row_workload(experiment, &first.with(bins, levels), learns)).sum(),
+            );
         }
-        let experiment = self.explicit();
-        match self.verb {
-            Verb::Sweep => experiment.sweep_workload(),
-            Verb::Evaluate => experiment.evaluation_workload(),
-            _ => experiment.single_workload(self.verb == Verb::Learn),
-        }
-        .unwrap_or_default()
-    }
+        Some(total.repeated(values.len() as f64 / 2.0))
+    };
+    Some(half(f64::min)?.then(half(f64::max)?))
+}
 
-    fn single_workload(&self, learns: bool) -> Option<Workload> {
-        let size = Size::of(self)?;
-        let is_certified = self.settings.grid.certify;
-        let certificate = self.budget().repeated(5.0).each_of(f64::from(is_certified));
-        Some(self.row_workload(&size, learns).then(self.grading(&size, true)).then(certificate))
-    }
+fn evaluation_workload(experiment: &Experiment) -> Option<Workload> {
+    let model = experiment.model().ok()?;
+    let runs = Workload { seconds: samples(experiment) * Noise::of(&model).step_seconds(), bytes: 0.0 };
+    let resets = budget(experiment).each_of(f64::from(experiment.settings.evaluation.accuracy.is_some()));
+    let of_policy = |policy: &NamedPolicy| {
+        let is_table = !model.actions.is_empty() && policy.source != PolicySource::Formulas;
+        let making =
+            is_table.then(|| single_workload(experiment, policy.verb() == Some(Verb::Learn))).flatten();
+        making.unwrap_or_default().then(runs).then(resets)
+    };
+    Some(experiment.policies(&model).iter().map(of_policy).sum())
+}
 
-    fn sweep_workload(&self) -> Option<Workload> {
-        let (grid, learns) = (&self.settings.grid, self.settings.learning.learner.is_some());
-        let values = grid.over.as_ref().map_or(&[0.0][..], |over| &over.values);
-        let (bins, levels) = (grid.bins.each(), grid.levels.each());
-        // A param may set the model's size, so its two extremes stand for half of the values each.
-        let half = |extreme: fn(f64, f64) -> f64| {
-            let (mut one, value) = (self.clone(), values.iter().copied().reduce(extreme)?);
-            grid.over.iter().for_each(|over| one.settings.grid.set.insert(&over.param, value));
-            let compiling = Workload { seconds: self.origin.text().len() as f64 * COMPILED_BYTE, bytes: 0.0 };
-            let (first, mut total) = (Size::of(&one)?, compiling.repeated(3.0));
-            for levels in levels {
-                total = total.then(self.grading(&first.with(&bins[0], levels), true));
-                total = total
-                    .then(bins.iter().map(|bins| self.row_workload(&first.with(bins, levels), learns)).sum());
-            }
-            Some(total.repeated(values.len() as f64 / 2.0))
-        };
-        Some(half(f64::min)?.then(half(f64::max)?))
-    }
+/// Finding one policy and grading it.
+fn row_workload(experiment: &Experiment, size: &Size, learns: bool) -> Workload {
+    let learning = if learns { learning(experiment, size) } else { Workload::default() };
+    size.finite_model(1.0, size.action_count()).beside(learning).then(grading(experiment, size, false))
+}
 
-    fn evaluation_workload(&self) -> Option<Workload> {
-        let model = self.model().ok()?;
-        let runs = Workload { seconds: self.samples() * Noise::of(&model).step_seconds(), bytes: 0.0 };
-        let resets = self.budget().each_of(f64::from(self.settings.evaluation.accuracy.is_some()));
-        let of_policy = |name: &String| {
-            let is_table = !model.actions.is_empty() && !model.policies.contains(name);
-            let making = is_table.then(|| self.single_workload(*name == Verb::Learn.name())).flatten();
-            making.unwrap_or_default().then(runs).then(resets)
-        };
-        Some(self.policy_names(&model).iter().map(of_policy).sum())
+fn learning(experiment: &Experiment, size: &Size) -> Workload {
+    let settings = &experiment.settings.learning;
+    let table = if settings.learner.unwrap_or_default().has_step_size() { Q_VALUE } else { TALLY };
+    // Checkpoints are a seventh apart, but no closer than half a step for each pair.
+    let gaps = settings.steps.0 as f64 / (size.pairs() / 2.0).max(10.0);
+    let replica = table.each_of(size.pairs()).repeated(1.0 + 7.0 * libm::log1p(gaps / 3.0));
+    if experiment.named_file().is_some() {
+        return replica;
     }
+    let sampling = Workload { seconds: samples(experiment) * size.noise.step_seconds(), bytes: 0.0 };
+    replica.each_of(settings.replicas.0 as f64).beside(sampling)
+}
 
-    /// Finding one policy and grading it.
-    fn row_workload(&self, size: &Size, learns: bool) -> Workload {
-        let learning = if learns { self.learning(size) } else { Workload::default() };
-        size.finite_model(1.0, size.action_count()).beside(learning).then(self.grading(size, false))
-    }
+fn samples(experiment: &Experiment) -> f64 {
+    let settings = &experiment.settings.learning;
+    settings.steps.0 as f64 * settings.replicas.0.next_multiple_of(LANES as u64) as f64
+}
 
-    fn learning(&self, size: &Size) -> Workload {
-        let settings = &self.settings.learning;
-        let table = if settings.learner.unwrap_or_default().has_step_size() { Q_VALUE } else { TALLY };
-        // Checkpoints are a seventh apart, but no closer than half a step for each pair.
-        let gaps = settings.steps.0 as f64 / (size.pairs() / 2.0).max(10.0);
-        let replica = table.each_of(size.pairs()).repeated(1.0 + 7.0 * libm::log1p(gaps / 3.0));
-        if self.named_file().is_some() {
-            return replica;
-        }
-        let sampling = Workload { seconds: self.samples() * size.noise.step_seconds(), bytes: 0.0 };
-        replica.each_of(settings.replicas.0 as f64).beside(sampling)
+/// Ever finer grids for a policy or the optimum, until they or the effort's budget run out.
+fn grading(experiment: &Experiment, size: &Size, is_optimum: bool) -> Workload {
+    if experiment.settings.grid.no_grade || size.states.iter().all(|side| !side.is_real) {
+        return Workload::default();
     }
+    let cells: f64 = size.states.iter().map(|side| side.count).product();
+    let parts = f64::from(1 << (experiment.effort().reach().rungs - 1)) * (COARSEST_CELLS / cells).max(1.0);
+    let finest = size.finite_model(parts, if is_optimum { size.action_count() } else { 1.0 });
+    let budget = budget(experiment).repeated(if is_optimum { 3.0 } else { 1.0 });
+    Workload { seconds: finest.seconds.min(budget.seconds), bytes: finest.bytes.min(budget.bytes) }
+}
 
-    fn samples(&self) -> f64 {
-        let settings = &self.settings.learning;
-        settings.steps.0 as f64 * settings.replicas.0.next_multiple_of(LANES as u64) as f64
-    }
-
-    /// Ever finer grids for a policy or the optimum, until they or the effort's budget run out.
-    fn grading(&self, size: &Size, is_optimum: bool) -> Workload {
-        if self.settings.grid.no_grade || size.states.iter().all(|side| !side.is_real) {
-            return Workload::default();
-        }
-        let cells: f64 = size.states.iter().map(|side| side.count).product();
-        let parts = f64::from(1 << (self.effort().reach().rungs - 1)) * (COARSEST_CELLS / cells).max(1.0);
-        let finest = size.finite_model(parts, if is_optimum { size.action_count() } else { 1.0 });
-        let budget = self.budget().repeated(if is_optimum { 3.0 } else { 1.0 });
-        Workload { seconds: finest.seconds.min(budget.seconds), bytes: finest.bytes.min(budget.bytes) }
-    }
-
-    fn budget(&self) -> Workload {
-        let work = self.effort().reach().work as f64;
-        Workload {
-            seconds: work * UNIT,
-            bytes: (work / 6.0).min(TRANSITION.bytes * MAX_ENTRIES as f64 / 2.0),
-        }
-    }
+fn budget(experiment: &Experiment) -> Workload {
+    let work = experiment.effort().reach().work as f64;
+    Workload { seconds: work * UNIT, bytes: (work / 6.0).min(TRANSITION.bytes * MAX_ENTRIES as f64 / 2.0) }
 }
 
 impl Size {

@@ -6,13 +6,12 @@
 mod estimate;
 mod size;
 
-use std::fmt;
 use std::iter::Sum;
 
-use crate::format::count;
+pub use estimate::estimate;
 
 /// More than this is too much to start unasked.
-const LONG: Workload = Workload { seconds: 20.0, bytes: 600e6 };
+pub const LONG: Workload = Workload { seconds: 20.0, bytes: 600e6 };
 
 /// The time that runs take on one core, and the memory that the largest needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,24 +47,5 @@ impl Workload {
 impl Sum for Workload {
     fn sum<I: Iterator<Item = Self>>(runs: I) -> Self {
         runs.fold(Self::default(), Self::then)
-    }
-}
-
-/// As in `about 3 minutes and 700 MB of memory`, with one significant digit.
-impl fmt::Display for Workload {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let roughly = |amount: f64, units: &[(f64, &str)]| {
-            let (size, name) = units.iter().rfind(|(size, _)| amount >= 2.0 * size).unwrap_or(&units[0]);
-            let amount = (amount / size).max(2.0);
-            let place = libm::exp10(libm::floor(libm::log10(amount)));
-            format!("{} {name}", count(((amount / place).round() * place).round() as u64))
-        };
-        let times =
-            [(1.0, "seconds"), (60.0, "minutes"), (3600.0, "hours"), (86_400.0, "days"), (3.156e7, "years")];
-        write!(out, "about {}", roughly(self.seconds, &times))?;
-        if self.bytes > LONG.bytes / 4.0 {
-            write!(out, " and {} of memory", roughly(self.bytes, &[(1e6, "MB"), (1e9, "GB")]))?;
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! The counts that an estimate rests on.
 
 use crate::Experiment;
+use crate::experiment::setup;
 use crate::grid::{Axis, Grid};
 use crate::model::{Continuous, Draw, DrawLaw, Law, Model, Variable};
 
@@ -29,8 +30,8 @@ impl Size {
             grid.axes.iter().zip(variables).map(side).collect()
         };
         Some(Self {
-            states: sides(experiment.state_grid(&model).ok()?, &model.states),
-            actions: sides(experiment.action_grid(&model).ok()?, &model.actions),
+            states: sides(setup::state_grid(experiment, &model).ok()?, &model.states),
+            actions: sides(setup::action_grid(experiment, &model).ok()?, &model.actions),
             noise: Noise::of(&model),
         })
     }

@@ -1,10 +1,11 @@
 //! The estimate of the average from several starts: Figure 2 of Kara and Yüksel.
 
 use super::{Figure, Sources, Subject, as_pinned, learned, progress, replicas_note, samples_axis};
-use crate::experiment::report::Learned;
+use crate::experiment::results::Learned;
 use crate::experiment::settings::LearnerName;
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned};
 use crate::model::Model;
+use crate::report::describe_algorithm;
 use crate::simulate::{Sampler, Streams};
 use crate::{Experiment, Verb};
 
@@ -91,5 +92,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     };
     let limits = limits.into_iter().map(|limit| Mark::level(name, limit).ink(Ink::Strong));
     let panel = Panel::new(samples_axis(steps), y).with(pinned).with(curves).with(limits);
-    Some(Chart::new([panel]).note(format!("{}. {}", first.method, replicas_note(first))))
+    Some(Chart::new([panel]).note(format!(
+        "{}. {}",
+        describe_algorithm(&first.algorithm),
+        replicas_note(first)
+    )))
 }

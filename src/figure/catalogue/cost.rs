@@ -16,7 +16,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let marks = grids::marks(sources, &|outcome| {
-        Some(estimated(grids::bin_count(outcome), outcome.performance.as_ref()?.average))
+        Some(estimated(grids::bin_count(outcome), outcome.policy_average()?))
     })?;
     let (need, swept) = (sources.runs[0].0, grids::swept(sources.runs[0].1?)?);
     let mut optima = Vec::new();

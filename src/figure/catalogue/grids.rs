@@ -1,12 +1,13 @@
 //! What the figures over many grids share: the rows of sweeps as series of marks.
 
 use super::{Sources, legend};
-use crate::experiment::report::{Body, Found, Outcome, Row, Swept};
+use crate::experiment::results::{Body, Found, Outcome, SweepRow, Swept};
 use crate::experiment::settings::GridSettings;
 use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
 use crate::format::{count, number};
 use crate::grid::Grid;
 use crate::model::Model;
+use crate::report::describe_algorithm;
 use crate::{Experiment, Report};
 
 /// More curves than this cannot be told apart.
@@ -33,7 +34,7 @@ pub enum Along {
 pub struct Series<'a> {
     /// What sets them apart from the other series; empty if there are none.
     pub name: String,
-    pub rows: Vec<&'a Row>,
+    pub rows: Vec<&'a SweepRow>,
 }
 
 /// Groups a sweep's rows. Of too many series, evenly spaced ones are kept.
@@ -119,7 +120,11 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
 /// How the policies of a sweep were learned, if they were.
 pub fn learning_note(swept: &Swept) -> Option<String> {
     let Found::Learned(learned) = &swept.rows.first()?.found else { return None };
-    Some(format!("Policies learned from {} samples by {}.", count(learned.steps), learned.method))
+    Some(format!(
+        "Policies learned from {} samples by {}.",
+        count(learned.steps),
+        describe_algorithm(&learned.algorithm)
+    ))
 }
 
 /// The grids that a sweep will have visited when it ends.

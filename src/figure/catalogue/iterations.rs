@@ -4,8 +4,8 @@ use super::policy::Action;
 use super::view::{View, share_colours};
 use super::{Figure, Sources, Subject, behind};
 use crate::Verb;
-use crate::experiment::report::{Body, Iteration};
-use crate::figure::number::extent;
+use crate::experiment::results::{Body, Iteration};
+use crate::extremes::extent;
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
 use crate::solve::Method;
 

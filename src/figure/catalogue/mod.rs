@@ -18,12 +18,13 @@ mod values;
 mod view;
 
 use super::{Axis, Chart, ChartOptions, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
-use crate::experiment::report::{Body, Learned, Outcome};
+use crate::experiment::results::{Body, Learned, Outcome};
 use crate::experiment::settings::LearnerName;
+use crate::experiment::setup;
 use crate::grid::Grid;
-use crate::learn::{Band, Checkpoint};
+use crate::learn::Checkpoint;
 use crate::model::Model;
-use crate::truth::Estimate;
+use crate::statistics::{Band, Estimate};
 use crate::{Experiment, Report, Result, Verb};
 
 /// All figures, in the order shown.
@@ -72,7 +73,8 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(experiment: &'a Experiment) -> Result<Self> {
         let model = experiment.model()?;
-        let (states, actions) = (experiment.state_grid(&model).ok(), experiment.action_grid(&model).ok());
+        let (states, actions) =
+            (setup::state_grid(experiment, &model).ok(), setup::action_grid(experiment, &model).ok());
         Ok(Self { experiment, model, states, actions })
     }
 
@@ -184,7 +186,7 @@ fn replicas_note(learned: &Learned) -> String {
     }
 }
 
-fn estimated(x: f64, Estimate { value, error }: Estimate) -> Datum {
+fn estimated(x: f64, Estimate { value, error, .. }: Estimate) -> Datum {
     let datum = Datum::at(x, value);
     // An error that is only rounding is not worth a mention.
     if error > 1e-9 * value.abs() { datum.within(value - error, value + error) } else { datum }

@@ -43,8 +43,10 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         Some((step as f64, *total / (step + 1) as f64))
     });
     let payoff = report.objective.name();
-    let long_run =
-        outcome.performance.as_ref().map(|graded| estimated_level("long-run average", graded.average));
+    let long_run = outcome
+        .performance
+        .as_ref()
+        .map(|graded| estimated_level("long-run average", graded.averages.payoff));
     let panel = strip(Axis::linear(payoff))
         .with(steps(payoff, &path.payoffs).ink(Ink::Faint).stroke(Stroke::Thin))
         .with(Mark::line("running average", running).series(2).keyed())

@@ -2,7 +2,7 @@
 
 use super::view::{View, cell_axis, share_colours, value_axis};
 use super::{Figure, Sources, Subject, as_pinned, behind};
-use crate::experiment::report::{Body, Outcome};
+use crate::experiment::results::{Body, Outcome};
 use crate::figure::{Axis, Chart, Panel, Planned, Shape};
 use crate::grid::{Grid, Policy};
 use crate::model::{Domain, Variable};

@@ -3,7 +3,7 @@
 use super::grids::Along;
 use super::{Figure, Sources, Subject, companions, estimated, grids, legend, theory};
 use crate::Experiment;
-use crate::experiment::report::{Outcome, Row};
+use crate::experiment::results::{Outcome, SweepRow};
 use crate::experiment::settings::{LearnerName, Spacing};
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
 use crate::grid::Grid;
@@ -64,8 +64,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let swept = grids::swept(sources.runs[0].1?)?;
     let mut bounds = Vec::new();
     for series in grids::series(sources.runs[0].0, swept, Along::Bins) {
-        bounds
-            .extend(theory::bound_curves(&series.rows, Gap::Regret, &|row: &Row| x_of(row.found.outcome())));
+        bounds.extend(theory::bound_curves(&series.rows, Gap::Regret, &|row: &SweepRow| {
+            x_of(row.found.outcome())
+        }));
     }
     bounds.dedup();
     let is_off_scale = !sources.options.log_axes && !std::mem::take(&mut bounds).is_empty();

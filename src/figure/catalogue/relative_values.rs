@@ -2,7 +2,7 @@
 
 use super::view::{View, share_colours};
 use super::{Figure, Sources, Subject, as_pinned, behind, learned};
-use crate::experiment::report::{Body, Solved};
+use crate::experiment::results::{Body, Solved};
 use crate::figure::{Axis, Chart, Ink, Planned, Stroke};
 use crate::model::Objective;
 
@@ -58,7 +58,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
                 .with(limit.map(|limit| limit.ink(Ink::Strong).stroke(Stroke::Dashed)));
         panels.push(panel);
     }
-    let Body::Solved(Solved { averages: Some(averages), .. }) = &report.body else {
+    let Body::Solved(Solved { averages_by_start: Some(averages), .. }) = &report.body else {
         return Some(view.chart(panels));
     };
     let axis = Axis::linear(format!("best average {}, by start", report.objective.name()));

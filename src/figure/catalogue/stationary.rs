@@ -3,10 +3,10 @@
 use super::view::View;
 use super::{Figure, Sources, Subject, as_pinned, learned};
 use crate::Report;
-use crate::experiment::report::Body;
+use crate::experiment::results::Body;
 use crate::figure::{Axis, Chart, Mark, Planned, Shape};
 use crate::grid::Grid;
-use crate::truth::Basis;
+use crate::statistics::Basis;
 
 pub const FIGURE: Figure = Figure { id: "stationary", plan, chart };
 
@@ -19,9 +19,10 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 /// The share of time in each cell under the policy, and where that comes from unless it is exact.
 fn shares(report: &Report) -> Option<(&[f64], Option<&'static str>)> {
     Some(match (&report.outcome()?.performance, &report.body) {
-        (Some(graded), _) => {
-            (&graded.stationary, (graded.basis == Basis::Simulation).then_some("Estimated by simulation."))
-        }
+        (Some(graded), _) => (
+            &graded.stationary,
+            (graded.averages.payoff.basis == Basis::Simulation).then_some("Estimated by simulation."),
+        ),
         (None, Body::Solved(solved)) => (&solved.model_stationary, Some("In the finite model.")),
         _ => return None,
     })

@@ -4,9 +4,9 @@ use super::grids::{self, Along, Series};
 use super::view::value_axis;
 use super::{Figure, Sources, Subject, as_pinned, estimated, legend};
 use crate::Verb;
-use crate::experiment::report::{Found, Row, Swept};
+use crate::experiment::results::{Found, SweepRow, Swept};
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
-use crate::truth::Basis;
+use crate::statistics::Basis;
 
 pub const OVER_PARAMETER: Figure =
     Figure { id: "parameter", plan: plan_parameter, chart: |sources| chart(sources, Along::Parameter) };
@@ -45,16 +45,16 @@ fn plan_bins(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 /// The average of the cost, or of a report. It is the policy's true one unless the row is not graded.
-fn average(row: &Row, x: f64, report: Option<usize>) -> Option<Datum> {
+fn average(row: &SweepRow, x: f64, report: Option<usize>) -> Option<Datum> {
     Some(match (&row.found.outcome().performance, report, &row.found) {
-        (Some(graded), None, _) => estimated(x, graded.average),
-        (Some(graded), Some(report), _) => estimated(x, graded.reports[report]),
+        (Some(graded), None, _) => estimated(x, graded.averages.payoff),
+        (Some(graded), Some(report), _) => estimated(x, graded.averages.reports[report]),
         (None, None, Found::Learned(learned)) => {
             let band = learned.latest().average;
             Datum::at(x, band.mean).within(band.low, band.high)
         }
         (None, None, found) => Datum::at(x, found.average()),
-        (None, Some(report), Found::Solved(solved)) => Datum::at(x, solved.model_reports[report]),
+        (None, Some(report), Found::Solved(solved)) => Datum::at(x, solved.model_averages.reports[report]),
         (None, Some(_), Found::Learned(_)) => return None,
     })
 }
@@ -62,7 +62,7 @@ fn average(row: &Row, x: f64, report: Option<usize>) -> Option<Datum> {
 fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
     let (subject, report) = (sources.subject, sources.own?);
     let (swept, grid) = (grids::swept(report)?, grids::planned(subject.experiment)?);
-    let x_of = |row: &Row| match along {
+    let x_of = |row: &SweepRow| match along {
         Along::Parameter => row.value.unwrap_or(f64::NAN),
         Along::Levels => row.levels.iter().map(|count| f64::from(*count)).product(),
         Along::Bins => grids::bin_count(row.found.outcome()),
@@ -79,8 +79,9 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
         Along::Levels => Axis::integer("action levels").including(totals(&grid.levels.0)),
         Along::Bins => Axis::integer("bins").including(totals(&grid.bins.0)),
     };
-    let data =
-        |rows: &[&Row], report| grids::ordered(rows.iter().filter_map(|row| average(row, x_of(row), report)));
+    let data = |rows: &[&SweepRow], report| {
+        grids::ordered(rows.iter().filter_map(|row| average(row, x_of(row), report)))
+    };
     let all = grids::series(subject.experiment, swept, along);
     let panel = |label: String, report: Option<usize>| {
         let curve = |(index, Series { name, rows }): (usize, &Series<'_>)| {
@@ -92,10 +93,10 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
     let whose = if subject.is_graded() { "true average" } else { "the finite model’s average" };
     let mut main = panel(format!("{whose} {}", subject.payoff()), None);
     for (index, Series { rows, .. }) in all.iter().enumerate() {
-        let optimum = |row: &&Row| {
+        let optimum = |row: &&SweepRow| {
             let outcome = row.found.outcome();
             let is_its_own =
-                matches!(row.found, Found::Solved(_)) && outcome.performance.as_ref()?.basis == Basis::Exact;
+                matches!(row.found, Found::Solved(_)) && outcome.policy_average()?.basis == Basis::Exact;
             Some(estimated(x_of(row), outcome.optimum.as_ref().filter(|_| !is_its_own)?.average))
         };
         let optima = grids::ordered(rows.iter().filter_map(optimum));

@@ -2,9 +2,10 @@
 
 use super::view::cell_name;
 use super::{Figure, Sources, Subject, learned, learner, legend, progress, replicas_note, samples_axis};
-use crate::experiment::report::Learned;
+use crate::experiment::results::Learned;
 use crate::experiment::settings::{LearnerName, Value};
 use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
+use crate::report::describe_algorithm;
 use crate::{Report, Verb};
 
 pub const FIGURE: Figure = Figure { id: "values", plan, chart };
@@ -48,7 +49,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         let mut shown = Panel::new(x.clone(), Axis::linear("relative value"));
         if let Some((report, learned)) = report.zip(report.and_then(learned)) {
             shown = Panel { x, ..panel(report, learned, &cells) };
-            note += &format!(" {title}: {}.", learned.method);
+            note += &format!(" {title}: {}.", describe_algorithm(&learned.algorithm));
         }
         panels.push(shown.titled(title));
     };

@@ -55,7 +55,7 @@ pub fn cell_name(variable: &Variable, cells: &Cells, at: usize) -> String {
     match cells.bounds(at) {
         (low, high) if low < high => {
             let digits = 3 + libm::log10(low.abs().max(high.abs()) / (high - low) / 10.0).max(0.0) as usize;
-            let [from, to] = [low, high].map(|end| crate::figure::number::significant(end, digits));
+            let [from, to] = [low, high].map(|end| crate::format::label(end, digits));
             format!("{from}{}{to}", if low < 0.0 { " to " } else { "–" })
         }
         (value, _) => typeset(variable, value),
@@ -175,7 +175,7 @@ impl<'a> View<'a> {
 /// Gives maps one colour scale, so that they can be compared.
 pub fn share_colours(panels: &mut [Panel]) {
     let values = panels.iter().flat_map(|panel| &panel.heat).flat_map(|heat| heat.values.iter().copied());
-    let range = crate::figure::number::extent(values);
+    let range = crate::extremes::extent(values);
     panels
         .iter_mut()
         .flat_map(|panel| &mut panel.heat)

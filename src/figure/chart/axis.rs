@@ -1,6 +1,6 @@
 //! What an axis shows.
 
-use crate::figure::number;
+use crate::format;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
@@ -66,7 +66,7 @@ impl Axis {
     pub fn name_of(&self, value: f64, digits: usize) -> String {
         match &self.spacing {
             Spacing::Categories(names) => names.get(value.round() as usize).cloned().unwrap_or_default(),
-            _ => number::significant(value, digits),
+            _ => format::label(value, digits),
         }
     }
 

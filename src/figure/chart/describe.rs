@@ -1,8 +1,8 @@
 //! A chart in words and as a table, for readers who cannot see it or want its numbers.
 
 use super::{Axis, Chart, Datum, Mark, Panel, Shape, Spacing};
-use crate::experiment::report::{Cell, Table};
-use crate::figure::number::extent;
+use crate::extremes::extent;
+use crate::report::{Cell, Table};
 
 const DIGITS: usize = 4;
 

@@ -9,7 +9,7 @@ pub use axis::{Axis, Spacing};
 pub use heat::Heat;
 pub use mark::{Datum, Ink, Labelling, Mark, Shape, Stroke};
 
-use crate::experiment::report::Table;
+use crate::report::Table;
 
 /// Panels, side by side where there is room and stacked where not, then a table, then notes.
 ///

@@ -7,8 +7,8 @@ use super::read_out::Layout;
 use super::scene::Scene;
 use super::text::Font;
 use super::theme::Theme;
-use crate::experiment::report::{Cell, Table};
 use crate::figure::{Chart, Labelling, Mark};
+use crate::report::{Cell, Table};
 
 const NARROWEST_PANEL: f64 = 270.0;
 const COLUMN_GAP: f64 = 24.0;

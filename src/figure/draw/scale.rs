@@ -1,7 +1,8 @@
 //! From data to pixels: an axis's range and its ticks.
 
-use crate::figure::number::{compact, extent, fixed, magnitude, scientific, significant};
+use crate::extremes::extent;
 use crate::figure::{Axis, Spacing};
+use crate::format::{compact_label, fixed_label, label, magnitude, scientific_label};
 
 /// Larger values would overflow when subtracted, and smaller ones underflow when divided into ticks.
 const HUGE: f64 = 1e290;
@@ -82,9 +83,9 @@ impl Scale {
                 let stride = values.len().div_ceil(most).max(1);
                 values = values.into_iter().rev().step_by(stride).rev().collect();
                 if low < 5e-4 || high >= 1e12 {
-                    (values, &|value| scientific(value, 1))
+                    (values, &|value| scientific_label(value, 1))
                 } else {
-                    (values, &compact)
+                    (values, &compact_label)
                 }
             }
             _ => return linear_ticks(self.range, step(axis, (high - low) / most as f64)),
@@ -95,27 +96,27 @@ impl Scale {
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `rough`.
 fn step(axis: &Axis, rough: f64) -> f64 {
-    let unit = libm::exp10(f64::from(magnitude(rough)));
+    let unit = libm::exp10(magnitude(rough));
     let step = unit * [1.0, 2.0, 5.0].into_iter().find(|m| m * unit >= rough * (1.0 - 1e-9)).unwrap_or(10.0);
     if axis.spacing == Spacing::Integer { step.max(1.0) } else { step }
 }
 
 fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<(f64, String)> {
-    let (place, lead) = (magnitude(step), magnitude(low.abs().max(high.abs())));
+    let (place, lead) = (magnitude(step) as i32, magnitude(low.abs().max(high.abs())) as i32);
     let digits = (lead - place + 1).max(1) as usize;
-    let label = |value: f64| match lead {
+    let tick_label = |value: f64| match lead {
         _ if value == 0.0 => "0".into(),
-        4..12 if digits <= 3 => compact(value),
-        -4..9 => fixed(value, (-place).max(0) as usize),
-        _ => significant(value, digits),
+        4..12 if digits <= 3 => compact_label(value),
+        -4..9 => fixed_label(value, (-place).max(0) as usize),
+        _ => label(value, digits),
     };
     let multiples = (low / step - 1e-6).ceil() as i64..=(high / step + 1e-6).floor() as i64;
-    multiples.map(|multiple| multiple as f64 * step).map(|value| (value, label(value))).collect()
+    multiples.map(|multiple| multiple as f64 * step).map(|value| (value, tick_label(value))).collect()
 }
 
 /// These multiples of powers of ten that lie in a range.
 fn log_stops([low, high]: [f64; 2], multiples: &[f64]) -> Vec<f64> {
-    let powers = (magnitude(low)..=magnitude(high)).map(|power| libm::exp10(f64::from(power)));
+    let powers = (magnitude(low) as i32..=magnitude(high) as i32).map(|power| libm::exp10(f64::from(power)));
     let stops = powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * power));
     stops.filter(|stop| (low * (1.0 - 1e-9)..=high * (1.0 + 1e-9)).contains(stop)).collect()
 }

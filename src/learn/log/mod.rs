@@ -17,13 +17,16 @@ use super::tally::{Fit, Tally};
 use crate::format::count;
 use crate::grid::Problem;
 use crate::solve::policy_average;
+use crate::statistics::Student;
 use crate::{Error, Result, work};
 
 const FOLDS: usize = 16;
-/// The 97.5% point of Student's t for that many folds.
-const STUDENT: f64 = 2.131;
+
 /// A stretch is this many times shorter than all that came before it.
 const STRETCHES: u64 = 100;
+/// What the solver may be off by, as a share of the average. It is all the width that a log without noise has.
+const SOLVER_ERROR: f64 = 1e-9;
+
 /// The most entries of all folds together, which is what bounds the memory.
 const MAX_ENTRIES: usize = 16_000_000;
 /// The work of reading one row.
@@ -123,9 +126,9 @@ async fn interval(problem: &Problem, whole: &Limit, folds: &[Tally]) -> Result<O
         optimism += (policy_average(&whole.finite, &policy, &start).await? - fit.average) / halves;
         variance += (fit.average - whole.average) * (fit.average - whole.average) / halves;
     }
-    let reach = STUDENT * variance.sqrt() + 1e-9 * whole.average.abs();
+    let reach = Student::for_samples(FOLDS).tabled(3).half_width(variance.sqrt())
+        + SOLVER_ERROR * whole.average.abs();
     // Actions that tie in truth are apart in the log, which hides all but 1/√2 of the optimism from its halves.
     let ends = [whole.average - reach, whole.average + SQRT_2 * optimism.max(0.0) + reach];
-    let [a, b] = ends.map(|end| problem.model.objective.signed(end));
-    Ok(Some([a.min(b), a.max(b)]))
+    Ok(Some(problem.model.objective.signed_interval(ends)))
 }

@@ -6,6 +6,7 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::Add;
 
+use super::Refusal;
 use crate::model::{Continuous, Discrete, Family, Interval, Law, near};
 
 /// A tail is followed until it is this unlikely, so that the largest cost there can be, 1e100, adds nothing.
@@ -48,11 +49,7 @@ pub fn support(family: Family) -> Interval {
 
 /// Pieces that serve for every law with parameters in these intervals; about `count` of them if it is continuous.
 /// Also returns the work that they took.
-pub fn pieces(
-    family: Family,
-    parameters: &[Interval],
-    count: usize,
-) -> Result<(Vec<Piece>, usize), &'static str> {
+pub fn pieces(family: Family, parameters: &[Interval], count: usize) -> Result<(Vec<Piece>, usize), Refusal> {
     let (mut pieces, mut terms) = (Vec::new(), 0);
     if family.is_discrete() {
         outcomes(family, parameters, &mut pieces)?;
@@ -65,8 +62,8 @@ pub fn pieces(
     Ok((pieces, work))
 }
 
-fn outcomes(family: Family, parameters: &[Interval], pieces: &mut Vec<Piece>) -> Result<(), &'static str> {
-    const TOO_MANY: &str = "a discrete draw has more than 5,000 likely outcomes";
+fn outcomes(family: Family, parameters: &[Interval], pieces: &mut Vec<Piece>) -> Result<(), Refusal> {
+    const TOO_MANY: Refusal = Refusal::TooManyOutcomesOfADraw(MAX_OUTCOMES);
     let (one, chance) = (Interval::ONE, parameters[parameters.len() - 1].within(Interval::UNIT));
     let mut add = |value: usize, mass: Interval| pieces.push(Piece { values: (value as f64).into(), mass });
     let whole = |count: usize| Interval::from(count as f64);
@@ -120,12 +117,12 @@ fn stretches(
     count: usize,
     pieces: &mut Vec<Piece>,
     terms: &mut usize,
-) -> Result<(), &'static str> {
+) -> Result<(), Refusal> {
     if parameters.iter().any(|shape| shape.high - shape.low > 1e-9 * shape.low || shape.high.is_infinite()) {
-        return Err("the shape of a `gamma` or `beta` draw depends on a real state or on another draw");
+        return Err(Refusal::VaryingShape);
     }
     let shapes: Vec<f64> = parameters.iter().map(|shape| shape.low).collect();
-    let Ok(Law::Continuous(law)) = family.law(&shapes) else { return Err("a draw has an invalid shape") };
+    let Ok(Law::Continuous(law)) = family.law(&shapes) else { return Err(Refusal::InvalidShape) };
     let one = Interval::ONE;
     let below_normal = |x: f64| (Interval::from(-x) * near(FRAC_1_SQRT_2)).through(libm::erfc) * 0.5.into();
     let mut cdf = |x: f64| match (law, Interval::from(x)) {

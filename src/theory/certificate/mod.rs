@@ -16,38 +16,40 @@
 mod cover;
 mod masses;
 mod outcomes;
+mod refine;
+mod refusal;
 mod relaxation;
 mod side;
 mod witness;
 
+use refine::prove;
+pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 use side::Side;
 
 use crate::grid::{Policy, Problem};
-use crate::model::Objective;
-use crate::truth::{Effort, Estimate};
+
+use crate::statistics::Estimate;
+use crate::truth::Effort;
 use crate::work;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Certificate {
     /// Holds both the optimum with the problem's actions and the policy's average, in the model's own sign.
     Proven([f64; 2]),
-    /// Why the model cannot be certified.
-    Refused(String),
+    Refused(Refusal),
 }
 
 impl Certificate {
     pub async fn of(problem: &Problem, policy: &Policy, effort: Effort) -> Self {
         let Some((tape, allow)) = problem.model.tapes() else {
-            return Self::Refused("its dynamics are not written as formulas".into());
+            return Self::Refused(Refusal::NotFormulas);
         };
         let sides = [None, Some(policy)].map(|policy| Side { problem, tape, allow, policy });
-        match &work::all(sides.iter().map(|side| side.prove(effort.reach().work / 2))).await[..] {
-            &[Ok(least), Ok(negated_most)] => {
-                let [a, b] = [least, -negated_most].map(|cost| problem.model.objective.signed(cost));
-                Self::Proven(if problem.model.objective == Objective::Cost { [a, b] } else { [b, a] })
-            }
-            sides => Self::Refused(sides.iter().find_map(|side| side.clone().err()).unwrap_or_default()),
+        let bounds = work::all(sides.iter().map(|side| prove(side, effort.reach().work / 2))).await;
+        match bounds.into_iter().collect::<Result<Vec<f64>, _>>() {
+            Ok(bounds) => Self::Proven(problem.model.objective.signed_interval([bounds[0], -bounds[1]])),
+            Err(refusal) => Self::Refused(refusal),
         }
     }
 
@@ -58,7 +60,7 @@ impl Certificate {
         let value = estimate.value.max(low).min(high);
         let at_most = (value - low).max(high - value);
         let is_honest = (value - estimate.value).abs() <= estimate.error;
-        Estimate { value, error: if is_honest { estimate.error.min(at_most) } else { at_most } }
+        Estimate { value, error: if is_honest { estimate.error.min(at_most) } else { at_most }, ..estimate }
     }
 
     pub fn interval(&self) -> Option<[f64; 2]> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Refusal;
 use super::masses::{Piece, describe, pieces, support};
 use crate::model::{DrawLaw, Family, Instruction, Interval, Tape, enclose};
 
@@ -62,31 +63,21 @@ impl<'a> Outcomes<'a> {
 
     /// Visits the outcomes of a box of inputs, with each continuous draw in about 2^`level` pieces, or fewer on
     /// an unlikely branch. Returns the work that it took.
-    pub fn each(&mut self, inputs: &[Interval], level: u32, visit: Visit<'_>) -> Result<usize, &'static str> {
+    pub fn each(&mut self, inputs: &[Interval], level: u32, visit: Visit<'_>) -> Result<usize, Refusal> {
         self.columns[..inputs.len()].copy_from_slice(inputs);
         self.work = 0;
         self.descend(0, Interval::ONE, level, visit).map(|()| self.work)
     }
 
     /// Goes on from `draw`, with the earlier draws in their columns.
-    fn descend(
-        &mut self,
-        draw: usize,
-        mass: Interval,
-        level: u32,
-        visit: Visit<'_>,
-    ) -> Result<(), &'static str> {
+    fn descend(&mut self, draw: usize, mass: Interval, level: u32, visit: Visit<'_>) -> Result<(), Refusal> {
         let (tape, shape) = (self.tape, self.tape.shape());
         enclose(&self.stages[draw], tape.tables(), &mut self.columns);
         self.work += INSTRUCTION_WORK * self.stages[draw].len();
         let Some(declared) = tape.draws().get(draw) else {
             self.work += OUTCOME_WORK;
             visit(&self.columns[shape.output(0)..], mass);
-            return if self.work > MAX_WORK {
-                Err("its draws have too many outcomes together")
-            } else {
-                Ok(())
-            };
+            return if self.work > MAX_WORK { Err(Refusal::TooManyOutcomesOfAStep) } else { Ok(()) };
         };
 
         let mut matters = declared.influence.total & self.wanted != 0;
@@ -109,7 +100,7 @@ impl<'a> Outcomes<'a> {
         Ok(())
     }
 
-    fn pieces(&mut self, draw: usize, level: u32) -> Result<Arc<[Piece]>, &'static str> {
+    fn pieces(&mut self, draw: usize, level: u32) -> Result<Arc<[Piece]>, Refusal> {
         let varying = match &self.tape.draws()[draw].law {
             DrawLaw::Varying(_, columns) => &columns[..],
             DrawLaw::Fixed(_) => &[],

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::Refusal;
 use super::cover::{Block, Cover, Minima};
 use super::outcomes::Outcomes;
 use super::side::Side;
@@ -44,7 +45,7 @@ impl Relaxation {
         cover: Cover,
         level: &(dyn Fn(usize, usize) -> u32 + Sync),
         budget: u64,
-    ) -> Result<Self, &'static str> {
+    ) -> Result<Self, Refusal> {
         let states = side.problem.model.states.len();
         let mut moves = Outcomes::new(side.tape, (1 << states) - 1);
         let mut costs = Outcomes::new(side.tape, 1 << states);
@@ -70,7 +71,7 @@ impl Relaxation {
                     }
                 })?;
                 if reached[0].low > reached[0].high {
-                    return Err("a draw has invalid probabilities");
+                    return Err(Refusal::InvalidProbabilities);
                 }
                 // Measured from a typical cost, so that doubt about a probability is multiplied only by a difference.
                 let (mut origin, mut excess, mut range) = (None, Interval::ZERO, None::<Interval>);
@@ -83,7 +84,7 @@ impl Relaxation {
                     range = Some(range.map_or(cost, |range| range.hull(cost)));
                 })?;
                 let cost = (excess + origin.unwrap_or(0.0).into())
-                    .within(range.ok_or("a draw has invalid probabilities")?);
+                    .within(range.ok_or(Refusal::InvalidProbabilities)?);
                 let cost = if side.policy.is_some() { -cost } else { cost };
                 pairs.push(Pair {
                     action,
@@ -94,9 +95,9 @@ impl Relaxation {
                 });
                 total += spent as u64 + 200;
                 if entries.len() > MAX_ENTRIES {
-                    return Err("its states and actions have more than 8,000,000 outcomes in all");
+                    return Err(Refusal::TooManyOutcomesInAll(MAX_ENTRIES));
                 } else if total > budget {
-                    return Err("it has too many states, actions and outcomes for this `effort`");
+                    return Err(Refusal::TooMuchWork);
                 }
                 work::spend(spent + 200).await;
             }

@@ -6,8 +6,7 @@
 use crate::Result;
 use crate::grid::{Policy, Problem};
 use crate::model::{LANES, Model, Op};
-use crate::simulate::{Paths, Source, Streams};
-use crate::truth::stress::Stress;
+use crate::simulate::{Paths, Source, Streams, Stress};
 
 /// Blocks that are skipped while runs still share their start, and blocks that are searched.
 const BLOCKS: (usize, usize) = (4, 12);
@@ -24,7 +23,7 @@ pub fn find(problem: &Problem, policy: Option<&Policy>) -> Result<Vec<Vec<f64>>>
         let mut paths = Paths::new(problem, Streams::new(0, 0))?;
         for block in 0..BLOCKS.0 + BLOCKS.1 {
             match policy {
-                Some(policy) => paths.steer(&mut |_, cell, _| policy.action(cell))?,
+                Some(policy) => paths.follow(policy)?,
                 None => paths.next_block()?,
             };
             for (state, seen) in seen.iter_mut().enumerate().filter(|_| block >= BLOCKS.0) {

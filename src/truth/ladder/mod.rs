@@ -1,19 +1,21 @@
 //! Averages of the continuous model, from finite models on grids that double in fineness.
 
 mod atoms;
+mod extrapolate;
 mod grids;
 mod mixing;
 mod poles;
 mod unseen;
 
+use self::extrapolate::extrapolate;
 use self::mixing::memory;
 use self::poles::Poles;
 use self::unseen::{rounding_loss, switching_loss};
-use super::Estimate;
 use crate::extremes::extremes;
 use crate::grid::{Grid, Policy, Problem};
 use crate::quantize::{Quantized, start_distribution};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise};
+use crate::statistics::{Averages, Basis, Estimate};
 use crate::{Error, Result, work};
 
 /// Rungs that an estimate needs, and that it needs to stop early.
@@ -100,14 +102,29 @@ impl<'a> Ladder<'a> {
         })
     }
 
-    /// The estimate of one of the quantities that each rung finds, once there are enough rungs.
-    pub fn estimate(&self, quantity: usize) -> Option<Estimate> {
+    /// The average cost, once there are enough rungs.
+    pub fn average_cost(&self) -> Option<Estimate> {
+        self.estimate(0)
+    }
+
+    /// All the averages of a policy, once there are enough rungs. The payoff is a cost.
+    pub fn averages(&self) -> Option<Averages<Estimate>> {
+        let reports = self.problem.model.reports.len();
+        Some(Averages {
+            payoff: self.estimate(0)?,
+            reports: (1..=reports).map(|report| self.estimate(report)).collect::<Option<_>>()?,
+            clamped: self.estimate(reports + 1)?,
+        })
+    }
+
+    /// The estimate of one of the quantities that each rung finds.
+    fn estimate(&self, quantity: usize) -> Option<Estimate> {
         let values: Vec<f64> = self.found.iter().filter_map(|found| found.get(quantity).copied()).collect();
         let last = *values.last()?;
         let estimate = match values.len() {
-            _ if self.is_exact() => Estimate { value: last, error: 0.0 },
+            _ if self.is_exact() => Estimate { value: last, error: 0.0, basis: Basis::Exact },
             ..LEAST_RUNGS => return None,
-            _ => Estimate::from_ladder(&values).widened(self.least_error(quantity, last)),
+            _ => extrapolate(&values).widened(self.least_error(quantity, last)),
         };
         let doubt = self.doubts.get(quantity).copied().unwrap_or(0.0);
         Some(estimate.widened(doubt + 1e-12 * last.abs() + if quantity == 0 { self.unseen } else { 0.0 }))

@@ -1,7 +1,7 @@
 //! The verdict across the range of a param, for systems whose state can escape.
 
 use super::{is_evaluated, policies};
-use crate::evaluate::{Verdict, is_unbounded};
+use crate::evaluate::Verdict;
 use crate::extremes::extremes;
 use crate::figure::catalogue::{Figure, Sources, Subject};
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape};
@@ -18,7 +18,7 @@ fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
     let draws = model.transition().ok()?.dynamics.draws();
     let is_moved =
         |at: usize| !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.total >> at & 1 == 1);
-    (0..model.states.len()).find(|at| is_unbounded(&model.states[*at]) && is_moved(*at))?;
+    (0..model.states.len()).find(|at| model.states[*at].is_unbounded() && is_moved(*at))?;
     model.params.iter().find_map(|param| {
         let (low, high) = param.range.as_ref().filter(|range| range.domain.is_interval())?.domain.ends();
         Some((param, spaced(low, high, PIECES)))
@@ -30,7 +30,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let (Param { name, .. }, values) = swept(&subject.model).filter(|_| is_evaluated(subject))?;
     let mut base = subject.experiment.clone();
     base.settings.evaluation = Default::default();
-    base.settings.evaluation.policy = subject.experiment.policy_names(&subject.model).remove(0);
+    base.settings.evaluation.policy = subject.experiment.policies(&subject.model).remove(0).name;
     let sampling = &mut base.settings.learning;
     (sampling.steps.0, sampling.replicas.0) = ((sampling.steps.0 / 10).clamp(10_000, 10_000_000), 16);
     let needs =

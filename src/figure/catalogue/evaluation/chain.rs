@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use super::{chosen_policy, is_evaluated, offering_policies, policies};
 use crate::evaluate::{Node, Sketch};
-use crate::experiment::report::{Cell, Table};
 use crate::figure::catalogue::view::typeset;
 use crate::figure::catalogue::{Figure, Sources, Subject};
-use crate::figure::number::significant;
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape};
+use crate::format::label;
 use crate::model::Variable;
+use crate::report::{Cell, Table};
 
 pub const FIGURE: Figure = Figure { id: "chain", plan, chart };
 
@@ -101,7 +101,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let layout = layouts.take_while(Layout::fits).last()?;
     let [(x_name, columns), (y_name, rows)] = [0, 1].map(|side| layout.names(side, &policy.variables));
     let mut places: Vec<(f64, f64)> = layout.nodes.iter().map(|node| layout.place(node)).collect();
-    let mut labels: Vec<String> = layout.nodes.iter().map(|node| significant(node.payoff, 2)).collect();
+    let mut labels: Vec<String> = layout.nodes.iter().map(|node| label(node.payoff, 2)).collect();
 
     let is_grid = rows.len() > 1;
     let mut chart = if is_grid {
@@ -134,7 +134,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         Chart::new([Panel::diagram().height(height)]).block(payoffs)
     };
     let arrow = |&(from, to, probability): &(usize, usize, f64)| {
-        let arrow = Mark::new(Shape::Arrow, significant(probability, 2), [places[from], places[to]]);
+        let arrow = Mark::new(Shape::Arrow, label(probability, 2), [places[from], places[to]]);
         // A crowded grid has no room to label every step.
         if is_grid && probability < 0.1 {
             Mark { name: String::new(), ..arrow }.ink(Ink::Faint)

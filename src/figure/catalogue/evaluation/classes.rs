@@ -29,13 +29,10 @@ const REGIONS: [(Region, f64); 6] = [
 
 /// Finite systems place themselves. Others take a proof, so only the gallery's have a place.
 fn region(origin: &Origin, model: &Model) -> Option<Region> {
-    match origin {
-        _ if model.is_finite() && !model.states.iter().any(crate::evaluate::is_unbounded) => {
-            Some(if model.observations.is_empty() { Region::FiniteMdp } else { Region::FinitePomdp })
-        }
-        Origin::Gallery(entry) => entry.region(),
-        Origin::Typed(_) => None,
+    if model.is_finite() && !model.states.iter().any(|state| state.is_unbounded()) {
+        return Some(if model.observations.is_empty() { Region::FiniteMdp } else { Region::FinitePomdp });
     }
+    origin.gallery_entry()?.region()
 }
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
@@ -57,9 +54,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let own = region(origin, &sources.subject.model);
     let others = gallery::entries()
         .iter()
-        .filter(|entry| entry.verb == Verb::Evaluate && Origin::Gallery(entry) != *origin);
+        .filter(|entry| entry.verb == Verb::Evaluate && Origin::of_entry(entry) != *origin);
     let others = others.map(|entry| {
-        (entry.id, Model::parse(entry.text).ok().and_then(|model| region(&Origin::Gallery(entry), &model)))
+        (entry.id, Model::parse(entry.text).ok().and_then(|model| region(&Origin::of_entry(entry), &model)))
     });
     let examples: Vec<_> = [("this model", own)].into_iter().chain(others).collect();
     for (region, row) in REGIONS {

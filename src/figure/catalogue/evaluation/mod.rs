@@ -7,7 +7,7 @@ mod rank;
 pub mod runs;
 
 use super::{Figure, Sources, Subject};
-use crate::experiment::report::{Body, Evaluation};
+use crate::experiment::results::{Body, Evaluation};
 use crate::figure::Chart;
 use crate::{Report, Verb};
 

@@ -3,10 +3,10 @@
 use super::{is_evaluated, policies};
 use crate::evaluate::DynamicsMatrix;
 use crate::experiment::gallery;
-use crate::experiment::report::{Cell, Table};
 use crate::figure::catalogue::{Figure, Sources, Subject};
 use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
 use crate::format::significant;
+use crate::report::{Cell, Table};
 use crate::{Experiment, Origin, Verb};
 
 pub const FIGURE: Figure = Figure { id: "rank", plan, chart };
@@ -16,7 +16,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
     (is_evaluated(subject) && model.actions.is_empty() && !model.observations.is_empty()).then_some(())?;
     let caption = "The matrix holds the probability of each test, a string of observations, after each history. A finite hidden Markov model’s rank stops at its number of states. One that grows forever allows no linear predictive state.";
     let mut planned = subject.plan("The rank of the system-dynamics matrix", caption);
-    let finite = Origin::Gallery(gallery::find(gallery::FINITE_PROCESS).ok()?);
+    let finite = Origin::gallery(gallery::FINITE_PROCESS).ok()?;
     if subject.experiment.origin != finite {
         planned.needs.extend(Experiment::new(Verb::Evaluate, finite).with("steps", "1"));
     }

@@ -1,8 +1,8 @@
 //! What the runs did: their running averages, the path of one, and where they ended.
 
 use super::{chosen_policy, is_evaluated, offering_policies, policies};
-use crate::evaluate::{Diagnosis, is_unbounded};
-use crate::experiment::report::Evaluation;
+use crate::evaluate::Diagnosis;
+use crate::experiment::results::Evaluation;
 use crate::extremes::extremes;
 use crate::figure::catalogue::view::value_axis;
 use crate::figure::catalogue::{Figure, Sources, Subject, as_pinned, estimated};
@@ -23,7 +23,7 @@ fn time_axis(sources: &Sources<'_>) -> Axis {
 
 fn plan_averages(subject: &Subject<'_>) -> Option<Planned> {
     let caption = "Each run’s average from its first step on. If there is one long-run average, the curves level off and meet.";
-    let wide = subject.experiment.policy_names(&subject.model).len() > 1;
+    let wide = subject.experiment.policies(&subject.model).len() > 1;
     is_evaluated(subject).then(|| Planned { wide, ..subject.plan("Running averages", caption) })
 }
 
@@ -36,7 +36,7 @@ pub fn panel(policy: &Evaluation, series: usize) -> Panel {
     };
     let mean =
         Mark::line("mean", trace.times.iter().copied().zip(trace.means.iter().copied())).series(series);
-    let classes = policy.limit.iter().flat_map(|limit| &limit.classes).take(MOST_SHOWN);
+    let classes = policy.long_run().into_iter().flat_map(|long_run| &long_run.classes).take(MOST_SHOWN);
     Panel::new(Axis::log("steps"), Axis::linear(""))
         .with((0..trace.averages.first().map_or(0, Vec::len)).map(run))
         .with(classes.map(|class| Mark::level("limit", class.average).ink(Ink::Strong).keyed()))
@@ -81,7 +81,7 @@ fn path(sources: &Sources<'_>) -> Option<Chart> {
     let strip = |(at, variable): (usize, &Variable)| {
         let values = || policy.trace.path.iter().map(|state| state[at]);
         let [low, high] = extremes(values());
-        let (y, offset) = match is_unbounded(variable) && low >= 0.0 && high > 1000.0 {
+        let (y, offset) = match variable.is_unbounded() && low >= 0.0 && high > 1000.0 {
             true => (Axis::log(format!("1 + {}", variable.name)), 1.0),
             false => (value_axis(variable), 0.0),
         };
@@ -112,7 +112,7 @@ fn spread(sources: &Sources<'_>) -> Option<Chart> {
         finals.sort_by(f64::total_cmp);
         let place = |rank: usize| series as f64 + 0.6 * ((rank as f64 + 0.5) / finals.len() as f64 - 0.6);
         let runs = finals.iter().enumerate().map(|(rank, average)| Datum::at(place(rank), *average));
-        let name = if policy.limit.is_some() { "expected limit" } else { "95% interval" };
+        let name = if policy.long_run().is_some() { "expected limit" } else { "95% interval" };
         let average = policy
             .estimate()
             .map(|average| Mark::new(Shape::Points, name, [estimated(series as f64 + 0.36, average)]));

@@ -4,7 +4,7 @@ use crate::Verb;
 use crate::experiment::settings::LearnerName;
 use crate::figure::catalogue::{Figure, Sources, Subject, learned};
 use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape};
-use crate::learn::Discount;
+use crate::learn::AtDiscount;
 
 pub const FIGURE: Figure = Figure { id: "discount", plan, chart };
 
@@ -23,7 +23,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let learned = learned(sources.own?)?;
     let horizon = |discount: f64| 1.0 / (1.0 - discount);
-    let exact = |name: &str, of: fn(&Discount) -> f64| {
+    let exact = |name: &str, of: fn(&AtDiscount) -> f64| {
         Mark::new(Shape::Joined, name, learned.discounts.iter().map(|row| (horizon(row.discount), of(row))))
             .keyed()
     };

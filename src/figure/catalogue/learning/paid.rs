@@ -25,7 +25,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let y = Axis::linear(format!("average {} so far", sources.subject.payoff()));
     let panel = Panel::new(samples_axis(learned.steps), y)
         .with(progress("while learning", learned, &|at| at.average).keyed())
-        .with(graded.map(|graded| Mark::level("final policy", graded.average.value).series(1).keyed()))
+        .with(
+            graded.map(|graded| Mark::level("final policy", graded.averages.payoff.value).series(1).keyed()),
+        )
         .with(Mark::level("optimum", learned.limit_average).ink(Ink::Strong).keyed());
     Some(Chart::new([panel]).note(replicas_note(learned)))
 }

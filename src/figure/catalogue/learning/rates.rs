@@ -1,7 +1,7 @@
 //! The error of each learner against its samples, on logarithmic axes, with the fitted rate.
 
 use crate::Verb;
-use crate::experiment::report::Learned;
+use crate::experiment::results::Learned;
 use crate::experiment::settings::{LearnerName, Value};
 use crate::figure::catalogue::{Figure, Sources, Subject, learned, learner, samples_axis};
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Stroke};
@@ -49,7 +49,7 @@ fn curve(name: String, learned: &Learned, error: &dyn Fn(&Checkpoint) -> f64) ->
     let datum =
         |at: &Checkpoint| (at.samples as f64, Some(error(at)).filter(|e| *e > 1e-12).unwrap_or(f64::NAN));
     let mark = Mark::line(name, learned.history.iter().map(datum));
-    match COMPARED.iter().position(|(name, _)| *name == learned.learner) {
+    match COMPARED.iter().position(|(name, _)| *name == learned.algorithm.name.write()) {
         Some(series) => mark.series(series).stroke(COMPARED[series].1),
         None => mark.ink(Ink::Strong),
     }
@@ -59,11 +59,12 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let runs: Vec<&Learned> = sources.runs.iter().filter_map(|(_, report)| learned((*report)?)).collect();
     let x = samples_axis(runs.first()?.steps);
     let named = |learned: &Learned| match learned.rate() {
-        Some(rate) => format!("{}, slope {rate:.2}", learned.learner).replace(" -", " −"),
-        None => learned.learner.clone(),
+        Some(rate) => format!("{}, slope {rate:.2}", learned.algorithm.name.write()).replace(" -", " −"),
+        None => learned.algorithm.name.write(),
     };
     let of_q = runs.iter().map(|run| curve(named(run), run, &|at| at.span_error.mean).keyed());
-    let of_average = runs.iter().map(|run| curve(run.learner.clone(), run, &|at| at.average_error).quiet());
+    let of_average =
+        runs.iter().map(|run| curve(run.algorithm.name.write(), run, &|at| at.average_error).quiet());
     let average = format!("Estimate of the average {}", sources.subject.payoff());
     let panels = [
         Panel::new(x.clone(), Axis::log("span of the error")).titled("Q-values").with(of_q),

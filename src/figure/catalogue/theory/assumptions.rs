@@ -1,8 +1,8 @@
 //! Which of the paper's assumptions hold, and which theorems follow.
 
 use super::super::{Figure, Sources, Subject};
-use crate::experiment::report::{Cell, Check, Table};
 use crate::figure::{Chart, Planned};
+use crate::report::{Cell, CheckLine, Table, check_lines};
 
 pub const FIGURE: Figure = Figure { id: "assumptions", plan, chart };
 
@@ -14,17 +14,17 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     // Neighbours that say the same share a row.
-    let checks = sources.own?.checks();
+    let checks = check_lines(sources.own?);
     let groups: Vec<_> = checks.chunk_by(|a, b| a.standing == b.standing && a.detail == b.detail).collect();
     let mut table = Table::default();
-    let mut column = |name: &str, text: &dyn Fn(&[Check]) -> String| {
-        let plain = |group: &&[Check]| quoted(&text(group));
+    let mut column = |name: &str, text: &dyn Fn(&[CheckLine]) -> String| {
+        let plain = |group: &&[CheckLine]| quoted(&text(group));
         table.add(name, &mut groups.iter().map(plain).map(Cell::Text));
     };
     column("Condition or result", &|group| {
         group.iter().map(|check| check.name).collect::<Vec<_>>().join(", ")
     });
-    column("Status", &|group| group[0].standing.name().into());
+    column("Status", &|group| group[0].standing.into());
     column("Why", &|group| group[0].detail.clone());
     let note = "“Holds” and “fails” are computed on the finite model, or follow from the text. “Assumed” rests on \
                 the model’s assume lines. “Likely” and “unlikely” rest on sampled points, which prove nothing.";

@@ -4,22 +4,22 @@ mod assumptions;
 mod value_gap;
 
 use super::{Figure, grids};
-use crate::experiment::report::{Found, Row, Solved};
+use crate::experiment::results::{Found, Solved, SweepRow};
 use crate::figure::{Datum, Ink, Mark, Stroke};
 use crate::theory::{Gap, Theorem};
 
 /// In the order shown.
 pub const FIGURES: &[Figure] = &[value_gap::FIGURE, assumptions::FIGURE];
 
-fn solved(row: &Row) -> Option<&Solved> {
+fn solved(row: &SweepRow) -> Option<&Solved> {
     if let Found::Solved(solved) = &row.found { Some(solved) } else { None }
 }
 
 /// The least bound on a gap for each row: from the `assume` lines alone, and with the measured L_c and L_T where
 /// that is visibly lower.
-pub fn bound_curves(rows: &[&Row], gap: Gap, x: &dyn Fn(&Row) -> f64) -> Vec<Mark> {
+pub fn bound_curves(rows: &[&SweepRow], gap: Gap, x: &dyn Fn(&SweepRow) -> f64) -> Vec<Mark> {
     let curve = |is_estimated: bool| {
-        let least = |row: &&Row| {
+        let least = |row: &&SweepRow| {
             let is_wanted =
                 |theorem: &Theorem| theorem.gap() == gap && theorem.is_estimated() == is_estimated;
             let wanted = solved(row)?.bounds.as_ref()?.each.iter().filter(|(theorem, _)| is_wanted(theorem));

@@ -3,7 +3,7 @@
 use super::super::grids::{self, Along};
 use super::super::{Figure, Sources, Subject, companions};
 use super::{bound_curves, solved};
-use crate::experiment::report::Row;
+use crate::experiment::results::SweepRow;
 use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape};
 use crate::theory::Gap;
 
@@ -21,10 +21,10 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let (need, swept) = (sources.runs[0].0, grids::swept(sources.runs[0].1?)?);
-    let l_x = |row: &Row| row.found.outcome().l_x;
-    let gap = |row: &&Row| {
+    let l_x = |row: &SweepRow| row.found.outcome().l_x;
+    let gap = |row: &&SweepRow| {
         let optimum = row.found.outcome().optimum.as_ref()?.average;
-        let gap = (solved(row)?.model_average - optimum.value).abs();
+        let gap = (solved(row)?.model_averages.payoff - optimum.value).abs();
         (gap > optimum.error.max(1e-12)).then(|| Datum::at(l_x(row), gap))
     };
     let all = grids::series(need, swept, Along::Bins);

@@ -1,0 +1,99 @@
+//! What `learn` found.
+
+use serde::{Deserialize, Serialize};
+
+use super::Outcome;
+use crate::experiment::settings::LearnerName;
+use crate::learn::log::Summary;
+use crate::learn::{AtDiscount, Checkpoint, Coverage, StepSize};
+use crate::model::Criterion;
+use crate::statistics::{least_squares_slope, standard_error};
+
+/// An estimate has converged once it is within this share of its limit.
+const CONVERGED: f64 = 0.01;
+
+/// Gaps and errors below this are rounding.
+const ROUNDING: f64 = 1e-12;
+
+/// The fewest checkpoints that a rate is fitted to.
+const LEAST_CHECKPOINTS: usize = 8;
+
+/// A learner with all its choices made.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Algorithm {
+    pub name: LearnerName,
+    pub criterion: Criterion,
+    /// The weight of the term that a Q-learner takes off each update: δ, or η for the differential one.
+    pub shift: f64,
+    /// Whether the setting `delta` is `paper`.
+    pub has_paper_shift: bool,
+    /// `None` for a learner that solves a model.
+    pub step_size: Option<StepSize>,
+    /// Whether it reports the mean of its iterates.
+    pub is_averaged: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    /// The greedy policy of the replicas' mean Q-values.
+    pub outcome: Outcome,
+    pub algorithm: Algorithm,
+    /// The [thin share](crate::learn::Limit::thin_share) of its exploration, or 0 if it does not explore.
+    pub thin_share: f64,
+    /// The samples that each replica will have taken at the end.
+    pub steps: u64,
+    /// Each replica's latest estimate of the average.
+    pub averages: Vec<f64>,
+    /// What the estimate and the relative values converge to.
+    pub limit_average: f64,
+    pub limit_values: Vec<f64>,
+    pub limit_depends_on_start: bool,
+    /// The long-run share of the learner's samples that come from each cell.
+    pub visits: Vec<f64>,
+    pub coverage: Coverage,
+    pub log: Option<Box<Summary>>,
+    /// For a discounted learner, the exact solution at discounts that rise towards 1.
+    pub discounts: Vec<AtDiscount>,
+    /// The cells whose relative values the checkpoints hold.
+    pub traced: Vec<u32>,
+    /// Never empty.
+    pub history: Vec<Checkpoint>,
+}
+
+impl Learned {
+    /// The rise in samples over which [`rate`](Self::rate) is fitted.
+    pub const RATE_SPAN: u64 = 30;
+
+    pub fn latest(&self) -> &Checkpoint {
+        &self.history[self.history.len() - 1]
+    }
+
+    /// Whether it steered, so that its average is what it paid and its limit is the optimum.
+    pub fn steers(&self) -> bool {
+        self.algorithm.name == LearnerName::Online
+    }
+
+    /// The standard error of the mean of the replicas' estimates, if there are several.
+    pub fn standard_error(&self) -> Option<f64> {
+        let replicas = self.averages.iter().map(|average| (*average, 1.0));
+        (self.averages.len() > 1).then(|| standard_error(replicas, self.latest().average.mean))
+    }
+
+    /// The exponent r with which the error of Q has lately fallen like samples^r.
+    pub fn rate(&self) -> Option<f64> {
+        let from = self.latest().samples / Self::RATE_SPAN;
+        let recent = self.history.iter().filter(|at| at.samples >= from && at.span_error.mean > ROUNDING);
+        let points: Vec<_> =
+            recent.map(|at| (libm::log(at.samples as f64), libm::log(at.span_error.mean))).collect();
+        (points.len() >= LEAST_CHECKPOINTS).then(|| least_squares_slope(&points))
+    }
+
+    /// How far the estimate is from its limit.
+    pub fn gap(&self) -> f64 {
+        (self.latest().average.mean - self.limit_average).abs()
+    }
+
+    pub fn is_converged(&self) -> bool {
+        self.gap() <= (CONVERGED * self.limit_average.abs()).max(ROUNDING)
+    }
+}

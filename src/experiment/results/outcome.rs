@@ -1,0 +1,104 @@
+//! What `solve` and `learn` have in common: a policy on a grid, and its grade.
+
+use serde::{Deserialize, Serialize};
+
+use crate::grid::{Grid, Policy, Problem};
+use crate::model::Objective;
+use crate::simulate::SamplePath;
+use crate::statistics::{Basis, Estimate};
+use crate::theory::{Certificate, Conditions, Constants};
+use crate::truth::{Optimum, Performance};
+
+/// A policy on a grid, and its grade on the continuous model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The cells of the states.
+    pub grid: Grid,
+    /// The actions that the policy chooses among.
+    pub actions: Grid,
+    /// The quantization error L_X.
+    pub l_x: f64,
+    /// An action for each cell.
+    pub policy: Policy,
+    /// For each cell, how much more there is to come from there than from the cell with the least.
+    pub relative_values: Vec<f64>,
+    /// Cell by cell, the value of each action, on the scale of the relative values; NaN where it is not offered.
+    pub q_values: Vec<f64>,
+    /// Whether the model has `observe` lines, which this policy sees past.
+    pub(crate) ignores_observations: bool,
+    pub(crate) performance: Option<Performance>,
+    pub(crate) optimum: Option<Optimum>,
+    pub(crate) path: Option<SamplePath>,
+    /// What the theorems ask of the model, and of the finite model and its exploration.
+    pub(crate) constants: Option<Constants>,
+    pub(crate) conditions: Option<Conditions>,
+    pub(crate) certificate: Option<Certificate>,
+}
+
+impl Outcome {
+    /// The greedy policy of Q-values, which are costs, one for each pair.
+    pub(crate) fn new(problem: &Problem, q: &[f64], l_x: f64) -> Self {
+        let (objective, actions) = (problem.model.objective, problem.actions.count());
+        let (policy, values) = problem.greedy(q);
+        let least = values.iter().map(|value| objective.signed(*value)).fold(f64::INFINITY, f64::min);
+        let mut q_values = vec![f64::NAN; problem.states.count() * actions];
+        for (pair, q) in q.iter().enumerate() {
+            let (cell, action) = problem.pair(pair);
+            q_values[cell * actions + action] = objective.signed(*q) - least;
+        }
+        Self {
+            relative_values: objective.relative(values),
+            q_values,
+            ..Self::of_policy(problem, policy, l_x)
+        }
+    }
+
+    /// A policy of which nothing else is known yet.
+    pub(crate) fn of_policy(problem: &Problem, policy: Policy, l_x: f64) -> Self {
+        Self {
+            grid: Grid::clone(&problem.states),
+            actions: Grid::clone(&problem.actions),
+            l_x,
+            policy,
+            relative_values: Vec::new(),
+            q_values: Vec::new(),
+            ignores_observations: !problem.model.observations.is_empty(),
+            performance: None,
+            optimum: None,
+            path: None,
+            constants: None,
+            conditions: None,
+            certificate: None,
+        }
+    }
+
+    /// The long-run average that the policy really gives, if it has been graded.
+    pub fn policy_average(&self) -> Option<Estimate> {
+        self.performance.as_ref().map(|graded| graded.averages.payoff)
+    }
+
+    /// The best average with these actions and no bins, if it is known.
+    pub fn optimal_average(&self) -> Option<Estimate> {
+        self.optimum.as_ref().map(|optimum| optimum.average)
+    }
+
+    /// What the policy loses against the optimum, which is never negative.
+    pub fn regret(&self, objective: Objective) -> Option<Estimate> {
+        let (earned, best) = (self.policy_average()?, self.optimal_average()?);
+        Some(Estimate {
+            value: objective.signed(earned.value - best.value).max(0.0),
+            error: earned.error + best.error,
+            basis: earned.basis.max(best.basis),
+        })
+    }
+
+    /// The numerical error of the policy's average, the optimum and the regret.
+    pub(crate) fn error(&self) -> Option<f64> {
+        Some(self.policy_average()?.error + self.optimal_average().map_or(0.0, |optimum| optimum.error))
+    }
+
+    /// Whether the policy is graded, and not by simulation. Only then can grids find the optimum too.
+    pub(crate) fn is_graded_on_grids(&self) -> bool {
+        self.policy_average().is_some_and(|average| average.basis != Basis::Simulation)
+    }
+}

@@ -1,0 +1,61 @@
+//! Writes out the settings that a model or a verb would otherwise decide.
+
+use super::{action_grid, level_counts, state_grid};
+use crate::experiment::settings::LearnerName;
+use crate::model::{Model, Variable};
+use crate::{Experiment, Verb};
+
+/// The bins of a sweep that is given nothing to vary: every count up to this with one real state, and these with more.
+const MOST_SWEPT_BINS: usize = 32;
+const SWEPT_BINS_OF_SEVERAL: [usize; 6] = [2, 3, 4, 6, 8, 12];
+
+/// The same experiment with the bins, levels and learner that it would use written out.
+pub fn explicit(experiment: &Experiment) -> Experiment {
+    let mut explicit = experiment.clone();
+    let Ok(model) = experiment.model() else { return explicit };
+    let is_sweep = experiment.verb == Verb::Sweep;
+    let grid = &mut explicit.settings.grid;
+
+    let lacks_bins = grid.bins.0.is_empty() && !is_swept(experiment, &model, |model| &model.states);
+    let follows_edges = !is_sweep && !grid.edges.is_empty();
+    if (lacks_bins || follows_edges)
+        && let Ok(states) = state_grid(experiment, &model)
+    {
+        let is_bare_sweep = is_sweep && grid.over.is_none() && grid.levels.0.len() < 2;
+        grid.bins.0 = match states.bins().len() {
+            0 => Vec::new(),
+            1 if is_bare_sweep => (1..=MOST_SWEPT_BINS).map(|bins| vec![bins]).collect(),
+            _ if is_bare_sweep => SWEPT_BINS_OF_SEVERAL.map(|bins| vec![bins]).into(),
+            _ => vec![states.bins()],
+        };
+    }
+
+    let lacks_levels = grid.levels.0.is_empty()
+        && grid.actions.is_empty()
+        && !is_swept(experiment, &model, |model| &model.actions);
+    if lacks_levels && let Ok(actions) = action_grid(experiment, &model) {
+        let levels = level_counts(&model.actions, &actions);
+        if !levels.is_empty() {
+            grid.levels.0.push(levels);
+        }
+    }
+
+    if experiment.verb == Verb::Learn {
+        let usual =
+            if experiment.named_file().is_some() { LearnerName::Empirical } else { LearnerName::Async };
+        explicit.settings.learning.learner.get_or_insert(usual);
+    }
+    explicit
+}
+
+/// Whether the swept param changes the bins or levels that the model suggests for these variables.
+fn is_swept(experiment: &Experiment, model: &Model, variables: fn(&Model) -> &[Variable]) -> bool {
+    let grid = &experiment.settings.grid;
+    let Some(over) = grid.over.as_ref().filter(|_| experiment.verb == Verb::Sweep) else { return false };
+    let counts = |model: &Model| variables(model).iter().map(|variable| variable.count).collect::<Vec<_>>();
+    [over.values.first(), over.values.last()].into_iter().flatten().any(|value| {
+        let mut params = grid.set.clone();
+        params.insert(&over.param, *value);
+        experiment.origin.compiled(&params).is_ok_and(|other| counts(&other) != counts(model))
+    })
+}

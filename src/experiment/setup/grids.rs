@@ -1,0 +1,57 @@
+//! From the settings `bins`, `edges`, `levels` and `actions` to grids.
+
+use super::given_axes;
+use crate::experiment::settings::{Counts, GridSettings, about};
+use crate::grid::{Axis, Grid};
+use crate::model::{Domain, Model, Variable};
+use crate::{Error, Experiment, Result, Verb};
+
+/// The grid of states before any `spacing`. In a sweep, the first.
+pub fn state_grid(experiment: &Experiment, model: &Model) -> Result<Grid> {
+    let mut grid =
+        Grid::of_states(&model.states, first(experiment, &experiment.settings.grid.bins, "bins")?)?;
+    for (axis, given) in grid.axes.iter_mut().zip(given_axes(experiment, model)?) {
+        if let Some(given) = given {
+            *axis = given;
+        }
+    }
+    // Refuses edges that make too many cells.
+    Grid::of_states(&model.states, &grid.bins()).map(|_| grid)
+}
+
+/// The actions. In a sweep, the first set of them.
+pub fn action_grid(experiment: &Experiment, model: &Model) -> Result<Grid> {
+    let GridSettings { actions: listed, levels, .. } = &experiment.settings.grid;
+    match &model.actions[..] {
+        _ if listed.is_empty() => Grid::of_actions(&model.actions, first(experiment, levels, "levels")?),
+        _ if !levels.0.is_empty() => Err(Error::setting("`actions` and `levels` cannot both be given")),
+        [action] => {
+            let values = listed.split(',').map(|text| action.read(text.trim())).collect::<Result<Vec<_>>>();
+            let values = values.and_then(|values| Domain::Set(values.clone()).check().map(|()| values));
+            Ok(Grid { axes: vec![Axis::Values(values.map_err(|error| about("actions", error))?)] })
+        }
+        _ => Err(Error::setting(
+            "`actions` lists the values of one action, but the model does not have exactly one",
+        )
+        .hint("use `levels`")),
+    }
+}
+
+fn first<'a>(experiment: &Experiment, counts: &'a Counts, key: &str) -> Result<&'a [usize]> {
+    if counts.0.len() > 1 && experiment.verb != Verb::Sweep {
+        return Err(
+            Error::setting(format!("`{key}` lists several grids")).hint("give one, or use the verb `sweep`")
+        );
+    }
+    Ok(counts.0.first().map_or(&[], Vec::as_slice))
+}
+
+/// The number of levels of each action that is an interval.
+pub fn level_counts(variables: &[Variable], actions: &Grid) -> Vec<usize> {
+    variables
+        .iter()
+        .zip(&actions.axes)
+        .filter(|(action, _)| action.domain.is_interval())
+        .map(|(_, axis)| axis.count())
+        .collect()
+}

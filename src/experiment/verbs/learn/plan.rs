@@ -1,0 +1,119 @@
+//! From a learner's name and settings to the learner itself, with its samples and its limit.
+
+use super::samples::Samples;
+use crate::experiment::results::Algorithm;
+use crate::experiment::settings::{Delta, LearnerName};
+use crate::grid::Problem;
+use crate::learn::{
+    AtDiscount, Averaged, Discounted, Empirical, Learner, MeanValue, Online, Pack, Rule, Shift, StepSize,
+    Synchronous, Temporal, differential,
+};
+use crate::model::Criterion;
+use crate::simulate::Streams;
+use crate::{Experiment, Result};
+
+/// The step size of the Q-learners that the paper does not print.
+const STEP_SIZE: StepSize = StepSize::Delayed(10.0);
+/// Makes so many replicas of a learner.
+type Build = Box<dyn Fn(&Problem, usize) -> Result<Box<dyn Learner>> + Send + Sync>;
+
+pub struct Plan {
+    pub samples: Samples,
+    build: Build,
+    pub algorithm: Algorithm,
+    /// The samples that the learner takes in between two updates of its estimates.
+    pub unit: u64,
+    /// δ times the first step size.
+    pub feedback: f64,
+    /// See [`Limit::thin_share`](crate::learn::Limit::thin_share). It is 0 for a learner that does not explore.
+    pub thin_share: f64,
+    pub discounts: Vec<AtDiscount>,
+}
+
+impl Plan {
+    pub async fn new(experiment: &Experiment, problem: &Problem, all_replicas: usize) -> Result<Self> {
+        let settings = &experiment.settings.learning;
+        let (name, criterion) = (settings.learner.unwrap_or_default(), settings.criterion());
+        let mut samples = Samples::new(experiment, problem).await?;
+        let is_printed = matches!(name, LearnerName::Sync | LearnerName::Async);
+        let step_size = settings.step_size.unwrap_or(if is_printed { StepSize::Harmonic } else { STEP_SIZE });
+        let mut delta = match (settings.delta, criterion) {
+            (Delta::Number(delta), _) => delta,
+            (Delta::Paper, Criterion::Average) => 1.0,
+            (Delta::Paper, Criterion::Discounted(_)) => 0.0,
+        };
+        let has_paper_shift = settings.delta == Delta::Paper;
+
+        let (mut discounts, mut eta) = (Vec::new(), None);
+        let build: Build = match name {
+            LearnerName::Sync => {
+                Box::new(move |problem, _| Ok(Box::new(Synchronous::new(problem, step_size))))
+            }
+            LearnerName::Async if has_paper_shift => {
+                let shift = samples.limit.paper_shift()?;
+                delta = shift.delta;
+                temporal(shift, step_size)
+            }
+            LearnerName::Async | LearnerName::Discounted => {
+                let shift = Shift { delta, reference: samples.limit.busiest_cell(problem).await? };
+                let build = match criterion {
+                    Criterion::Average => temporal(shift, step_size),
+                    Criterion::Discounted(discount) => {
+                        let rule = Discounted { discount, shift };
+                        discounts = rule.at_rising_discounts(problem, &samples.limit).await?;
+                        temporal(rule, step_size)
+                    }
+                };
+                samples.limit = samples.limit.under(criterion, problem, shift.reference).await?;
+                build
+            }
+            LearnerName::Rvi => temporal(MeanValue::new(problem, delta), step_size),
+            LearnerName::Differential => {
+                let rule = differential(problem, delta);
+                eta = Some(rule.weight);
+                temporal(rule, step_size)
+            }
+            LearnerName::Empirical
+            | LearnerName::Smoothed
+            | LearnerName::SyncEmpirical
+            | LearnerName::Online => Box::new(move |problem, replicas| {
+                let learner = Empirical::new(problem, replicas, all_replicas)?;
+                Ok(Box::new(if name == LearnerName::Smoothed { learner.smoothed() } else { learner }))
+            }),
+        };
+
+        let algorithm = Algorithm {
+            name,
+            criterion,
+            shift: eta.unwrap_or(delta),
+            has_paper_shift,
+            step_size: name.has_step_size().then_some(step_size),
+            is_averaged: name.has_step_size() && settings.averaging,
+        };
+        let unit = if name.is_synchronous() { problem.pair_count() as u64 } else { 1 };
+        let feedback =
+            if name.has_step_size() && !name.is_synchronous() { delta * step_size.at(2.0) } else { 0.0 };
+        let explores = samples.log.is_none() && samples.source.is_some() && !name.is_synchronous();
+        let thin_share = if explores { samples.limit.thin_share(problem, samples.steps).await? } else { 0.0 };
+        Ok(Self { samples, build, algorithm, unit, feedback, thin_share, discounts })
+    }
+
+    pub fn pack(&self, problem: &Problem, replicas: usize, streams: Streams) -> Result<Pack> {
+        let learner = (self.build)(problem, replicas)?;
+        let (learner, source): (Box<dyn Learner>, _) = match &self.samples.source {
+            Some(open) if self.algorithm.is_averaged => {
+                (Box::new(Averaged::new(learner, replicas)), open(streams, replicas)?)
+            }
+            Some(open) => (learner, open(streams, replicas)?),
+            None => {
+                let (online, steering) = Online::new(problem, learner, replicas, streams)?;
+                (Box::new(online), steering)
+            }
+        };
+        Ok(Pack::new(replicas, source, learner))
+    }
+}
+
+fn temporal<R: Rule + Sync + 'static>(rule: R, step_size: StepSize) -> Build {
+    Box::new(move |problem, replicas| Ok(Box::new(Temporal::new(problem, replicas, rule, step_size))))
+}

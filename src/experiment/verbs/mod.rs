@@ -1,0 +1,25 @@
+//! What each verb does, from an experiment to its results.
+
+mod bounds;
+mod evaluate;
+pub mod export;
+mod grading;
+mod learn;
+mod solve;
+mod sweep;
+
+use super::feed::Feed;
+use super::results::Body;
+use super::{Experiment, Verb};
+use crate::{Error, Result};
+
+/// Runs an experiment whose settings are [explicit](super::setup::explicit).
+pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Body> {
+    match experiment.verb {
+        Verb::Solve => solve::run(experiment, feed).await.map(Body::Solved),
+        Verb::Learn => learn::run(experiment, feed).await.map(Body::Learned),
+        Verb::Sweep => sweep::run(experiment, feed).await.map(Body::Swept),
+        Verb::Evaluate => evaluate::run(experiment, feed).await.map(Body::Evaluated),
+        Verb::Export => Err(Error::setting(format!("`{}` has no report", experiment.verb.name()))),
+    }
+}

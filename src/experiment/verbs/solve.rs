@@ -1,0 +1,139 @@
+//! The verb `solve`.
+
+use super::bounds::{add_bounds, assumed_constants};
+use super::grading::grade;
+use crate::experiment::feed::Feed;
+use crate::experiment::results::{Body, Iteration, Outcome, Solved};
+use crate::experiment::setup;
+use crate::extremes::extremes;
+use crate::format::number;
+use crate::grid::{Policy, Problem};
+use crate::model::Objective;
+use crate::quantize::{Quantized, start_distribution};
+use crate::solve::{FiniteModel, Iterate, Method, Options, occupancy, optimise};
+use crate::statistics::{Basis, Estimate};
+use crate::truth::{Optimum, Performance, Subject};
+use crate::{Error, Experiment, Result};
+
+/// The most bins on which L_c and L_T are measured.
+const MOST_MEASURED_BINS: usize = 128;
+
+/// The rounding error of an exact average, as a share of it.
+const ROUNDING: f64 = 1e-12;
+
+/// An average is refused if rounding may have moved it by more than this share of itself, or of 1 if that is more.
+const SWAMPED: f64 = 1e-4;
+
+pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
+    let problem = setup::problem(experiment).await?;
+    let mut solved = ungraded(experiment, &problem, feed).await?;
+    feed.show(|| Body::Solved(solved.clone()));
+    grade(experiment, &problem, &mut solved.outcome, feed, 0.6).await?;
+
+    let has_real_action = problem.model.actions.iter().any(|action| action.domain.is_interval());
+    if has_real_action && let Some(with_levels) = solved.outcome.optimal_average() {
+        feed.stage("Refining the actions", 0.85, 0.95);
+        solved.continuous_average = continuous_average(experiment, &problem, with_levels).await;
+    }
+    if solved.outcome.constants.is_none() {
+        solved.outcome.constants = assumed_constants(&problem).await;
+    }
+    add_bounds(experiment, &problem, &mut solved, MOST_MEASURED_BINS).await?;
+    Ok(solved)
+}
+
+/// The optimum with any action. The model need not make sense between its levels, and then there is none.
+async fn continuous_average(
+    experiment: &Experiment,
+    problem: &Problem,
+    with_levels: Estimate,
+) -> Option<Estimate> {
+    let optimum = Optimum::of(problem, Subject::ContinuousOptimum, experiment.effort(), &|_| ()).await;
+    let average = optimum.ok()??.average;
+    // More actions cannot do worse than the levels do.
+    let excess = problem.model.objective.signed(average.value - with_levels.value) - with_levels.error;
+    Some(if excess > 0.0 {
+        Estimate { value: with_levels.value, error: average.error.max(excess), ..average }
+    } else {
+        average
+    })
+}
+
+/// Builds and solves the finite model. Where that is the model itself, the outcome is graded already.
+pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -> Result<Solved> {
+    let (objective, reports) = (problem.model.objective, problem.model.reports.len());
+    let weights = setup::weights(experiment, problem).await?;
+    feed.stage("Building the finite model", 0.0, 0.4);
+    let quantized = Quantized::new(problem, &weights).await?;
+    let finite = &quantized.finite;
+
+    feed.stage("Solving the finite model", 0.4, 0.6);
+    let method = experiment.settings.grid.method;
+    let options = Options { method, trace: method != Method::Automatic, ..Options::default() };
+    let solution = optimise(finite, options).await?;
+    let start = start_distribution(&problem.model, &problem.states).await?;
+    let shares = occupancy(finite, &solution.policy, &start).await?;
+    let depends_on_start = solution.depends_on_start();
+    let from_start = |of_cell: &dyn Fn(usize) -> f64| match depends_on_start {
+        true => start.iter().enumerate().map(|(cell, share)| share * of_cell(cell)).sum(),
+        false => of_cell(0),
+    };
+    let average = from_start(&|cell| solution.averages[cell]);
+    let bracket = [0, 1].map(|end| from_start(&|cell| solution.brackets[cell][end]));
+    let bracket_width = bracket[1] - bracket[0];
+
+    // The solver's rounding grows with the largest cost, however rarely that is paid.
+    let mut averages = quantized.averages(&solution.policy, &shares, reports);
+    let allowance = SWAMPED * average.abs().max(1.0);
+    if bracket_width > allowance && (averages.payoff - average).abs() > allowance {
+        return Err(swamped(finite, &solution.policy, objective));
+    }
+    averages.payoff = average;
+
+    let mut outcome = Outcome::new(problem, &solution.q_values(finite), weights.l_x(problem));
+    outcome.policy = solution.policy;
+    outcome.relative_values = objective.relative(solution.relative_values);
+    if problem.model.is_enumerable() && !experiment.settings.grid.no_grade {
+        let mut exact =
+            averages.map(|&value| Estimate { value, error: ROUNDING * value.abs(), basis: Basis::Exact });
+        exact.payoff.error += bracket_width;
+        exact.update(&quantized.tail_errors(reports), |average, error| average.error += error);
+        let graded = Performance::new(problem, exact, shares.clone());
+        outcome.optimum = Some(Optimum {
+            average: graded.averages.payoff,
+            grid: outcome.grid.clone(),
+            policy: outcome.policy.clone(),
+            relative_values: outcome.relative_values.clone(),
+        });
+        outcome.performance = Some(graded);
+    }
+
+    averages.payoff = objective.signed(average);
+    let by_start = || solution.averages.iter().map(|average| objective.signed(*average)).collect();
+    let iteration = |iterate: Iterate| Iteration {
+        iteration: iterate.iteration as u64,
+        bracket: objective.signed_interval(iterate.bracket),
+        policy: iterate.policy,
+        relative_values: objective.relative(iterate.relative_values),
+    };
+    Ok(Solved {
+        outcome,
+        model_averages: averages,
+        bracket: objective.signed_interval(bracket),
+        averages_by_start: depends_on_start.then(by_start),
+        model_stationary: shares,
+        continuous_average: None,
+        bounds: None,
+        iterations: solution.trace.into_iter().map(iteration).collect(),
+    })
+}
+
+fn swamped(finite: &FiniteModel, policy: &Policy, objective: Objective) -> Error {
+    let size = |state: usize| finite.costs()[finite.chosen_pair(policy, state)].abs();
+    let [least, most] = extremes((0..finite.state_count()).map(size)).map(number);
+    let name = objective.name();
+    Error::numerical(format!(
+        "the {name} ranges in size from {least} to {most}, so rounding swamps its average"
+    ))
+    .hint("narrow the states' ranges, or bound it with `clamp`")
+}

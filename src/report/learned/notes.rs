@@ -1,0 +1,103 @@
+//! What a reader must know about a learner's result: how far it got, and what it never saw.
+
+use super::learner::advice;
+use crate::Report;
+use crate::experiment::results::Learned;
+use crate::format::{count, number, percent, significant};
+use crate::learn::Limit;
+use crate::learn::log::{Reading, Summary};
+
+/// How many unvisited states a note names.
+const NAMED_STATES: usize = 3;
+
+pub fn convergence(learned: &Learned, report: &Report) -> Option<String> {
+    if learned.limit_depends_on_start {
+        return Some("The finite model’s average depends on the start, so the learner has no one limit, and Q need not settle. To learn one part by itself, fix `start` there and use `learner` empirical.".into());
+    } else if learned.is_converged() || learned.latest().samples < learned.steps {
+        return None;
+    }
+    let gap = learned.gap();
+    let shown = match gap / learned.limit_average.abs() {
+        share if share < 10.0 => format!("{} ({})", significant(gap, 2), percent(share, 2)),
+        _ => significant(gap, 2),
+    };
+    let (what, target) =
+        if learned.steers() { ("average", "the optimum") } else { ("estimate", "its limit") };
+    Some(format!(
+        "The learner has not converged: after {} steps its {what} is still {shown} from {target}. {}",
+        count(learned.steps),
+        advice(learned, report)
+    ))
+}
+
+pub fn coverage(learned: &Learned, report: &Report) -> Option<String> {
+    let coverage = Some(&learned.coverage).filter(|coverage| coverage.untried_pairs > 0)?;
+    let mut note = format!(
+        "Nothing was learned about {} of the {} pairs of a state and an action. The policy chooses only among the others.",
+        count(coverage.untried_pairs),
+        count(coverage.pairs)
+    );
+    let unvisited = coverage.unvisited().count();
+    if unvisited > 0 {
+        let names = coverage.unvisited().take(NAMED_STATES).map(|cell| cell_name(learned, report, cell));
+        let names: Vec<_> = names.chain((unvisited > NAMED_STATES).then(|| "…".into())).collect();
+        note += &format!(
+            " In {} of the {} states ({}) there is nothing to go on, and it copies the nearest visited state.",
+            count(unvisited as u64),
+            count(coverage.samples.len() as u64),
+            names.join("; ")
+        );
+    }
+    Some(note)
+}
+
+pub fn discount(learned: &Learned) -> Option<String> {
+    let last = learned.discounts.last()?;
+    Some(format!(
+        "The estimate is 1 − β times a discounted value, which is an average only as β → 1: with β = {} its limit is {}.",
+        number(last.discount),
+        significant(last.value, 5)
+    ))
+}
+
+pub fn log(learned: &Learned) -> Vec<String> {
+    let Some(Summary { reading, interval, thin_share }) = learned.log.as_deref() else { return Vec::new() };
+    let Reading { rows, episodes, transitions, rounded, skipped, .. } = *reading;
+    let within = if episodes > 1 { format!(" in {} episodes", count(episodes)) } else { String::new() };
+    let mut notes =
+        vec![format!("The log has {} rows{within}, which give {} steps.", count(rows), count(transitions))];
+    if 2 * episodes > rows {
+        notes[0] += " Each change of `episode` starts a new one, so keep the rows of an episode together.";
+    }
+    if interval.is_none() && !learned.limit_depends_on_start {
+        notes.push(format!(
+                "The log is too short for an interval, and the estimate may be far too good: the policy spends {} of its time on pairs seen fewer than {} times. Give more rows, or fewer `bins` or `levels`.",
+                percent(*thin_share, 2), Limit::ENOUGH_SAMPLES
+            ));
+    }
+    if rounded > 0 {
+        notes.push(format!(
+            "In {} rows the action lies between the levels, and counts as the nearest.",
+            count(rounded)
+        ));
+    }
+    if skipped > 0 {
+        notes.push(format!(
+            "In {} rows the action is not among `actions`, so they were left out.",
+            count(skipped)
+        ));
+    }
+    notes
+}
+
+fn cell_name(learned: &Learned, report: &Report, cell: usize) -> String {
+    let parts = report.states.iter().zip(learned.outcome.grid.position(cell)).map(|(state, (axis, at))| {
+        match axis.bounds(at) {
+            (low, high) if high > low => {
+                format!("{} from {} to {}", state.name, number(low), number(high))
+            }
+            (value, _) => format!("{} = {}", state.name, state.show(value)),
+        }
+    });
+    parts.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,133 @@
+//! A policy on a grid and its grade, which `solve`, `learn` and `evaluate` all tell.
+
+use serde_json::Value;
+
+use super::findings::{Headline, OPTIMUM_HELP, clamping_note, show};
+use super::json::{Object, basis_name, one_or_many, put, put_reports};
+use super::{assumptions, certificate};
+use crate::Report;
+use crate::experiment::results::Outcome;
+use crate::format::significant;
+use crate::grid::{Axis, Grid};
+use crate::model::Variable;
+use crate::statistics::{Basis, Estimate};
+use crate::theory::{Certificate, Constants};
+
+/// The policy's average, the optimum, the regret and their error.
+pub fn put_grade(outcome: &Outcome, report: &Report, object: &mut Object) {
+    let value = |estimate: Option<Estimate>| estimate.map(|estimate| estimate.value);
+    put!(object,
+        "policy_average": value(outcome.policy_average()),
+        "optimal_average": value(outcome.optimal_average()),
+        "regret": value(outcome.regret(report.objective)),
+        "error": outcome.error(),
+    );
+}
+
+pub fn json(outcome: &Outcome, report: &Report, object: &mut Object) {
+    let earned = outcome.policy_average();
+    let simulated = earned.filter(|average| average.basis == Basis::Simulation);
+    let action = |action: usize| one_or_many(outcome.actions.centre(action));
+    put_grade(outcome, report, object);
+    put!(object,
+        "certificate": outcome.certificate.as_ref().and_then(Certificate::interval).map(Vec::from),
+        "graded_by": earned.map(|average| basis_name(average.basis)),
+        "interval": simulated.map(|average| Vec::from(average.interval())),
+        "l_x": outcome.l_x,
+        "bins": one_or_many(outcome.grid.bins()),
+        "states": grid_json(&report.states, &outcome.grid),
+        "actions": grid_json(&report.actions, &outcome.actions),
+        "policy": outcome.policy.actions().map(action).collect::<Value>(),
+        "relative_values": &outcome.relative_values[..],
+        "assumptions": assumptions::json(outcome, report),
+    );
+    if let Some(graded) = &outcome.performance {
+        put!(object, "stationary": &graded.stationary[..], "clamped": graded.averages.clamped.value);
+        put_reports(object, &report.reports, &graded.averages.reports);
+    }
+}
+
+fn grid_json(variables: &[Variable], grid: &Grid) -> Value {
+    let describe = |(variable, axis): (&Variable, &Axis)| {
+        let mut object = Object::new();
+        put!(object, "name": variable.name.clone());
+        match axis.edges() {
+            Some(edges) => put!(object, "edges": edges),
+            None => put!(object, "values": (0..axis.count()).map(|at| axis.centre(at)).collect::<Value>()),
+        }
+        if !variable.labels.is_empty() {
+            put!(object, "labels": variable.labels.clone());
+        }
+        object
+    };
+    variables.iter().zip(&grid.axes).map(describe).collect()
+}
+
+pub fn headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
+    let grade = policy_headline(outcome, report).into_iter().chain(regret_headlines(outcome, report));
+    grade.chain(further_headlines(outcome, report)).collect()
+}
+
+pub fn policy_headline(outcome: &Outcome, report: &Report) -> Option<Headline> {
+    let help = "The long-run average that this policy really gives, on the model as written.";
+    Some(Headline::new(
+        format!("Policy’s {}", report.objective.name()),
+        show(outcome.policy_average()?),
+        help,
+    ))
+}
+
+/// The optimum and the regret, if they are known.
+pub fn regret_headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
+    let Some((optimum, regret)) = outcome.optimal_average().zip(outcome.regret(report.objective)) else {
+        return Vec::new();
+    };
+    let shown = if regret.value > regret.error {
+        show(regret)
+    } else if regret.basis == Basis::Exact {
+        "0".into()
+    } else {
+        format!("below {}", significant(regret.value + regret.error, 2))
+    };
+    vec![
+        Headline::new("Optimum", show(optimum), OPTIMUM_HELP),
+        Headline::new("Regret", shown, "What the policy loses against the optimum, on each step."),
+    ]
+}
+
+/// The certificate, L_X and the reports.
+pub fn further_headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
+    let mut headlines = outcome.certificate.as_ref().map_or(Vec::new(), certificate::headlines);
+    let Some(graded) = &outcome.performance else { return headlines };
+    if outcome.l_x > 0.0 {
+        let help = "The quantization error: how far a state is from its bin, on average, at worst.";
+        headlines.push(Headline::new("L_X", significant(outcome.l_x, 4), help));
+    }
+    for (name, average) in report.reports.iter().zip(&graded.averages.reports) {
+        headlines.push(Headline::new(
+            name,
+            show(*average),
+            "The long-run average of this `report` under the policy.",
+        ));
+    }
+    headlines
+}
+
+pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
+    let mut notes = Vec::new();
+    if outcome.ignores_observations {
+        notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
+    }
+    notes.extend(
+        outcome.constants.iter().flat_map(Constants::all).filter_map(assumptions::contradiction_note),
+    );
+    notes.extend(outcome.certificate.as_ref().and_then(|certificate| certificate::note(certificate, report)));
+    let Some(graded) = &outcome.performance else { return notes };
+    if !outcome.is_graded_on_grids() {
+        notes.push("Fine grids could not grade this policy, so it was simulated, and the optimum is unknown. ± is a 95% interval, widened to reach the grids’ answer if that may be the right one. `evaluate` shows whether runs differ.".into());
+    } else if outcome.optimum.is_none() && report.fingerprint.is_some() {
+        notes.push("The optimum and the regret are unknown: either finer grids than this `effort` reaches are needed, or simulation contradicts the grids.".into());
+    }
+    notes.extend(clamping_note(graded.averages.clamped));
+    notes
+}

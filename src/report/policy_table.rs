@@ -1,0 +1,55 @@
+//! A policy as a table, with a row for each cell.
+
+use super::{Cell, Table};
+use crate::Report;
+use crate::experiment::results::Outcome;
+use crate::model::{Variable, show_values};
+
+/// The state, the action and the relative value of each cell.
+pub fn brief_table(outcome: &Outcome, report: &Report) -> Table {
+    let (mut table, cells) = (Table::default(), 0..outcome.grid.count());
+    let cell = |variable: &Variable, value: f64| {
+        if variable.labels.is_empty() { value.into() } else { Cell::Text(variable.show(value)) }
+    };
+    for (position, (state, axis)) in report.states.iter().zip(&outcome.grid.axes).enumerate() {
+        let stride = outcome.grid.stride(position);
+        let bounds = cells.clone().map(|cell| axis.bounds(cell / stride % axis.count()));
+        if axis.edges().is_some() {
+            table.add(format!("{}_low", state.name), &mut bounds.clone().map(|(low, _)| low.into()));
+            table.add(format!("{}_high", state.name), &mut bounds.clone().map(|(_, high)| high.into()));
+        } else {
+            table.add(&state.name, &mut bounds.clone().map(|(value, _)| cell(state, value)));
+        }
+    }
+    for (position, action) in report.actions.iter().enumerate() {
+        table.add(
+            &action.name,
+            &mut outcome
+                .policy
+                .actions()
+                .map(|chosen| cell(action, outcome.actions.centre(chosen)[position])),
+        );
+    }
+    table.add("relative_value", &mut outcome.relative_values.iter().map(|value| Cell::from(*value)));
+    table
+}
+
+/// Adds to the brief table the share of time in each cell, other columns, and each action's Q-value.
+pub fn full_table(outcome: &Outcome, report: &Report, others: &[(&str, &[f64])]) -> Table {
+    let mut table = brief_table(outcome, report);
+    let graded = outcome.performance.iter().map(|graded| ("stationary", &graded.stationary[..]));
+    for (name, values) in graded.chain(others.iter().copied()) {
+        table.add(name, &mut values.iter().map(|value| Cell::from(*value)));
+    }
+    let actions = outcome.actions.count();
+    for action in (0..actions).filter(|_| !report.actions.is_empty()) {
+        let name = format!(
+            "Q({})",
+            show_values(&report.actions, &outcome.actions.centre(action))
+                .replace(" = ", "=")
+                .replace(',', "")
+        );
+        table.add(name, &mut outcome.q_values.iter().skip(action).step_by(actions).map(|q| Cell::from(*q)));
+    }
+    table
+}

@@ -1,0 +1,99 @@
+//! What `solve` found.
+
+use super::assumptions::bounds_json;
+use super::findings::{EXACT_DIGITS, Findings, Headline, show};
+use super::json::{Object, named, put};
+use super::policy_table::full_table;
+use super::{Table, outcome};
+use crate::experiment::results::Solved;
+use crate::extremes::extremes;
+use crate::format::{number, significant};
+use crate::statistics::Basis;
+use crate::theory::Gap;
+use crate::{Report, Verb};
+
+impl Findings for Solved {
+    fn verb(&self) -> Verb {
+        Verb::Solve
+    }
+
+    fn json(&self, report: &Report, object: &mut Object) {
+        put!(object, "model_average": self.model_averages.payoff);
+        outcome::json(&self.outcome, report, object);
+        let losses = self.bounds.as_ref().and_then(|bounds| bounds.losses);
+        put!(object,
+            "value_bound": self.bound(Gap::Value),
+            "regret_bound": self.bound(Gap::Regret),
+            "bounds": self.bounds.as_ref().map(bounds_json),
+            "l_c": losses.map(|losses| losses.cost),
+            "l_t": losses.map(|losses| losses.kernel),
+            "continuous_average": self.continuous_average.map(|average| average.value),
+            "continuous_error": self.continuous_average.map(|average| average.error),
+            "bracket": &self.bracket[..],
+            "depends_on_start": self.averages_by_start.is_some(),
+            "model_averages": self.averages_by_start.clone(),
+        );
+        if self.outcome.performance.is_none() {
+            put!(object, "stationary": &self.model_stationary[..], "clamped": self.model_averages.clamped);
+            put!(object, "reports": named(&report.reports, self.model_averages.reports.iter().copied()));
+        }
+    }
+
+    fn headlines(&self, report: &Report) -> Vec<Headline> {
+        let mut headlines = Vec::new();
+        if self.outcome.policy_average().is_some_and(|average| average.basis == Basis::Exact) {
+            // The policy is optimal, so one headline serves for its average, the optimum and the regret.
+            let label = format!("Optimal {}", report.objective.name());
+            let help = "The best long-run average with these actions.";
+            headlines.push(Headline::new(label, significant(self.model_averages.payoff, EXACT_DIGITS), help));
+            headlines.extend(outcome::further_headlines(&self.outcome, report));
+        } else {
+            let help = "The optimum of the finite model, which takes each bin for one state. Its averages over bins are integrated numerically.";
+            let digits = if self.outcome.grid.bins().len() > 1 { 4 } else { 6 };
+            headlines.push(Headline::new(
+                "Finite model",
+                significant(self.model_averages.payoff, digits),
+                help,
+            ));
+            headlines.extend(outcome::headlines(&self.outcome, report));
+        }
+        if let Some(average) = self.continuous_average {
+            let help = "The best average if the actions were not limited to levels.";
+            headlines.push(Headline::new("With any action", show(average), help));
+        }
+        for (gap, label, help) in [
+            (
+                Gap::Value,
+                "Value bound",
+                "Theorem 16: if the `assume` lines are true, the finite model is this close to the optimum.",
+            ),
+            (
+                Gap::Regret,
+                "Regret bound",
+                "Theorem 16: if the `assume` lines are true, the regret is at most this.",
+            ),
+        ] {
+            headlines.extend(self.bound(gap).map(|bound| Headline::new(label, significant(bound, 3), help)));
+        }
+        headlines
+    }
+
+    fn notes(&self, report: &Report) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(averages) = &self.averages_by_start {
+            let [low, high] = extremes(averages.iter().copied()).map(number);
+            notes.push(format!("The finite model’s average depends on the start: it ranges from {low} to {high}. These figures are from the chosen start."));
+        }
+        if self.bounds.as_ref().is_some_and(|bounds| bounds.is_refuted) {
+            notes.push("The measured averages break the paper’s bounds, so an `assume` line is false and no bound is drawn.".into());
+        }
+        notes.extend(outcome::notes(&self.outcome, report));
+        notes
+    }
+
+    fn table(&self, report: &Report) -> Table {
+        let averages = self.averages_by_start.iter().map(|averages| ("average", &averages[..]));
+        let shares = self.outcome.performance.is_none().then_some(("stationary", &self.model_stationary[..]));
+        full_table(&self.outcome, report, &shares.into_iter().chain(averages).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,110 @@
+//! What `sweep` found.
+
+use super::findings::{Findings, Headline, OPTIMUM_HELP};
+use super::json::{Object, one_or_many, put};
+use super::{Cell, Table};
+use crate::experiment::results::{Found, Learned, SweepRow, Swept};
+use crate::format::{estimate, significant};
+use crate::statistics::Estimate;
+use crate::theory::Gap;
+use crate::{Report, Verb};
+
+fn findings(found: &Found) -> &dyn Findings {
+    match found {
+        Found::Solved(solved) => solved,
+        Found::Learned(learned) => learned,
+    }
+}
+
+impl Findings for Swept {
+    fn verb(&self) -> Verb {
+        Verb::Sweep
+    }
+
+    fn json(&self, report: &Report, object: &mut Object) {
+        let row = |row: &SweepRow| {
+            let mut object = Object::new();
+            put!(object, "bins": one_or_many(row.bins.clone()), "levels": one_or_many(row.levels.clone()), "value": row.value);
+            findings(&row.found).json(report, &mut object);
+            object
+        };
+        put!(object, "over": self.over.clone(), "rows": self.rows.iter().map(row).collect::<Vec<_>>());
+    }
+
+    fn headlines(&self, report: &Report) -> Vec<Headline> {
+        let mut headlines = vec![Headline::new(
+            "Rows",
+            format!("{} of {}", self.rows.len(), self.planned),
+            "How many are finished.",
+        )];
+        let optima: Vec<_> =
+            self.rows.iter().filter_map(|row| row.found.outcome().optimal_average()).collect();
+        if let Some(optimum) = optima.first().filter(|first| optima.iter().all(|optimum| optimum == *first)) {
+            headlines.push(Headline::new("Optimum", estimate(optimum.value, optimum.error), OPTIMUM_HELP));
+            let regrets = self.rows.iter().filter_map(|row| row.found.outcome().regret(report.objective));
+            let worst = regrets.map(|regret| regret.value).fold(0.0, f64::max);
+            headlines.push(Headline::new(
+                "Worst regret",
+                significant(worst, 3),
+                "The most that any row’s policy loses against the optimum.",
+            ));
+        }
+        headlines
+    }
+
+    fn notes(&self, report: &Report) -> Vec<String> {
+        // One note of each kind, which its first words tell.
+        let mut kinds: Vec<(String, usize)> = Vec::new();
+        for note in self.rows.iter().flat_map(|row| findings(&row.found).notes(report)) {
+            match kinds.iter_mut().find(|(first, _)| first.split(' ').take(4).eq(note.split(' ').take(4))) {
+                Some((_, rows)) => *rows += 1,
+                None => kinds.push((note, 1)),
+            }
+        }
+        kinds
+            .into_iter()
+            .map(|(first, rows)| format!("In {rows} of the rows, as in the first of them: {first}"))
+            .collect()
+    }
+
+    fn table(&self, report: &Report) -> Table {
+        let mut table = Table::default();
+        let mut column =
+            |name: &str, cell: &dyn Fn(&SweepRow) -> Cell| table.add_unless_empty(name, &self.rows, cell);
+        let value = |estimate: Option<Estimate>| Cell::from(estimate.map(|estimate| estimate.value));
+        let counts = |counts: &[u32]| match counts {
+            [] => Cell::Empty,
+            [count] => f64::from(*count).into(),
+            _ => Cell::Text(counts.iter().map(u32::to_string).collect::<Vec<_>>().join("x")),
+        };
+        let learned = |row: &SweepRow, of: fn(&Learned) -> f64| {
+            if let Found::Learned(found) = &row.found { of(found).into() } else { Cell::Empty }
+        };
+        column(self.over.as_deref().unwrap_or_default(), &|row| row.value.into());
+        column("levels", &|row| counts(&row.levels));
+        column("bins", &|row| counts(&row.bins));
+        column("l_x", &|row| Some(row.found.outcome().l_x).filter(|l_x| *l_x > 0.0).into());
+        column("model_average", &|row| {
+            matches!(row.found, Found::Solved(_)).then(|| row.found.average()).into()
+        });
+        column("average", &|row| learned(row, |found| found.latest().average.mean));
+        column("limit_average", &|row| learned(row, |found| found.limit_average));
+        column("policy_average", &|row| value(row.found.outcome().policy_average()));
+        column("optimal_average", &|row| value(row.found.outcome().optimal_average()));
+        column("regret", &|row| value(row.found.outcome().regret(report.objective)));
+        column("error", &|row| row.found.outcome().error().into());
+        column("value_bound", &|row| row.found.bound(Gap::Value).into());
+        column("regret_bound", &|row| row.found.bound(Gap::Regret).into());
+        for (at, name) in report.reports.iter().enumerate() {
+            column(name, &|row| {
+                row.found
+                    .outcome()
+                    .performance
+                    .as_ref()
+                    .map(|graded| graded.averages.reports[at].value)
+                    .into()
+            });
+        }
+        table
+    }
+}

@@ -1,0 +1,110 @@
+//! Tables, as CSV and as aligned text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::format::{all_digits, count, number};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cell {
+    Empty,
+    Number(f64),
+    Text(String),
+}
+
+/// Whatever is not a finite number is empty.
+impl From<f64> for Cell {
+    fn from(value: f64) -> Self {
+        if value.is_finite() { Self::Number(value + 0.0) } else { Self::Empty }
+    }
+}
+
+impl From<Option<f64>> for Cell {
+    fn from(value: Option<f64>) -> Self {
+        value.map_or(Self::Empty, Self::from)
+    }
+}
+
+impl Cell {
+    /// The cell for a reader, with few digits.
+    pub fn show(&self) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Number(value) => number(*value),
+            Self::Text(text) => text.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// Adds a column, and rows as needed.
+    pub fn add(&mut self, name: impl Into<String>, cells: &mut dyn Iterator<Item = Cell>) {
+        for (row, cell) in cells.enumerate() {
+            if row == self.rows.len() {
+                self.rows.push(vec![Cell::Empty; self.columns.len()]);
+            }
+            self.rows[row].push(cell);
+        }
+        self.columns.push(name.into());
+        self.rows.iter_mut().for_each(|row| row.resize(self.columns.len(), Cell::Empty));
+    }
+
+    /// Adds a column with a cell for each item, unless all are empty.
+    pub fn add_unless_empty<T>(&mut self, name: &str, items: &[T], cell: &dyn Fn(&T) -> Cell) {
+        if items.iter().any(|item| cell(item) != Cell::Empty) {
+            self.add(name, &mut items.iter().map(cell));
+        }
+    }
+
+    /// Numbers have all their digits. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    pub fn to_csv(&self) -> String {
+        let inert = |text: &str| {
+            let guard = |part: &str| {
+                if part.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                    format!("'{part}")
+                } else {
+                    part.into()
+                }
+            };
+            // Some spreadsheets split cells at semicolons.
+            text.split(';').map(guard).collect::<Vec<_>>().join(";")
+        };
+        let field = |cell: &Cell| match cell {
+            Cell::Number(value) => all_digits(*value),
+            Cell::Text(text) => inert(text),
+            Cell::Empty => String::new(),
+        };
+        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        let header = self.columns.iter().map(|name| inert(name)).collect::<Vec<_>>();
+        for record in [header].into_iter().chain(self.rows.iter().map(|row| row.iter().map(field).collect()))
+        {
+            writer.write_record(record).expect("memory can be written to");
+        }
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    }
+
+    /// Aligned columns, with at most `most` rows.
+    pub fn to_text(&self, most: usize) -> String {
+        let shown = self.rows.iter().take(most).map(|row| row.iter().map(Cell::show).collect());
+        let lines: Vec<Vec<String>> = [self.columns.clone()].into_iter().chain(shown).collect();
+        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..self.columns.len()).map(width).collect();
+        let mut text = String::new();
+        for line in &lines {
+            text.extend(line.iter().zip(&widths).map(|(cell, width)| format!("  {cell:>width$}")));
+            text.push('\n');
+        }
+        if self.rows.len() > most {
+            text += &format!(
+                "  … and {} more rows; --csv prints them all\n",
+                count((self.rows.len() - most) as u64)
+            );
+        }
+        text
+    }
+}

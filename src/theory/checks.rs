@@ -1,0 +1,276 @@
+//! How each of the paper's assumptions stands on a model, which theorems follow, and why not the others.
+
+use super::bounds::Bound;
+use super::conditions::Mixing;
+use super::{Bounds, Conditions, Constant, Constants, Exploring, Gap, Obstacle, Roughness, Theorem};
+use crate::Error;
+
+/// K_T counts as a contraction only below this, since an estimate of 1 comes out a little under it.
+const CONTRACTION: f64 = 0.999;
+
+/// From the worst to the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Fails,
+    /// Sampled points speak against it.
+    Unlikely,
+    Unknown,
+    /// Sampled points speak for it.
+    Likely,
+    /// It rests on `assume` lines.
+    Assumed,
+    Holds,
+}
+use Standing::*;
+
+/// An assumption or a theorem of the paper.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Claim {
+    /// Assumption 1.
+    Minorization,
+    /// Assumption 4: K_c and K_T.
+    LipschitzCost,
+    LipschitzKernel,
+    /// Assumption 3: the same in the action.
+    LipschitzCostInActions,
+    LipschitzKernelInActions,
+    /// Condition (26).
+    OneStepMixing,
+    /// Proposition 21.
+    MultiStepMixing,
+    /// Assumption 6.
+    ReferenceBin,
+    /// Assumption 7.
+    FullExploration,
+    Bound(Theorem),
+    /// Theorem 15.
+    RegretVanishesByContinuity,
+    /// Theorem 17.
+    SyncConverges,
+    /// Theorem 19.
+    AsyncConverges,
+    /// Theorem 20.
+    RegretVanishesByContraction,
+}
+
+/// What a standing rests on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence<'a> {
+    /// An `assume` line, and what a lattice of points shows.
+    Assumption {
+        assumed: f64,
+        estimate: Option<f64>,
+    },
+    Estimate(f64),
+    NotEstimated,
+    /// The slope grows as points get closer.
+    Steep,
+    Jump,
+    /// The run is ungraded, or the finite model too large to examine.
+    NotComputed,
+    ExplorationFails(&'a Error),
+    /// β of condition (26), or an upper bound on it.
+    Beta {
+        beta: f64,
+        is_upper_bound: bool,
+    },
+    TooManyRows,
+    DisjointRows,
+    SharedMass {
+        mass: f64,
+        steps: u32,
+    },
+    NothingShared {
+        steps: u32,
+    },
+    ByOneStepMixing,
+    /// A cell that follows every pair with at least this probability.
+    ReferenceBin {
+        cell: usize,
+        probability: f64,
+    },
+    NoReferenceBin,
+    AllExplored,
+    ClosedClasses(u32),
+    Unvisited(&'a [u32]),
+    /// Cells, each with an action.
+    Untried(&'a [(u32, u32)]),
+    Bound(Gap, Bound),
+    Obstacle(&'a Obstacle),
+    /// The weakest of its assumptions.
+    Needs(Claim),
+    NeedsMinorization,
+    NeedsContinuity,
+    NeedsLipschitzContraction,
+    NeedsContraction,
+    /// Its assumptions are met, as far as they are checked.
+    Follows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Check<'a> {
+    pub claim: Claim,
+    pub standing: Standing,
+    pub evidence: Evidence<'a>,
+}
+
+type Finding<'a> = (Standing, Evidence<'a>);
+
+fn check(claim: Claim, (standing, evidence): Finding<'_>) -> Check<'_> {
+    Check { claim, standing, evidence }
+}
+
+/// The assumptions, then the theorems. `has_bins` says whether any state is quantized.
+pub fn checks<'a>(
+    constants: &Constants,
+    conditions: Option<&'a Conditions>,
+    bounds: Option<&'a Bounds>,
+    has_bins: bool,
+) -> Vec<Check<'a>> {
+    let has_real_action = constants.action_error.is_some();
+    let minorized = check(Claim::Minorization, minorization(&constants.minorization));
+    let [cost, kernel] = &constants.in_states;
+    let mut checks = vec![
+        minorized,
+        check(Claim::LipschitzCost, lipschitz(cost)),
+        check(Claim::LipschitzKernel, lipschitz(kernel)),
+    ];
+    if has_real_action {
+        let [cost, kernel] = &constants.in_actions;
+        checks.push(check(Claim::LipschitzCostInActions, lipschitz(cost)));
+        checks.push(check(Claim::LipschitzKernelInActions, lipschitz(kernel)));
+    }
+
+    let not_computed = (Unknown, Evidence::NotComputed);
+    let mixing = conditions.map(|conditions| &conditions.mixing);
+    let explored = |find: fn(&'a Exploring) -> Finding<'a>| match conditions.map(|of| &of.exploring) {
+        Some(Ok(exploring)) => find(exploring),
+        Some(Err(error)) => (Unknown, Evidence::ExplorationFails(error)),
+        None => not_computed,
+    };
+    let one_step = check(Claim::OneStepMixing, mixing.map_or(not_computed, one_step));
+    let multi_step = check(Claim::MultiStepMixing, mixing.map_or(not_computed, multi_step));
+    let reference = check(Claim::ReferenceBin, explored(reference_bin));
+    let exploration = check(Claim::FullExploration, explored(full_exploration));
+    checks.extend([one_step, multi_step, reference, exploration]);
+
+    for (theorem, bound) in bounds.iter().flat_map(|bounds| &bounds.each) {
+        if has_real_action || !matches!(theorem.gap(), Gap::Actions | Gap::Total) {
+            checks.push(check(Claim::Bound(*theorem), bounded(*theorem, bound)));
+        }
+    }
+    if has_bins {
+        checks.push(check(Claim::RegretVanishesByContinuity, by_continuity(constants, minorized.standing)));
+    }
+    checks.push(check(Claim::SyncConverges, follows(&[one_step])));
+    checks.push(check(Claim::AsyncConverges, follows(&[reference, exploration])));
+    if has_bins {
+        checks.push(check(Claim::RegretVanishesByContraction, by_contraction(constants)));
+    }
+    checks
+}
+
+/// What an `assume` line and the estimate say, if there is such a line.
+fn assumed(constant: &Constant) -> Option<Finding<'static>> {
+    let evidence = Evidence::Assumption { assumed: constant.assumed?, estimate: constant.estimate };
+    Some((if constant.is_contradicted { Fails } else { Assumed }, evidence))
+}
+
+fn minorization(constant: &Constant) -> Finding<'static> {
+    assumed(constant).unwrap_or(match constant.estimate {
+        Some(0.0) => (Unlikely, Evidence::Estimate(0.0)),
+        Some(mass) => (Likely, Evidence::Estimate(mass)),
+        None => (Unknown, Evidence::NotEstimated),
+    })
+}
+
+fn lipschitz(constant: &Constant) -> Finding<'static> {
+    assumed(constant).unwrap_or(match (constant.estimate, constant.roughness) {
+        (None, _) => (Unknown, Evidence::NotEstimated),
+        (Some(slope), Roughness::Lipschitz) => (Likely, Evidence::Estimate(slope)),
+        (_, Roughness::Steep) => (Unlikely, Evidence::Steep),
+        (_, Roughness::Jump) => (Unlikely, Evidence::Jump),
+    })
+}
+
+fn one_step(mixing: &Mixing) -> Finding<'static> {
+    match (mixing.holds(), mixing.is_upper_bound) {
+        (true, is_upper_bound) => (Holds, Evidence::Beta { beta: mixing.beta, is_upper_bound }),
+        (false, true) => (Unknown, Evidence::TooManyRows),
+        (false, false) => (Fails, Evidence::DisjointRows),
+    }
+}
+
+fn multi_step(mixing: &Mixing) -> Finding<'static> {
+    match mixing.shared {
+        Some((steps, mass)) => (Holds, Evidence::SharedMass { mass, steps }),
+        None if mixing.holds() => (Holds, Evidence::ByOneStepMixing),
+        None => (Unknown, Evidence::NothingShared { steps: mixing.steps_tried }),
+    }
+}
+
+fn reference_bin(exploring: &Exploring) -> Finding<'_> {
+    match exploring.anchor {
+        Some((cell, probability)) => (Holds, Evidence::ReferenceBin { cell: cell as usize, probability }),
+        None => (Fails, Evidence::NoReferenceBin),
+    }
+}
+
+fn full_exploration(exploring: &Exploring) -> Finding<'_> {
+    if exploring.is_complete() {
+        (Holds, Evidence::AllExplored)
+    } else if exploring.classes > 1 {
+        (Fails, Evidence::ClosedClasses(exploring.classes))
+    } else if !exploring.unvisited.is_empty() {
+        (Fails, Evidence::Unvisited(&exploring.unvisited))
+    } else {
+        (Fails, Evidence::Untried(&exploring.untried))
+    }
+}
+
+fn bounded(theorem: Theorem, bound: &Result<Bound, Obstacle>) -> Finding<'_> {
+    match bound {
+        Ok(bound) => {
+            (if theorem.is_estimated() { Likely } else { Assumed }, Evidence::Bound(theorem.gap(), *bound))
+        }
+        Err(obstacle) => (if obstacle.is_unknown() { Unknown } else { Fails }, Evidence::Obstacle(obstacle)),
+    }
+}
+
+/// A theorem stands as well as the weakest of its assumptions.
+fn follows(assumptions: &[Check<'_>]) -> Finding<'static> {
+    match assumptions.iter().filter(|check| check.standing != Holds).min_by_key(|check| check.standing) {
+        Some(weakest) => (weakest.standing, Evidence::Needs(weakest.claim)),
+        None => (Holds, Evidence::Follows),
+    }
+}
+
+fn by_continuity(constants: &Constants, minorized: Standing) -> Finding<'static> {
+    let is_continuous = |of: &Constant| of.trusted().is_ok() || of.roughness != Roughness::Jump;
+    let is_vouched = constants.in_states.iter().all(|of| of.trusted().is_ok());
+    if constants.has_allow {
+        (Fails, Evidence::Obstacle(&Obstacle::LimitedActions))
+    } else if constants.minorization.assumed == Some(0.0) {
+        (Fails, Evidence::NeedsMinorization)
+    } else if minorized < Likely {
+        (minorized, Evidence::NeedsMinorization)
+    } else if !constants.in_states.iter().all(is_continuous) {
+        (Unlikely, Evidence::NeedsContinuity)
+    } else {
+        (if is_vouched { minorized } else { Likely }, Evidence::Follows)
+    }
+}
+
+/// At best it is unknown, since Assumption 8 is not checked.
+fn by_contraction(constants: &Constants) -> Finding<'static> {
+    let [_, kernel] = &constants.in_states;
+    let is_lipschitz = |of: &Constant| of.trusted().is_ok() || of.roughness == Roughness::Lipschitz;
+    match kernel.trusted().ok().or(kernel.estimate) {
+        _ if constants.has_allow => (Fails, Evidence::Obstacle(&Obstacle::LimitedActions)),
+        Some(k_t) if k_t < CONTRACTION && constants.in_states.iter().all(is_lipschitz) => {
+            (Unknown, Evidence::Follows)
+        }
+        Some(_) => (Unlikely, Evidence::NeedsLipschitzContraction),
+        None => (Unknown, Evidence::NeedsContraction),
+    }
+}
