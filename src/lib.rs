@@ -4,30 +4,58 @@
 //! An [`Experiment`] is the way in.
 //!
 #![doc = include_str!("../docs/rust.md")]
+// Some code serves only the page. Its build has all but the command line, and is the one that finds dead code.
+#![cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+
+mod error;
+mod extremes;
+mod format;
+pub mod work;
+
+// The layers, in order: each uses only those before it.
+pub mod model;
+
+mod sheet;
+
+pub mod grid;
+
+mod statistics;
+
+mod simulate;
+
+mod integrate;
+
+pub mod solve;
+
+pub mod quantize;
+
+mod learn;
+
+mod truth;
+
+mod theory;
+
+mod evaluate;
+
+mod experiment;
+
+mod report;
+
+pub mod figure;
 
 #[cfg(feature = "cli")]
 pub mod cli;
-mod error;
-pub mod evaluate;
-pub mod experiment;
-mod extremes;
-pub mod figure;
-pub mod format;
-pub mod grid;
-pub mod integrate;
-pub mod learn;
-pub mod model;
-pub mod quantize;
-pub mod report;
-pub mod sheet;
-pub mod simulate;
-pub mod solve;
-pub mod statistics;
-pub mod theory;
-pub mod truth;
 #[cfg(target_arch = "wasm32")]
 mod web;
-pub mod work;
 
 pub use error::{Error, ErrorKind, Place, Result};
-pub use experiment::{Experiment, Origin, Report, Verb};
+pub use experiment::results::Outcome;
+pub use experiment::{ENGINE_VERSION, Experiment, Origin, Progress, Report, Run, Verb};
+pub use statistics::{Basis, Estimate};
+
+// Tests of parts that are not public. They name the crate as the other tests do.
+#[cfg(test)]
+extern crate self as longrun;
+#[cfg(test)]
+#[path = "../tests/internal/mod.rs"]
+mod tests;

@@ -1,8 +1,8 @@
 //! Long computations that can pause and resume.
 //!
-//! Each is an `async fn` that reports its effort through [`spend`]. No runtime is involved: a caller polls it
-//! with [`slice`] and gets control back every few milliseconds, or runs it to the end with [`finish`]. Work is
-//! counted, never timed, and no result depends on where the pauses fall or on the number of threads.
+//! Each is an `async fn` that counts its work. No runtime is involved: a [`Run`](crate::Run) polls it and gets control
+//! back every few milliseconds, and [`finish`] runs it to the end. Work is counted, never timed, and no result depends
+//! on where the pauses fall or on the number of threads.
 
 use std::cell::Cell;
 use std::future::poll_fn;
@@ -13,14 +13,14 @@ use std::task::{Context, Poll, Waker};
 use rayon::prelude::*;
 
 /// Work between two pauses. One unit is about one multiplication and addition on data in memory.
-pub const SLICE: usize = 4_000_000;
+pub(crate) const SLICE: usize = 4_000_000;
 
 thread_local! {
     static SPENT: Cell<usize> = const { Cell::new(0) };
 }
 
 /// Counts work that has just been done, and pauses once a slice is used up.
-pub async fn spend(units: usize) {
+pub(crate) async fn spend(units: usize) {
     SPENT.set(SPENT.get().saturating_add(units));
     if SPENT.get() >= SLICE {
         pause().await;
@@ -28,7 +28,7 @@ pub async fn spend(units: usize) {
 }
 
 /// Gives up on a computation that spends more than `budget`. Its work must not depend on the threads.
-pub async fn within<F: Future>(budget: u64, computation: F) -> Option<F::Output> {
+pub(crate) async fn within<F: Future>(budget: u64, computation: F) -> Option<F::Output> {
     let (mut computation, mut spent) = (pin!(computation), 0);
     poll_fn(|context| {
         let before = SPENT.get();
@@ -40,13 +40,13 @@ pub async fn within<F: Future>(budget: u64, computation: F) -> Option<F::Output>
 }
 
 /// Hands control back to the caller once.
-pub async fn pause() {
+pub(crate) async fn pause() {
     let mut paused = false;
     poll_fn(|_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
 }
 
 /// Runs one slice of a computation, and returns its result if that finished it.
-pub fn slice<F: Future + ?Sized>(computation: Pin<&mut F>) -> Option<F::Output> {
+pub(crate) fn slice<F: Future + ?Sized>(computation: Pin<&mut F>) -> Option<F::Output> {
     SPENT.set(0);
     match computation.poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(result) => Some(result),
@@ -65,7 +65,7 @@ pub fn finish<F: Future>(computation: F) -> F::Output {
 }
 
 /// How many computations can run at once.
-pub fn threads() -> usize {
+pub(crate) fn threads() -> usize {
     #[cfg(feature = "threads")]
     return rayon::current_num_threads();
     #[cfg(not(feature = "threads"))]
@@ -73,7 +73,7 @@ pub fn threads() -> usize {
 }
 
 /// Visits every item, on all threads. Each visit should take no more than a slice.
-pub fn each<T: Send>(items: &mut [T], visit: impl Fn(&mut T) + Send + Sync) {
+pub(crate) fn each<T: Send>(items: &mut [T], visit: impl Fn(&mut T) + Send + Sync) {
     #[cfg(feature = "threads")]
     if items.len() > 1 && threads() > 1 {
         return items.par_iter_mut().for_each(visit);
@@ -82,7 +82,7 @@ pub fn each<T: Send>(items: &mut [T], visit: impl Fn(&mut T) + Send + Sync) {
 }
 
 /// Runs independent computations, as many at once as there are threads, and returns their results in order.
-pub async fn all<F>(computations: impl IntoIterator<Item = F>) -> Vec<F::Output>
+pub(crate) async fn all<F>(computations: impl IntoIterator<Item = F>) -> Vec<F::Output>
 where
     F: Future<Output: Send> + Send,
 {
@@ -108,11 +108,11 @@ thread_local! {
 }
 
 /// Tells whoever is polling how much of the current stage is done.
-pub fn announce(share_done: f64) {
+pub(crate) fn announce(share_done: f64) {
     SHARE_DONE.set(share_done);
 }
 
 /// What was last announced on this thread, which is then forgotten.
-pub fn take_announcement() -> f64 {
+pub(crate) fn take_announcement() -> f64 {
     SHARE_DONE.take()
 }

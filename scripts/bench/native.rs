@@ -18,13 +18,10 @@ fn main() -> Result<()> {
         ("solve-file", path) => solve(read(path))?,
         (_, link) => {
             let experiment = Experiment::from_link(link)?;
-            time(|| {
-                Ok(match experiment.run()?.body {
-                    longrun::experiment::report::Body::Solved(solved) => solved.model_average,
-                    longrun::experiment::report::Body::Learned(learned) => learned.latest().average.mean,
-                    _ => 0.0,
-                })
-            })?
+            let (seconds, report) = time(|| experiment.run())?;
+            let json = report.to_json();
+            let average = json.get("model_average").or(json.get("average"));
+            (seconds, average.and_then(|average| average.as_f64()).unwrap_or(0.0))
         }
     };
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -38,7 +35,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn time(job: impl Fn() -> Result<f64>) -> Result<(f64, f64)> {
+fn time<T>(job: impl Fn() -> Result<T>) -> Result<(f64, T)> {
     let (began, mut best) = (Instant::now(), f64::INFINITY);
     loop {
         let start = Instant::now();

@@ -78,7 +78,8 @@ pub fn chosen(experiment: &Experiment, ids: &[&str]) -> Result<Vec<Planned>> {
     if ids.is_empty() { Ok(all) } else { choose(&all, ids, &[]) }
 }
 
-/// The [`chosen`] figures as one SVG document. This does the further runs that they need.
+/// The figures with these ids, or all if none is given, as one SVG document. This does the further runs that they
+/// need.
 pub fn plot(experiment: &Experiment, report: &Report, ids: &[&str]) -> Result<String> {
     let figures = chosen(experiment, ids)?;
     let mut reports = BTreeMap::from([(experiment.link(), report.clone())]);

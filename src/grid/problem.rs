@@ -18,15 +18,18 @@ pub const MAX_PAIRS: usize = 20_000_000;
 /// Pairs of a cell and an action that it offers are numbered cell by cell.
 #[derive(Clone)]
 pub struct Problem {
+    /// The continuous model.
     pub model: Model,
+    /// The cells.
     pub states: Arc<Grid>,
+    /// The actions, of which each cell offers those that `allow` permits somewhere in it.
     pub actions: Arc<Grid>,
     first_pair: Arc<Vec<u32>>,
     pairs: Arc<Vec<(u32, u32)>>,
 }
 
 impl Problem {
-    pub fn check_size(cells: usize, actions: usize) -> Result<()> {
+    pub(crate) fn check_size(cells: usize, actions: usize) -> Result<()> {
         let size = cells as u64 * actions as u64;
         if size > MAX_PAIRS as u64 {
             let message =
@@ -36,6 +39,7 @@ impl Problem {
         Ok(())
     }
 
+    /// Finds the actions that each cell offers. The grids must be of this model's states and actions.
     pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
         Self::check_size(states.count(), actions.count())?;
         let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
@@ -57,16 +61,17 @@ impl Problem {
         Ok(Self { model, states, actions, first_pair: first_pair.into(), pairs: pairs.into() })
     }
 
+    /// The number of pairs of a cell and an action that it offers.
     pub fn pair_count(&self) -> usize {
         self.pairs.len()
     }
 
-    pub fn pairs(&self, cell: usize) -> Range<usize> {
+    pub(crate) fn pairs(&self, cell: usize) -> Range<usize> {
         self.first_pair[cell] as usize..self.first_pair[cell + 1] as usize
     }
 
     /// The cell and the action of each pair.
-    pub fn all_pairs(&self) -> &[(u32, u32)] {
+    pub(crate) fn all_pairs(&self) -> &[(u32, u32)] {
         &self.pairs
     }
 
@@ -77,24 +82,24 @@ impl Problem {
     }
 
     /// The number of a pair, if the cell offers the action.
-    pub fn find_pair(&self, cell: usize, action: usize) -> Option<usize> {
+    pub(crate) fn find_pair(&self, cell: usize, action: usize) -> Option<usize> {
         let pairs = self.pairs(cell);
         self.pairs[pairs.clone()].binary_search(&(cell as u32, action as u32)).ok().map(|at| pairs.start + at)
     }
 
     /// The pair that a policy of this problem takes in a cell.
-    pub fn chosen_pair(&self, policy: &Policy, cell: usize) -> usize {
+    pub(crate) fn chosen_pair(&self, policy: &Policy, cell: usize) -> usize {
         self.find_pair(cell, policy.action(cell)).expect("a policy takes offered actions")
     }
 
     /// The action that a uniform number picks from those that a cell offers.
-    pub fn random_offered(&self, cell: usize, uniform: f64) -> usize {
+    pub(crate) fn random_offered(&self, cell: usize, uniform: f64) -> usize {
         let pairs = self.pairs(cell);
         self.pair(pairs.start + (uniform * pairs.len() as f64) as usize).1
     }
 
     /// [`random_offered`](Self::random_offered) in each lane.
-    pub fn random_offered_lanes(&self, cells: &[u32; LANES], uniforms: &Chunk) -> [u32; LANES] {
+    pub(crate) fn random_offered_lanes(&self, cells: &[u32; LANES], uniforms: &Chunk) -> [u32; LANES] {
         let (mut firsts, mut counts) = ([0; LANES], [0.0; LANES]);
         for (lane, cell) in cells.iter().enumerate() {
             let ends = &self.first_pair[*cell as usize..][..2];
@@ -106,7 +111,7 @@ impl Problem {
     }
 
     /// The offered action that is nearest to `action`, the first among equals.
-    pub fn nearest_offered(&self, cell: usize, action: usize) -> usize {
+    pub(crate) fn nearest_offered(&self, cell: usize, action: usize) -> usize {
         if self.find_pair(cell, action).is_some() {
             return action;
         }
@@ -114,12 +119,12 @@ impl Problem {
         self.action_distance().nearest(&self.actions.centre(action), offered)
     }
 
-    pub fn action_distance(&self) -> ActionDistance<'_> {
+    pub(crate) fn action_distance(&self) -> ActionDistance<'_> {
         ActionDistance::new(&self.model.actions, &self.actions)
     }
 
     /// From a cost for each pair: the first action with the least cost in each cell, and that cost.
-    pub fn greedy(&self, costs: &[f64]) -> (Policy, Vec<f64>) {
+    pub(crate) fn greedy(&self, costs: &[f64]) -> (Policy, Vec<f64>) {
         let best = |pairs: Range<usize>| {
             pairs.clone().fold(pairs.start, |best, pair| if costs[pair] < costs[best] { pair } else { best })
         };
@@ -131,12 +136,12 @@ impl Problem {
     }
 
     /// Whether every cell offers every action.
-    pub fn offers_all(&self) -> bool {
+    pub(crate) fn offers_all(&self) -> bool {
         self.pair_count() == self.states.count() * self.actions.count()
     }
 
     /// Whether a bin may offer an action that one of its points does not allow.
-    pub fn availability_varies_in_a_bin(&self) -> bool {
+    pub(crate) fn availability_varies_in_a_bin(&self) -> bool {
         let Some(allow) = self.model.allow() else { return false };
         let matters = |(input, state): (usize, &Variable)| {
             state.domain.is_interval() && allow.dynamics.influence(input).direct != 0
@@ -145,7 +150,7 @@ impl Problem {
     }
 
     /// What replaces such actions, if there can be any.
-    pub fn availability(&self, chunks: usize) -> Option<Availability> {
+    pub(crate) fn availability(&self, chunks: usize) -> Option<Availability> {
         let allow = self.model.allow().filter(|_| self.availability_varies_in_a_bin())?;
         Some(Availability::new(allow, &self.actions, chunks))
     }

@@ -21,7 +21,7 @@ const DEFAULT_LEVELS: usize = 5;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Grid {
-    pub axes: Vec<Axis>,
+    pub(crate) axes: Vec<Axis>,
 }
 
 impl Grid {
@@ -107,17 +107,17 @@ impl Grid {
     }
 
     /// The number of bins of each axis that has bins.
-    pub fn bins(&self) -> Vec<usize> {
+    pub(crate) fn bins(&self) -> Vec<usize> {
         self.axes.iter().filter(|axis| axis.edges().is_some()).map(Axis::count).collect()
     }
 
     /// How far apart in number two cells are that are neighbours along an axis.
-    pub fn stride(&self, axis: usize) -> usize {
+    pub(crate) fn stride(&self, axis: usize) -> usize {
         self.axes[axis + 1..].iter().map(Axis::count).product()
     }
 
     /// The position of a cell along each axis.
-    pub fn position(&self, cell: usize) -> impl Iterator<Item = (&Axis, usize)> {
+    pub(crate) fn position(&self, cell: usize) -> impl Iterator<Item = (&Axis, usize)> {
         let mut stride = self.count();
         self.axes.iter().map(move |axis| {
             stride /= axis.count();
@@ -131,7 +131,7 @@ impl Grid {
     }
 
     /// For each axis, the middle of each cell along it.
-    pub fn columns(&self) -> Vec<Vec<f64>> {
+    pub(crate) fn columns(&self) -> Vec<Vec<f64>> {
         let column = |(at, axis): (usize, &Axis)| {
             let (stride, mut once) = (self.stride(at), Vec::new());
             (0..axis.count()).for_each(|cell| once.resize(once.len() + stride, axis.centre(cell)));
@@ -146,7 +146,12 @@ impl Grid {
     }
 
     /// Locates each lane of the chunks in a batch's window, whose coordinates start at column `first`.
-    pub fn locate_lanes(&self, batch: &mut Batch, first: usize, mut found: impl FnMut(usize, [u32; LANES])) {
+    pub(crate) fn locate_lanes(
+        &self,
+        batch: &mut Batch,
+        first: usize,
+        mut found: impl FnMut(usize, [u32; LANES]),
+    ) {
         let (chunks, stride, window) = batch.chunks();
         dispatch!(Level::new(), simd => for (step, at) in window.enumerate() {
             found(step, self.locate_chunk(simd, &chunks[first * stride + at..], stride));
@@ -176,13 +181,13 @@ impl Grid {
 
     /// The same grid with each bin cut into `parts` along each axis.
     #[must_use]
-    pub fn refined(&self, parts: usize) -> Self {
+    pub(crate) fn refined(&self, parts: usize) -> Self {
         Self { axes: self.axes.iter().map(|axis| axis.refined(parts)).collect() }
     }
 
     /// The same grid with each real state cut afresh into equal bins.
     #[must_use]
-    pub fn recut(&self, bins: usize) -> Self {
+    pub(crate) fn recut(&self, bins: usize) -> Self {
         let afresh = |axis: &Axis| match axis.edges() {
             Some(edges) => Axis::uniform(edges[0], edges[axis.count()], bins),
             None => axis.clone(),
@@ -191,7 +196,7 @@ impl Grid {
     }
 
     /// For each cell of another grid of the same variables, the cell of this one that holds its middle.
-    pub fn parents(&self, finer: &Self) -> Vec<u32> {
+    pub(crate) fn parents(&self, finer: &Self) -> Vec<u32> {
         self.axes.iter().zip(&finer.axes).fold(vec![0], |parents, (coarse, fine)| {
             let along: Vec<_> = (0..fine.count()).map(|at| coarse.locate(fine.centre(at)) as u32).collect();
             parents
@@ -202,7 +207,7 @@ impl Grid {
     }
 
     /// The width of each cell along the last axis, which is how a run divides its probability.
-    pub fn widths(&self) -> Vec<f64> {
+    pub(crate) fn widths(&self) -> Vec<f64> {
         match self.axes.last().and_then(Axis::edges) {
             Some(edges) => {
                 // No run covers a bin of no width, so any positive number serves for it.

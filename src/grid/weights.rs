@@ -2,10 +2,13 @@
 
 use super::{Grid, Problem};
 
+/// How the points of a bin count towards its cost and transitions: the measure μ of Kara and Yüksel.
 pub enum Weights {
+    /// All points alike.
     Uniform,
     /// All on the middle of the bin.
     Centre,
+    /// As the setting `density`, or exploration, gives them.
     Fine(FineWeights),
 }
 
@@ -18,7 +21,7 @@ pub struct FineWeights {
 
 impl Weights {
     /// The grid on whose cells the weights are spread.
-    pub fn grid<'a>(&'a self, problem: &'a Problem) -> &'a Grid {
+    pub(crate) fn grid<'a>(&'a self, problem: &'a Problem) -> &'a Grid {
         match self {
             Self::Fine(fine) => &fine.grid,
             _ => &problem.states,
@@ -49,7 +52,7 @@ impl Weights {
 impl FineWeights {
     /// Weights in proportion to `mass(fine cell, action)`, on a grid that refines the problem's. A pair with no
     /// mass at all gets equal shares.
-    pub fn new(problem: &Problem, grid: Grid, mass: impl Fn(usize, usize) -> f64) -> Self {
+    pub(crate) fn new(problem: &Problem, grid: Grid, mass: impl Fn(usize, usize) -> f64) -> Self {
         let mut shares = vec![Vec::new(); problem.pair_count()];
         for (cell, parent) in problem.states.parents(&grid).into_iter().enumerate() {
             for pair in problem.pairs(parent as usize) {
@@ -72,7 +75,7 @@ impl FineWeights {
     }
 
     /// The fine cells of a pair's bin, with shares that sum to 1.
-    pub fn shares(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> {
+    pub(crate) fn shares(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> {
         let mut below = 0.0;
         self.shares[pair]
             .iter()
@@ -80,7 +83,7 @@ impl FineWeights {
     }
 
     /// The fine cell that a uniform number picks.
-    pub fn pick(&self, pair: usize, uniform: f64) -> usize {
+    pub(crate) fn pick(&self, pair: usize, uniform: f64) -> usize {
         let cells = &self.shares[pair];
         cells[cells.partition_point(|(_, so_far)| *so_far < uniform)].0 as usize
     }

@@ -10,9 +10,7 @@
 //! invariant measure. Theorem 19 asks for a small δ, with which the estimate closes on its limit only like
 //! n^-δ. With δ = 1 the same update is relative value iteration Q-learning, and the estimate converges quickly.
 
-use super::{Number, Rule, Temporal};
-
-pub type Asynchronous = Temporal<Shift>;
+use super::{Number, Rule};
 
 /// The term δ·V(reference) that is taken off every update.
 #[derive(Clone, Copy, Debug, PartialEq)]

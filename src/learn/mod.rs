@@ -20,7 +20,7 @@ mod training;
 
 use std::pin::Pin;
 
-pub use asynchronous::{Asynchronous, Shift};
+pub use asynchronous::Shift;
 pub use averaged::Averaged;
 pub use coverage::Coverage;
 pub use differential::differential;

@@ -17,22 +17,26 @@ mod vocabulary;
 
 use std::sync::Arc;
 
-pub use batch::{Batch, Chunk, LANES, Shape};
+pub use batch::Batch;
+pub(crate) use batch::{Chunk, LANES, Shape};
 use compile::Program;
-pub use criterion::Criterion;
-pub use draw::{Draw, DrawLaw, Influence};
+pub(crate) use criterion::Criterion;
+pub use draw::Draw;
+pub(crate) use draw::{DrawLaw, Influence};
 pub use dynamics::Dynamics;
-pub use kernel::{Kernel, MAX_QUANTITY};
+pub(crate) use kernel::{Kernel, MAX_QUANTITY};
 pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
-pub use law::{Continuous, Discrete, Family, Law, PointMass, normal_quantile};
+pub use law::Family;
+pub(crate) use law::{Continuous, Discrete, Law, PointMass, normal_quantile};
 pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, PROBABILITY_ROUNDING};
 use serde::{Deserialize, Serialize};
-pub use stepper::Stepper;
-pub use syntax::{MAX_LENGTH, ModelText};
+pub(crate) use stepper::Stepper;
+pub(crate) use syntax::{MAX_LENGTH, ModelText};
 pub(crate) use tape::carry_states;
-pub use tape::{Instruction, Interval, Op, Switch, Tape, enclose, near};
-pub use variable::{Domain, Variable, nearest_index, show_values};
-pub use vocabulary::{Role, Word, vocabulary};
+pub(crate) use tape::{Instruction, Interval, Op, Switch, Tape, enclose, near};
+pub use variable::Variable;
+pub(crate) use variable::{Domain, nearest_index, show_values};
+pub(crate) use vocabulary::{Role, Word, vocabulary};
 
 use crate::{Error, Place, Result};
 

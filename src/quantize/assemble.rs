@@ -12,7 +12,7 @@ pub type Pairs<'a> = &'a (dyn Fn(usize) -> (usize, usize) + Sync);
 
 impl Quantized {
     /// Integrates rows into a finite model.
-    pub async fn from_rows(
+    pub(crate) async fn from_rows(
         task: Task<'_>,
         rows: usize,
         patches: Patches<'_>,

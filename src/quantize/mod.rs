@@ -9,10 +9,10 @@ mod survey;
 use crate::grid::{Grid, Policy, Problem, Weights};
 use crate::integrate::{Patch, Patches, Task};
 use assemble::Pairs;
-pub use exploration::Exploration;
+pub(crate) use exploration::Exploration;
 use factored::Factored;
-pub use start::{start_distribution, start_distribution_at_level};
-pub use survey::{survey_costs, survey_gains};
+pub(crate) use start::{start_distribution, start_distribution_at_level};
+pub(crate) use survey::{survey_costs, survey_gains};
 
 use crate::Result;
 use crate::simulate::System;
@@ -20,24 +20,25 @@ use crate::solve::FiniteModel;
 use crate::statistics::Averages;
 
 /// The most transition entries that a finite model may store.
-pub const MAX_ENTRIES: usize = 50_000_000;
+pub(crate) const MAX_ENTRIES: usize = 50_000_000;
 
 /// A finite model, with what else a step from each pair leads to.
 pub struct Quantized {
+    /// The mean cost and the row of each pair.
     pub finite: FiniteModel,
-    /// For each quantity after the cost, its mean at each pair.
+    /// For each `report`, its mean at each pair.
     pub reports: Vec<Vec<f64>>,
     /// For each pair, the probability that a state is clamped.
     pub clamped: Vec<f64>,
     /// For each quantity, the most that a mean may be off by for tails that were cut off or extrapolated.
-    pub doubts: Vec<f64>,
-    pub poles: Vec<Pole>,
+    pub(crate) doubts: Vec<f64>,
+    pub(crate) poles: Vec<Pole>,
     /// The work that building it took.
-    pub work: u64,
+    pub(crate) work: u64,
 }
 
 /// A pair in whose bin a quantity has no bound.
-pub struct Pole {
+pub(crate) struct Pole {
     pub quantity: usize,
     pub pair: usize,
     /// How far off its mean may be. This is infinite if there is none, and the pole is then left out.
@@ -46,7 +47,7 @@ pub struct Pole {
 
 impl Quantized {
     /// Adds to the doubts those about poles that have a mean, given the long-run share of each pair.
-    pub fn weigh_poles(&mut self, share: &dyn Fn(usize) -> f64) {
+    pub(crate) fn weigh_poles(&mut self, share: &dyn Fn(usize) -> f64) {
         for pole in self.poles.iter().filter(|pole| pole.doubt.is_finite()) {
             self.doubts[pole.quantity] += share(pole.pair) * pole.doubt;
         }
@@ -76,20 +77,20 @@ impl Quantized {
     }
 
     /// The finite model of a problem on a fine grid, which needs few points in each bin. See [`Task::level`].
-    pub async fn fine(problem: &Problem, level: u32) -> Result<Self> {
+    pub(crate) async fn fine(problem: &Problem, level: u32) -> Result<Self> {
         Self::of_pairs(problem, Self::task(problem, &problem.states, level)?, &|pair| problem.pair(pair))
             .await
     }
 
     /// The mean cost and reports at the middle of each cell, for each pair. Next states are not told apart.
-    pub async fn means(problem: &Problem) -> Result<Self> {
+    pub(crate) async fn means(problem: &Problem) -> Result<Self> {
         let to = &problem.states.recut(1);
         let task = Task { to, panels: 0, ..Self::task(problem, &problem.states, 1)? };
         Self::of_pairs(problem, task, &|_| (0, 0)).await
     }
 
     /// The steps of a system from some cells of a grid of its variables, with one row for each of them.
-    pub async fn of_system(system: &System, grid: &Grid, cells: &[usize], level: u32) -> Result<Self> {
+    pub(crate) async fn of_system(system: &System, grid: &Grid, cells: &[usize], level: u32) -> Result<Self> {
         let (kernel, problem) = (&system.kernel, system.table.as_ref().map(|(problem, _)| problem));
         let task = Task { kernel, problem, from: grid, to: grid, panels: 0, level, means: true };
         let patches = |row: usize, patches: &mut Vec<Patch>| {
@@ -100,7 +101,7 @@ impl Quantized {
     }
 
     /// The chain that a policy of the problem gives on a finer grid.
-    pub async fn chain(problem: &Problem, policy: &Policy, grid: &Grid, level: u32) -> Result<Self> {
+    pub(crate) async fn chain(problem: &Problem, policy: &Policy, grid: &Grid, level: u32) -> Result<Self> {
         let parents = problem.states.parents(grid);
         let action = |cell: usize| policy.action(parents[cell] as usize);
         let patches = |cell: usize, patches: &mut Vec<Patch>| patches.push(Patch::whole(cell, action(cell)));
@@ -109,7 +110,7 @@ impl Quantized {
     }
 
     /// The long-run averages under a policy that spends these shares of its time in each state, with so many reports.
-    pub fn averages(&self, policy: &Policy, shares: &[f64], reports: usize) -> Averages<f64> {
+    pub(crate) fn averages(&self, policy: &Policy, shares: &[f64], reports: usize) -> Averages<f64> {
         let mean = |of_pair: &[f64]| self.finite.mean_under(policy, shares, of_pair);
         Averages {
             payoff: mean(self.finite.costs()),
@@ -119,7 +120,7 @@ impl Quantized {
     }
 
     /// What those averages may be off by, for tails that were cut off or extrapolated.
-    pub fn tail_errors(&self, reports: usize) -> Averages<f64> {
+    pub(crate) fn tail_errors(&self, reports: usize) -> Averages<f64> {
         Averages { payoff: self.doubts[0], reports: self.doubts[1..=reports].to_vec(), clamped: 0.0 }
     }
 

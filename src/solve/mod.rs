@@ -84,4 +84,4 @@ pub use optimise::{Method, Options, optimise};
 pub(crate) use rows::RowIndex;
 pub use solution::{Iterate, Solution};
 
-pub use crate::grid::{Row, StateRun};
+pub use crate::grid::row::{Row, StateRun};

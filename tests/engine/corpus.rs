@@ -11,8 +11,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use longrun::experiment::settings::{Group, Settings, View, Widget};
-use longrun::experiment::{ENGINE_VERSION, Link, gallery};
+use longrun::ENGINE_VERSION;
 
 use super::*;
 
@@ -135,40 +134,4 @@ fn every_shared_link_gives_its_result() {
 #[test]
 fn every_saved_file_gives_its_result() {
     assert_holds("commands.txt", Answer::of_command);
-}
-
-#[test]
-fn the_corpus_has_every_verb_gallery_model_setting_and_choice() {
-    let (mut verbs, mut origins, mut used) = (Vec::new(), Vec::new(), Vec::new());
-    for Line { case, .. } in lines("links.txt") {
-        let Link { experiment, view, .. } = Link::parse(&case).unwrap();
-        let settings = experiment
-            .settings
-            .list()
-            .into_iter()
-            .filter(|(declared, ..)| experiment.is_affected_by(declared));
-        used.extend(settings.chain(view.list()).map(|(declared, value, _)| (declared.key.to_owned(), value)));
-        verbs.push(experiment.verb.name());
-        origins.push(experiment.origin);
-    }
-    for Line { case, .. } in lines("commands.txt") {
-        verbs.extend(case.split(' ').next().map(String::from));
-        let flags = case.split(" --").skip(1).map(|flag| flag.split_once(' ').unwrap_or((flag, "1")));
-        used.extend(flags.map(|(key, value)| (key.to_owned(), value.to_owned())));
-    }
-    Verb::ALL.iter().for_each(|verb| assert!(verbs.contains(&verb.name()), "{verb:?}"));
-    gallery::entries()
-        .iter()
-        .for_each(|entry| assert!(origins.contains(&Origin::Gallery(entry)), "{}", entry.id));
-    assert!(origins.contains(&Origin::typed(include_str!("../corpus/typed.mdp"))));
-    for (declared, default, widget) in Settings::default().list().into_iter().chain(View::default().list()) {
-        let values: Vec<&String> =
-            used.iter().filter(|(key, _)| key == declared.key).map(|(_, value)| value).collect();
-        assert!(values.iter().any(|value| **value != default), "no case changes `{}`", declared.key);
-        if let Widget::Choice { choices } = widget {
-            choices.iter().for_each(|choice| {
-                assert!(values.contains(&choice), "no case has {}={choice}", declared.key)
-            });
-        }
-    }
 }

@@ -93,7 +93,7 @@ fn six_states_are_graded_by_simulation_with_an_interval() {
 
 #[test]
 fn scaling_and_shifting_the_cost_moves_every_figure_accordingly() {
-    let text = longrun::experiment::gallery::find("case-study").unwrap().text;
+    let text = &gallery_text("case-study");
     let plain = solve(text, "bins=7");
     for (scale, shift) in [(1e-9, 0.0), (1e9, 0.0), (1.0, 1000.0), (-2.0, 1.0)] {
         let objective = if scale > 0.0 { "cost" } else { "reward" };

@@ -126,15 +126,6 @@ fn a_uniform_reset_takes_a_few_entries_however_many_bins_there_are() {
 }
 
 #[test]
-fn every_gallery_row_sums_to_one() {
-    for entry in longrun::experiment::gallery::entries().iter().filter(|entry| entry.verb != Verb::Evaluate) {
-        let model = finite(entry.id, "");
-        let sums = model.expect(&vec![1.0; model.state_count()]);
-        assert!(sums.iter().all(|sum| (sum - 1.0).abs() < 1e-11), "{}", entry.id);
-    }
-}
-
-#[test]
 fn exploration_weights_follow_an_explore_line() {
     // Exploration tries 1 only in the top quarter, so that action's cost is the mean of x there.
     let model = "state x in [0, 1] bins 1 \n action u in 0..1 \n explore u = x > 0.75 \n cost = x \n next x = uniform(0, 1)";

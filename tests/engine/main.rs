@@ -1,24 +1,22 @@
 //! The engine from the outside: models in, numbers and errors out.
 
+mod bounds;
 mod case_study;
 mod classics;
 mod command_line;
 mod corpus;
 mod docs;
 mod errors;
-mod generated;
+
 mod grading;
+mod grids;
 mod integration;
-mod language;
-mod links;
-mod printed_algorithms;
+
 mod rust_dynamics;
-mod sampling;
-mod workload;
 
 #[path = "../support/mod.rs"]
 mod support;
 
-use longrun::{Experiment, Origin, Verb};
+use longrun::{Experiment, Verb};
 use serde_json::Value;
 use support::*;

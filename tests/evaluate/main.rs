@@ -1,8 +1,7 @@
 //! The verb `evaluate`, against closed forms and the systems of Grinberg and Precup.
 
 mod chains;
-mod figures;
-mod guarantees;
+
 mod policies;
 #[path = "../support/mod.rs"]
 mod support;
@@ -33,9 +32,4 @@ fn assert_refused(result: Result<Value>, words: &str) {
 
 fn covers(interval: &Value, value: f64) -> bool {
     (number(&interval[0])..=number(&interval[1])).contains(&value)
-}
-
-/// Seeded trials of each statistical claim. `TRIALS=1000` runs the full number.
-fn trials(usual: u32) -> u32 {
-    std::env::var("TRIALS").map_or(usual, |trials| trials.parse().unwrap())
 }

@@ -31,7 +31,7 @@ fn a_policy_keeps_to_what_it_may_see_and_do() {
 fn the_table_that_solve_writes_is_read_back() {
     for (model, bins) in [("case-study", "8"), ("machine-replacement", ""), ("inventory", "")] {
         let solved = experiment(model, &format!("verb=solve bins={bins}")).run().unwrap();
-        let (found, solved) = (with_table(model, "", &solved.table().to_csv()).unwrap(), solved.to_json());
+        let (found, solved) = (with_table(model, "", &solved.to_csv()).unwrap(), solved.to_json());
         assert_near(&found["policy_average"], number(&solved["policy_average"]), 1e-9);
         assert_near(&found["regret"], number(&solved["regret"]), 1e-5);
     }

@@ -1,5 +1,6 @@
 //! Verdicts and intervals from runs alone.
 
+use super::support::trials;
 use super::*;
 
 #[test]
@@ -73,8 +74,9 @@ fn a_link_reproduces_the_result() {
     let report = experiment("case-study", "policy=learn,solve learner=sync steps=2e4 replicas=20 seed=7")
         .run()
         .unwrap();
-    assert!(report.link.contains("learner=sync"));
-    assert_eq!(Experiment::from_link(&report.link).unwrap().run().unwrap().fingerprint, report.fingerprint);
+    let link = report.shared_link().unwrap();
+    assert!(link.contains("learner=sync"));
+    assert_eq!(Experiment::from_link(&link).unwrap().run().unwrap().fingerprint, report.fingerprint);
 }
 
 #[test]

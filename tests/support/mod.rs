@@ -6,8 +6,7 @@ use serde_json::Value;
 
 /// An experiment on a gallery model or a model's text, with settings written like `bins=4 levels=3`.
 pub fn experiment(verb: Verb, model: &str, settings: &str) -> Experiment {
-    let origin =
-        longrun::experiment::gallery::find(model).map_or_else(|_| Origin::typed(model), Origin::Gallery);
+    let origin = Origin::gallery(model).unwrap_or_else(|_| Origin::typed(model));
     settings.split_whitespace().fold(Experiment::new(verb, origin), |experiment, setting| {
         let (key, value) = setting.split_once('=').unwrap();
         experiment.with(key, value).unwrap()
@@ -43,4 +42,14 @@ pub fn assert_near(found: &Value, expected: f64, tolerance: f64) {
         (number(found) - expected).abs() <= tolerance,
         "{found} is not within {tolerance:e} of {expected}"
     );
+}
+
+/// The text of a gallery model.
+pub fn gallery_text(id: &str) -> String {
+    Origin::gallery(id).unwrap().text().to_owned()
+}
+
+/// Seeded trials of each statistical claim. `TRIALS=1000` runs the full number.
+pub fn trials(usual: u32) -> u32 {
+    std::env::var("TRIALS").map_or(usual, |trials| trials.parse().unwrap())
 }

@@ -9,11 +9,13 @@ pub(crate) mod value;
 mod view;
 
 pub use evaluation::{Accuracy, Confidence, EvaluationSettings};
-pub use grid::{Counts, GridSettings, MAX_ROWS, Over, Params, Spacing, Weighting};
+pub use grid::{Counts, GridSettings, MAX_ROWS, Params, Spacing, Weighting};
 pub use learning::{Delta, LearnerName, LearningSettings};
 pub use start::read_start;
-pub use value::{Value, Whole, Widget};
-pub use view::{Axes, ThemeName, View};
+pub use value::{Value, Widget};
+pub use view::View;
+#[cfg(target_arch = "wasm32")]
+pub use view::{Axes, ThemeName};
 
 use super::Verb;
 use crate::format::excerpt;

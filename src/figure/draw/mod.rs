@@ -15,9 +15,12 @@ mod svg;
 mod text;
 mod theme;
 
+#[cfg(test)]
 pub use geometry::Rect;
-pub use read_out::{Layout, ReadOut};
-pub use svg::{sheet, sketch, svg};
+pub use read_out::Layout;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub use svg::svg;
+pub use svg::{sheet, sketch};
 pub use theme::Theme;
 
 use super::Chart;

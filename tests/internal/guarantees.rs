@@ -20,9 +20,12 @@ fn the_test_holds_at_all_times_after_it_fires() {
         let (trials, mut held) = (trials(100), 0);
         for seed in 1..=trials {
             let settings = format!("accuracy=0.1 confidence=0.8 steps=2e4 replicas=1 seed={seed}");
-            let Body::Evaluated(found) = experiment(model, &settings).run().unwrap().body else { panic!() };
+            let Body::Evaluated(found) = experiment(Verb::Evaluate, model, &settings).run().unwrap().body
+            else {
+                panic!()
+            };
             let (trace, guarantee) =
-                (&found.policies[0].trace, found.policies[0].guarantee.as_ref().unwrap());
+                (&found.policies[0].trace, found.policies[0].guarantee.clone().unwrap().unwrap());
             let (fires_at, ended) = (guarantee.fires_at.unwrap(), trace.path.last().unwrap()[0]);
             assert!(fires_at < 1e4);
             let limit = limits[usize::from(ended == 3.0)];
@@ -38,7 +41,7 @@ fn the_test_holds_at_all_times_after_it_fires() {
 #[test]
 fn the_test_is_hoeffdings_bound_on_coin_tosses() {
     let coin = "state x in 0..0\nnext x = 0\ncost = bernoulli(0.5)";
-    let guarantee = &evaluate(coin, "steps=1e4 accuracy=0.01")["guarantee"];
+    let guarantee = &run(Verb::Evaluate, coin, "steps=1e4 accuracy=0.01")["guarantee"];
     assert_near(&guarantee["within"], (libm::log(40.0) / 2e4).sqrt(), 1e-12);
     assert_near(&guarantee["fires_at"], (libm::log(40.0) / 2e-4).ceil(), 0.0);
 }
@@ -49,8 +52,11 @@ fn resets_find_the_expected_average() {
     for (model, settings, exact) in cases {
         let trials = trials(50);
         let holds = |seed: &u32| {
-            let found =
-                evaluate(model, &format!("{settings} accuracy=0.1 confidence=0.9 steps=1 seed={seed}"));
+            let found = run(
+                Verb::Evaluate,
+                model,
+                &format!("{settings} accuracy=0.1 confidence=0.9 steps=1 seed={seed}"),
+            );
             (number(&found["guarantee"]["resets"]["average"]) - exact).abs() <= 0.1
         };
         let held = (1..=trials).filter(holds).count();
@@ -58,7 +64,7 @@ fn resets_find_the_expected_average() {
         assert!(held as f64 >= 0.9 * f64::from(trials));
     }
     // γ = 0.95, and limits range over 1.
-    let found = evaluate("stay-or-switch", "accuracy=0.1 confidence=0.9 steps=1");
+    let found = run(Verb::Evaluate, "stay-or-switch", "accuracy=0.1 confidence=0.9 steps=1");
     assert_near(
         &found["guarantee"]["resets"]["runs"],
         (libm::log(2.0 / 0.05) / (2.0 * 0.05 * 0.05)).ceil(),
@@ -80,7 +86,7 @@ fn nothing_is_guaranteed_without_a_sound_test() {
         ),
         (&remembering, "memory"),
     ] {
-        let found = evaluate(model, "accuracy=0.1 steps=1e4");
+        let found = run(Verb::Evaluate, model, "accuracy=0.1 steps=1e4");
         assert!(
             found["guarantee"].is_null() && found["notes"].to_string().contains(why),
             "{}",
@@ -89,6 +95,8 @@ fn nothing_is_guaranteed_without_a_sound_test() {
     }
     let waiting =
         "state x in 0..2\nnext x = if x == 0 and bernoulli(1e-9) then choice(1, 2) else x\ncost = x";
-    assert!(evaluate(waiting, "steps=1e4")["guarantee"]["within"].is_null());
-    assert!(evaluate("tiger", "accuracy=1e-6 steps=1")["guarantee"]["resets"]["average"].is_null());
+    assert!(run(Verb::Evaluate, waiting, "steps=1e4")["guarantee"]["within"].is_null());
+    assert!(
+        run(Verb::Evaluate, "tiger", "accuracy=1e-6 steps=1")["guarantee"]["resets"]["average"].is_null()
+    );
 }

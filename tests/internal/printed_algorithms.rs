@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use longrun::grid::{Problem, Weights};
-use longrun::learn::{Asynchronous, Learner, Shift, StepSize, Synchronous};
+use longrun::learn::{Learner, Shift, StepSize, Synchronous, Temporal};
 use longrun::model::LANES;
 use longrun::simulate::{PairSamples, Paths, Source, Step, Streams};
 
 use super::*;
 
 fn problem(settings: &str) -> Problem {
-    longrun::work::finish(experiment(Verb::Learn, "case-study", settings).problem()).unwrap()
+    longrun::work::finish(longrun::experiment::setup::problem(&experiment(
+        Verb::Learn,
+        "case-study",
+        settings,
+    )))
+    .unwrap()
 }
 
 fn take(mut source: impl Source, blocks: usize) -> Vec<Step> {
@@ -54,7 +59,7 @@ fn algorithm_2_is_as_printed() {
     for (actions, delta, reference) in [(3, 0.0225, 0), (5, 1.0, 3), (11, 1.0, 2)] {
         let problem = problem(&format!("bins=4 levels={actions}"));
         let steps = take(Paths::new(&problem, Streams::new(3, 0)).unwrap(), 100);
-        let mut learner = Asynchronous::new(&problem, LANES, Shift { delta, reference }, StepSize::Harmonic);
+        let mut learner = Temporal::new(&problem, LANES, Shift { delta, reference }, StepSize::Harmonic);
         let zeros = vec![vec![0.0; actions]; 4];
         let mut tables = vec![(zeros.clone(), zeros); LANES];
         for (t, step) in steps.iter().enumerate() {

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use longrun::experiment::SimulatedLog;
 use longrun::figure::{self, ChartOptions, Theme};
 use longrun::model::Model;
+use longrun::report::{log_pieces, write_transitions};
 
 use super::*;
 
@@ -196,8 +198,9 @@ fn generated_models_show_only_numbers_under_every_verb_and_figure() {
             }
         }
         let (exporting, mut csv) = (experiment(Verb::Export, &text, "steps=20"), Vec::new());
-        exporting.export().iter().for_each(|finite| finite.write_csv(&mut csv).unwrap());
-        let log: String = exporting.simulated_log().into_iter().flatten().map_while(Result::ok).collect();
+        exporting.export().iter().for_each(|finite| write_transitions(finite, &mut csv).unwrap());
+        let log: String =
+            SimulatedLog::new(&exporting).into_iter().flat_map(log_pieces).map_while(Result::ok).collect();
         assert_shows_numbers(&(String::from_utf8(csv).unwrap() + &log), &exporting);
     });
 }

@@ -3,6 +3,8 @@
 use std::io::{Cursor, Read};
 use std::sync::Arc;
 
+use longrun::experiment::SimulatedLog;
+use longrun::report::log_pieces;
 use longrun::{Experiment, Report, Result};
 
 use super::{assert_near, experiment, learn, learned};
@@ -11,7 +13,7 @@ const BARE: &str = "state x in [0, 1] \n action u in [-1, 1]";
 const MACHINE: &str = "state s in {good, worn, lost} \n action a in {run, fix}";
 
 fn simulate(model: &str, settings: &str) -> String {
-    experiment(model, settings).simulated_log().unwrap().collect::<Result<_>>().unwrap()
+    log_pieces(SimulatedLog::new(&experiment(model, settings)).unwrap()).collect::<Result<_>>().unwrap()
 }
 
 fn with_log(model: &str, settings: &str, log: &str) -> Experiment {

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod charts;
+mod evaluation;
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +12,7 @@ use longrun::figure::{Chart, Rect, Theme, svg};
 const WIDTHS: [f64; 3] = [330.0, 640.0, 1100.0];
 
 fn keep(name: &str, svg: &str) {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("figures");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tmp/figures");
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join(format!("{name}.svg")), svg).unwrap();
 }

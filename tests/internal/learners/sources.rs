@@ -11,7 +11,7 @@ use super::*;
 const CLOCK: &str = "state t in 0..9999\ncost = t*uniform(0, 1)\nnext t = t + 1";
 
 fn problem(model: &str) -> Problem {
-    finish(experiment(model, "").problem()).unwrap()
+    finish(longrun::experiment::setup::problem(&experiment(model, ""))).unwrap()
 }
 
 fn paths(problem: &Problem) -> Paths {

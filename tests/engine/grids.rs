@@ -1,14 +1,13 @@
 //! Bins and weights that are not uniform.
 
-mod support;
+use super::support;
 
-use longrun::experiment::Origin;
 use longrun::figure::plot;
-use longrun::{Experiment, Result, Verb};
+use longrun::{Experiment, Origin, Result, Verb};
 use serde_json::Value;
 use support::number;
 
-const CASE_STUDY: &str = include_str!("../models/case-study.mdp");
+const CASE_STUDY: &str = include_str!("../../models/case-study.mdp");
 /// Forgets its state at once, so the finite model's average is the mean over the bins of their weighted costs.
 const FRESH: &str = "param k = 1\nstate x in [0, 1]\ncost = x^2\nnext x = uniform(0, 1)";
 
@@ -104,7 +103,10 @@ fn the_settings_travel_in_links_only_when_used() {
     );
     let sent =
         experiment(CASE_STUDY, &[("edges", "x=0.3,0.9"), ("density", "1 + x")]).unwrap().run().unwrap();
-    assert_eq!(Experiment::from_link(&sent.link).unwrap().run().unwrap().fingerprint, sent.fingerprint);
+    assert_eq!(
+        Experiment::from_link(&sent.shared_link().unwrap()).unwrap().run().unwrap().fingerprint,
+        sent.fingerprint
+    );
 }
 
 #[test]

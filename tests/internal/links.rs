@@ -21,7 +21,10 @@ fn a_reports_link_gives_the_same_fingerprint() {
             Link::parse(&format!("https://example.org/longrun/{}", report.shared_link().unwrap())).unwrap();
         assert_eq!(link.experiment.run().unwrap(), report);
         assert_eq!(link.write(), report.shared_link().unwrap());
-        assert_eq!(link.verdict(report.fingerprint.as_deref().unwrap()).unwrap(), "Reproduced exactly.");
+        assert_eq!(
+            longrun::report::reproduction(&link, report.fingerprint.as_deref().unwrap()).unwrap(),
+            "Reproduced exactly."
+        );
     }
 }
 
@@ -35,7 +38,7 @@ fn a_link_writes_out_the_defaults_that_it_relies_on() {
         assert!(link.contains(part), "{link}");
     }
     for entry in gallery::entries() {
-        assert!(Experiment::new(entry.verb, Origin::Gallery(entry)).link().len() < 250);
+        assert!(Experiment::new(entry.verb, Origin::of_entry(entry)).link().len() < 250);
         assert!(
             Experiment::new(entry.verb, Origin::typed(&format!("{}# mine", entry.text))).link().len() < 1500
         );

@@ -36,7 +36,7 @@ fn integration_agrees_with_simulation_on_generated_models() {
     for_each_seed(16, |random| {
         let text = model(random);
         let experiment = experiment(Verb::Solve, &text, "effort=1");
-        let problem = finish(experiment.problem()).unwrap();
+        let problem = finish(longrun::experiment::setup::problem(&experiment)).unwrap();
         let finite = experiment.export().unwrap_or_else(|error| panic!("{text}{error}"));
         assert!(
             finite.expect(&vec![1.0; finite.state_count()]).iter().all(|sum| (sum - 1.0).abs() < 1e-10),
@@ -47,7 +47,7 @@ fn integration_agrees_with_simulation_on_generated_models() {
             (0..finite.state_count()).map(|cell| problem.random_offered(cell, random.random())).collect();
         let graded =
             finish(longrun::truth::Performance::of(&problem, &policy, longrun::truth::Effort(1), 1, &|_| ()));
-        let graded = graded.unwrap_or_else(|error| panic!("{text}{error}")).average;
+        let graded = graded.unwrap_or_else(|error| panic!("{text}{error}")).averages.payoff;
 
         let (mut paths, mut means, blocks) =
             (Paths::new(&problem, Streams::new(99, 0)).unwrap(), [0.0; LANES], 3000);

@@ -1,17 +1,17 @@
 //! The paper's bounds against hand-computed values and measured gaps, and the checks of their assumptions.
 
-mod support;
+use super::support;
 
 use longrun::Verb;
-use longrun::experiment::gallery;
+
 use serde_json::{Value, json};
 use support::assert_near;
 
-const CASE_STUDY: &str = include_str!("../models/case-study.mdp");
-const HALVING: &str = include_str!("../models/halving.mdp");
-const LATTICE_NOISE: &str = include_str!("../models/lattice-noise.mdp");
-const SQUARE_ROOT: &str = include_str!("../models/square-root.mdp");
-const SMOOTH_CONTRACTION: &str = include_str!("../models/smooth-contraction.mdp");
+const CASE_STUDY: &str = include_str!("../../models/case-study.mdp");
+const HALVING: &str = include_str!("../../models/halving.mdp");
+const LATTICE_NOISE: &str = include_str!("../../models/lattice-noise.mdp");
+const SQUARE_ROOT: &str = include_str!("../../models/square-root.mdp");
+const SMOOTH_CONTRACTION: &str = include_str!("../../models/smooth-contraction.mdp");
 
 fn run(verb: Verb, text: &str, settings: &str) -> Value {
     support::run(verb, text, &format!("effort=1 {settings}"))
@@ -216,10 +216,10 @@ fn the_edge_cases_show_what_the_paper_says() {
 #[test]
 fn the_bounds_hold_on_every_model_that_assumes_enough() {
     let mut texts = vec![CASE_STUDY, HALVING, LATTICE_NOISE, SMOOTH_CONTRACTION];
-    let listed = gallery::entries()
-        .iter()
-        .map(|entry| entry.text)
-        .filter(|text| text.contains("assume kernel_lipschitz"));
+    let models = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models")).unwrap();
+    let models: Vec<String> =
+        models.map(|model| std::fs::read_to_string(model.unwrap().path()).unwrap()).collect();
+    let listed = models.iter().map(String::as_str).filter(|text| text.contains("assume kernel_lipschitz"));
     texts.extend(listed.filter(|text| !texts.contains(text)).collect::<Vec<_>>());
     for text in texts {
         for row in run(Verb::Sweep, text, "bins=1,2,5,16")["rows"].as_array().unwrap() {

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use longrun::figure::{self, Chart, ChartOptions, Shape};
 use serde_json::json;
 
-use super::*;
+use crate::Verb;
+use crate::tests::support::{experiment, run};
 
 fn chart(id: &str, model: &str, settings: &str) -> Chart {
-    let experiment = experiment(model, settings);
+    let experiment = experiment(Verb::Evaluate, model, settings);
     let planned = figure::plan(&experiment).unwrap().into_iter().find(|figure| figure.id == id).unwrap();
     let reports: BTreeMap<_, _> =
         planned.needs.iter().map(|need| (need.link(), need.run().unwrap())).collect();
@@ -17,8 +18,9 @@ fn chart(id: &str, model: &str, settings: &str) -> Chart {
 
 #[test]
 fn ranks_are_exact() {
-    let ranks =
-        |model: &str, settings: &str| evaluate(model, &format!("steps=1 {settings}"))["ranks"].clone();
+    let ranks = |model: &str, settings: &str| {
+        run(Verb::Evaluate, model, &format!("steps=1 {settings}"))["ranks"].clone()
+    };
     // Tests of length m span the polynomials of degree m in α^k. Floating point stalls at 7.
     for alpha in ["0.5", "0.9"] {
         assert_eq!(

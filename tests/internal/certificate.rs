@@ -2,7 +2,7 @@
 
 use longrun::grid::{Policy, Problem};
 use longrun::model::{Interval, Model, enclose};
-use longrun::theory::Certificate;
+use longrun::theory::{Certificate, Refusal};
 use longrun::truth::{Effort, Optimum, Performance, Subject};
 use longrun::work::finish;
 use longrun::{Experiment, Verb, experiment::Origin};
@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 fn problem(text: &str) -> Problem {
-    finish(Experiment::new(Verb::Solve, Origin::typed(text)).problem())
+    finish(longrun::experiment::setup::problem(&Experiment::new(Verb::Solve, Origin::typed(text))))
         .unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
@@ -147,14 +147,12 @@ fn estimates_are_brought_inside_the_proof() {
 #[test]
 fn a_refusal_names_its_cause() {
     let fresh = "state x in [0, 1]\nnext x = uniform(0, 1)\n";
-    for (cost, cause) in [
-        ("1/sqrt(x)", "no bound on the cost near x"),
-        ("gamma(1 + x, scale = 1)", "shape"),
-        ("poisson(1e6)", "outcomes"),
-    ] {
-        let certificate = certify(&format!("{fresh}cost = {cost}"));
-        assert!(matches!(&certificate, Certificate::Refused(why) if why.contains(cause)), "{certificate:?}");
-    }
+    let refusal = |cost: &str| certify(&format!("{fresh}cost = {cost}"));
+    assert!(
+        matches!(refusal("1/sqrt(x)"), Certificate::Refused(Refusal::UnboundedCost(near)) if near[0] < 0.01)
+    );
+    assert_eq!(refusal("gamma(1 + x, scale = 1)"), Certificate::Refused(Refusal::VaryingShape));
+    assert_eq!(refusal("poisson(1e6)"), Certificate::Refused(Refusal::TooManyOutcomesOfADraw(5000)));
     let experiment = Experiment::new(Verb::Solve, Origin::typed(&format!("{fresh}cost = 1/sqrt(x)")));
     let report = experiment
         .with("certify", "1")
@@ -224,7 +222,8 @@ fn no_certificate_of_a_generated_model_misses() {
         let cells = 0..problem.states.count();
         let policy: Policy = cells.map(|cell| problem.random_offered(cell, random.random())).collect();
         let ends = finish(Certificate::of(&problem, &policy, Effort(0))).interval().expect(&text);
-        let earned = finish(Performance::of(&problem, &policy, Effort(0), 1, &|_| ())).unwrap().average;
+        let earned =
+            finish(Performance::of(&problem, &policy, Effort(0), 1, &|_| ())).unwrap().averages.payoff;
         let best =
             finish(Optimum::of(&problem, Subject::Optimum, Effort(0), &|_| ())).unwrap().unwrap().average;
         let cost = |average: f64| problem.model.objective.signed(average);

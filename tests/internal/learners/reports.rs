@@ -3,14 +3,14 @@
 use longrun::experiment::gallery;
 use longrun::figure;
 
-use super::{experiment, learn, learned};
+use super::{experiment, learned};
 
 #[test]
 fn every_gallery_model_ends_within_one_percent_or_says_what_to_change() {
     let mut checked = 0;
     for entry in gallery::entries() {
         let experiment = experiment(entry.id, "steps=1e5 replicas=4");
-        if experiment.state_grid(&experiment.model().unwrap()).is_err() {
+        if longrun::experiment::setup::state_grid(&experiment, &experiment.model().unwrap()).is_err() {
             continue;
         }
         let json = experiment.run().unwrap_or_else(|error| panic!("{}: {error}", entry.id)).to_json();
@@ -44,8 +44,9 @@ fn an_untried_action_is_reported_and_never_chosen() {
 
 #[test]
 fn poor_exploration_is_named_as_the_cause() {
-    let learned = learn("inventory", "learner=empirical steps=1e5 replicas=2");
-    assert!(!learned.is_converged() && learned.advice.contains("`explore`"), "{}", learned.advice);
+    let report = experiment("inventory", "learner=empirical steps=1e5 replicas=2").run().unwrap();
+    let note = &report.notes()[0];
+    assert!(note.contains("has not converged") && note.contains("`explore`"), "{note}");
 }
 
 #[test]

@@ -2,24 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use longrun::experiment::{Workload, gallery};
+use longrun::experiment::gallery;
+use longrun::experiment::workload::{Workload, estimate};
 use longrun::figure;
+use longrun::report::describe_workload;
 
 use super::*;
 
 fn of(link: &str) -> Workload {
-    Experiment::from_link(link).unwrap().workload()
+    estimate(&Experiment::from_link(link).unwrap())
 }
 
 #[test]
 fn no_gallery_model_is_long_under_any_verb_with_all_its_figures() {
     for entry in gallery::entries() {
         for verb in [Verb::Solve, Verb::Learn, Verb::Sweep, Verb::Evaluate] {
-            let experiment = Experiment::new(verb, Origin::Gallery(entry));
+            let experiment = Experiment::new(verb, Origin::of_entry(entry));
             let needs = figure::plan(&experiment).unwrap().into_iter().flat_map(|figure| figure.needs);
             let runs: BTreeMap<_, _> = needs.chain([experiment]).map(|run| (run.link(), run)).collect();
-            let total: Workload = runs.values().map(Experiment::workload).sum();
-            assert!(!total.is_long(), "{} {verb:?}: {total}", entry.id);
+            let total: Workload = runs.values().map(estimate).sum();
+            assert!(!total.is_long(), "{} {verb:?}: {total:?}", entry.id);
         }
     }
 }
@@ -35,7 +37,7 @@ fn ordinary_sweeps_and_fine_grids_are_not_long() {
         "model=case-study&certify=1&effort=3",
         "model=lost-sales&set=lead_time=4",
     ] {
-        assert!(!of(link).is_long(), "{link}: {}", of(link));
+        assert!(!of(link).is_long(), "{link}: {:?}", of(link));
     }
 }
 
@@ -54,7 +56,7 @@ fn each_way_to_ask_for_much_is_long() {
         "model=linear-quadratic&bins=3000",
         "model=case-study&certify=1&effort=5",
     ] {
-        assert!(of(link).is_long(), "{link}: {}", of(link));
+        assert!(of(link).is_long(), "{link}: {:?}", of(link));
     }
 }
 
@@ -79,7 +81,7 @@ fn what_is_refused_at_once_takes_nothing() {
 
 #[test]
 fn it_is_told_with_one_digit() {
-    let told = |seconds, bytes| Workload { seconds, bytes }.to_string();
+    let told = |seconds, bytes| describe_workload(Workload { seconds, bytes });
     assert_eq!(told(34.0, 1e6), "about 30 seconds");
     assert_eq!(told(170.0, 740e6), "about 3 minutes and 700 MB of memory");
     assert_eq!(told(4e6, 3.2e9), "about 50 days and 3 GB of memory");

@@ -53,7 +53,7 @@ const LOG: ChartOptions<'_> = ChartOptions { log_axes: true, frame: None, slice:
 fn every_figure_of_the_gallery_draws() {
     for entry in gallery::entries() {
         let page =
-            Page::new(Experiment::new(entry.verb, Origin::Gallery(entry)).with("effort", "1").unwrap());
+            Page::new(Experiment::new(entry.verb, Origin::of_entry(entry)).with("effort", "1").unwrap());
         page.assert_all_draw(entry.id, &LOG);
         let thumbnail = figure::thumbnail(page.report(), &Theme::LIGHT);
         assert!(!thumbnail.contains("<text") && thumbnail.lines().count() > 4, "{}", entry.id);
@@ -266,9 +266,9 @@ fn a_path_shows_one_policy_at_a_time() {
 #[test]
 fn the_manual_lists_every_figure_of_the_gallery() {
     for entry in gallery::entries() {
-        for planned in figure::plan(&Experiment::new(entry.verb, Origin::Gallery(entry))).unwrap() {
+        for planned in figure::plan(&Experiment::new(entry.verb, Origin::of_entry(entry))).unwrap() {
             let id = format!("`{}`", planned.id);
-            assert!(include_str!("../../docs/figures.md").contains(&id), "{id} is missing");
+            assert!(include_str!("../../../docs/figures.md").contains(&id), "{id} is missing");
         }
     }
 }

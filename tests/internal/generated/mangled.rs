@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use longrun::experiment::{Link, gallery};
+use longrun::experiment::{Link, SimulatedLog, gallery};
 use longrun::model::Model;
+use longrun::report::log_pieces;
 
 use super::*;
 
@@ -60,7 +61,7 @@ fn mangled_links_are_refused_or_round_trip() {
         let origin = if random.random_bool(0.2) {
             Origin::typed(&format!("{}#", entry.text))
         } else {
-            Origin::Gallery(entry)
+            Origin::of_entry(entry)
         };
         let verb = pick(random, &VERBS);
         if let Ok(link) = Link::parse(&mangle(random, &Experiment::new(verb, origin).link(), INSERTIONS)) {
@@ -80,7 +81,9 @@ fn mangled_logs_and_policy_tables_give_an_answer_or_an_error() {
     let mut files = Vec::new();
     for (model, grid) in [("case-study", "bins=3 levels=2"), ("forest", ""), ("reservoir", "bins=2 levels=2")]
     {
-        let log = experiment(Verb::Export, model, &format!("{grid} steps=40")).simulated_log().unwrap();
+        let log = log_pieces(
+            SimulatedLog::new(&experiment(Verb::Export, model, &format!("{grid} steps=40"))).unwrap(),
+        );
         let grid = format!("{grid} no-grade=1 effort=1 steps=100");
         files.push((
             experiment(Verb::Learn, model, &format!("{grid} log=a.csv")),
