@@ -9,7 +9,7 @@ pub const ROUNDING: f64 = 16.0 * f64::EPSILON;
 pub const ACCURACY: f64 = 1e-12;
 /// Costs this many times smaller than their span keep under seven digits in a sum with the largest.
 const COST_RATIO: f64 = 1e9;
-/// A bracket wider than this part of its average has lost that many digits.
+/// A bracket wider than this part of its average has under seven digits too.
 const OPEN_BRACKET: f64 = 1e-7;
 
 /// A summary of the costs that a policy pays.
