@@ -59,12 +59,12 @@ impl Batch {
         Self { values, padding, stride, shape, window: 0..stride * LANES }
     }
 
-    pub fn shape(&self) -> Shape {
+    pub(crate) fn shape(&self) -> Shape {
         self.shape
     }
 
     /// Moves the window. It starts at a multiple of [`LANES`].
-    pub fn select(&mut self, lanes: Range<usize>) {
+    pub(crate) fn select(&mut self, lanes: Range<usize>) {
         assert!(lanes.start.is_multiple_of(LANES) && lanes.end <= self.stride * LANES);
         self.window = lanes;
     }
@@ -81,12 +81,12 @@ impl Batch {
     }
 
     #[inline]
-    pub fn column(&self, column: usize) -> &[f64] {
+    pub(crate) fn column(&self, column: usize) -> &[f64] {
         &self.values[self.bounds(column)]
     }
 
     #[inline]
-    pub fn column_mut(&mut self, column: usize) -> &mut [f64] {
+    pub(crate) fn column_mut(&mut self, column: usize) -> &mut [f64] {
         let bounds = self.bounds(column);
         &mut self.values[bounds]
     }
@@ -112,7 +112,7 @@ impl Batch {
     }
 
     /// The values of some columns in one lane.
-    pub fn lane(&self, lane: usize, columns: Range<usize>) -> Vec<f64> {
+    pub(crate) fn lane(&self, lane: usize, columns: Range<usize>) -> Vec<f64> {
         columns.map(|column| self.column(column)[lane]).collect()
     }
 

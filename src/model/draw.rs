@@ -31,12 +31,12 @@ pub enum DrawLaw {
 /// A random input. Draws are independent, given the parameters of their laws.
 #[derive(Clone, Debug)]
 pub struct Draw {
-    pub law: DrawLaw,
+    pub(crate) law: DrawLaw,
     /// A column that is zero where the draw is on an untaken branch.
-    pub guard: Option<usize>,
-    pub influence: Influence,
+    pub(crate) guard: Option<usize>,
+    pub(crate) influence: Influence,
     /// Whether the law of a later draw depends on it.
-    pub is_parameter: bool,
+    pub(crate) is_parameter: bool,
 }
 
 impl Draw {
@@ -52,7 +52,7 @@ impl Draw {
         Ok(Self { law, guard: None, influence: Influence::UNKNOWN, is_parameter: false })
     }
 
-    pub fn is_discrete(&self) -> bool {
+    pub(crate) fn is_discrete(&self) -> bool {
         match &self.law {
             DrawLaw::Fixed(law) => matches!(law, Law::Discrete(_)),
             DrawLaw::Varying(family, _) => family.is_discrete(),

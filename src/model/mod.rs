@@ -13,6 +13,7 @@ mod stepper;
 mod syntax;
 mod tape;
 mod variable;
+#[cfg(any(test, target_arch = "wasm32"))]
 mod vocabulary;
 
 use std::sync::Arc;
@@ -36,7 +37,10 @@ pub(crate) use tape::carry_states;
 pub(crate) use tape::{Instruction, Interval, Op, Switch, Tape, enclose, near};
 pub use variable::Variable;
 pub(crate) use variable::{Domain, nearest_index, show_values};
-pub(crate) use vocabulary::{Role, Word, vocabulary};
+#[cfg(test)]
+pub(crate) use vocabulary::Role;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub(crate) use vocabulary::vocabulary;
 
 use crate::{Error, Place, Result};
 
@@ -51,7 +55,7 @@ pub enum Objective {
 }
 
 impl Objective {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Cost => "cost",
             Self::Reward => "reward",
@@ -59,7 +63,7 @@ impl Objective {
     }
 
     /// Turns a cost, which is what the engine works with, into the model's own sign, and back.
-    pub fn signed(self, cost: f64) -> f64 {
+    pub(crate) fn signed(self, cost: f64) -> f64 {
         match self {
             Self::Cost => cost + 0.0,
             Self::Reward => 0.0 - cost,
@@ -75,7 +79,7 @@ impl Objective {
     }
 
     /// Turns relative costs into relative values in the model's own sign, the least of which is 0.
-    pub fn relative(self, mut costs: Vec<f64>) -> Vec<f64> {
+    pub(crate) fn relative(self, mut costs: Vec<f64>) -> Vec<f64> {
         let least = costs.iter().map(|cost| self.signed(*cost)).fold(f64::INFINITY, f64::min);
         for value in &mut costs {
             *value = self.signed(*value) - least;
@@ -86,7 +90,7 @@ impl Objective {
 
 /// A param that is a single number.
 #[derive(Clone, Debug)]
-pub struct Param {
+pub(crate) struct Param {
     pub name: String,
     pub value: f64,
     pub range: Option<Variable>,
@@ -94,7 +98,7 @@ pub struct Param {
 
 /// A constant that the model's author vouches for.
 #[derive(Clone, Debug)]
-pub struct Assumption {
+pub(crate) struct Assumption {
     pub name: String,
     pub value: f64,
     pub place: Place,
@@ -112,23 +116,23 @@ pub struct Assumption {
 pub struct Model {
     /// The text of its `title` line.
     pub title: Option<String>,
-    pub params: Vec<Param>,
+    pub(crate) params: Vec<Param>,
     /// The parts of the state, in the order written.
     pub states: Vec<Variable>,
     /// The parts of the action, in the order written.
     pub actions: Vec<Variable>,
-    pub memories: Vec<Variable>,
-    pub observations: Vec<Variable>,
+    pub(crate) memories: Vec<Variable>,
+    pub(crate) observations: Vec<Variable>,
     /// Whether it has a cost or a reward.
     pub objective: Objective,
     /// The names of its reports, in the order written.
     pub reports: Vec<String>,
-    pub policies: Vec<String>,
-    pub assumptions: Vec<Assumption>,
+    pub(crate) policies: Vec<String>,
+    pub(crate) assumptions: Vec<Assumption>,
     /// From nothing to the first states and memories.
-    pub start: Kernel,
+    pub(crate) start: Kernel,
     /// From the state to the action, where the model says how to explore.
-    pub explore: Option<Kernel>,
+    pub(crate) explore: Option<Kernel>,
     allow: Option<Kernel>,
     transition: Option<Kernel>,
     program: Arc<Program>,
@@ -146,12 +150,12 @@ impl Model {
     }
 
     /// The model as written, with one more report after its own. `formula` may read what a `report` line may.
-    pub fn with_report(&self, name: &str, formula: &str) -> Result<Self> {
+    pub(crate) fn with_report(&self, name: &str, formula: &str) -> Result<Self> {
         self.recompiled(self.program.with_report(name, formula)?)
     }
 
     /// The same model, with one more report for each observation, which makes these outputs of its tape.
-    pub fn with_observations_reported(&self) -> Result<Self> {
+    pub(crate) fn with_observations_reported(&self) -> Result<Self> {
         if self.tapes().is_none() {
             return Err(Error::model("observations need dynamics written as formulas"));
         }
@@ -167,7 +171,7 @@ impl Model {
     ///
     /// The outputs of `dynamics` are the next states, the cost to minimise, and then one for each of `reports`.
     #[must_use]
-    pub fn with_dynamics(self, dynamics: Arc<dyn Dynamics>, reports: &[String]) -> Self {
+    pub(crate) fn with_dynamics(self, dynamics: Arc<dyn Dynamics>, reports: &[String]) -> Self {
         let reports = reports.to_vec();
         let transition = Kernel {
             dynamics: Stepper::Rust(dynamics),
@@ -180,7 +184,7 @@ impl Model {
     }
 
     /// From the state and action to the next state, the cost and the reports.
-    pub fn transition(&self) -> Result<&Kernel> {
+    pub(crate) fn transition(&self) -> Result<&Kernel> {
         self.transition.as_ref().ok_or_else(|| {
             Error::model("the model has no cost and no next state")
                 .hint(format!("add `cost = …` and `next {} = …`", self.states[0].name))
@@ -188,19 +192,19 @@ impl Model {
     }
 
     /// From the state and action to whether the action is available, if the model limits that.
-    pub fn allow(&self) -> Option<&Kernel> {
+    pub(crate) fn allow(&self) -> Option<&Kernel> {
         self.allow.as_ref()
     }
 
     /// The tapes behind [`transition`](Self::transition) and [`allow`](Self::allow), if they are formulas.
-    pub fn tapes(&self) -> Option<(&Tape, Option<&Tape>)> {
+    pub(crate) fn tapes(&self) -> Option<(&Tape, Option<&Tape>)> {
         let transition = self.transition.as_ref()?.dynamics.tape()?;
         Some((transition, self.allow.as_ref().and_then(|allow| allow.dynamics.tape())))
     }
 
     /// The system that results when a named policy acts: it has the states and memories as its state, and no
     /// action. Its quantities are the cost, the reports, the actions, the observations and whether `allow` holds.
-    pub fn under_policy(&self, policy: &str) -> Result<Kernel> {
+    pub(crate) fn under_policy(&self, policy: &str) -> Result<Kernel> {
         if self.transition()?.dynamics.tape().is_none() {
             return Err(Error::model("a `policy` needs dynamics written as formulas"));
         }
@@ -208,22 +212,22 @@ impl Model {
     }
 
     /// The same model, with the start of each state or memory that is given a value replaced by it.
-    pub fn starting_at(mut self, values: &[Option<f64>]) -> Result<Self> {
+    pub(crate) fn starting_at(mut self, values: &[Option<f64>]) -> Result<Self> {
         self.start = compile::start(&self.program, &self.start.targets, values)?;
         Ok(self)
     }
 
-    pub fn assumption(&self, name: &str) -> Option<&Assumption> {
+    pub(crate) fn assumption(&self, name: &str) -> Option<&Assumption> {
         self.assumptions.iter().find(|assumption| assumption.name == name)
     }
 
     /// Whether every state is an integer or in a set, so that nothing is quantized.
-    pub fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         !self.states.iter().any(|state| state.domain.is_interval())
     }
 
     /// Whether every draw is discrete too, so that the finite model involves no integration.
-    pub fn is_enumerable(&self) -> bool {
+    pub(crate) fn is_enumerable(&self) -> bool {
         self.is_finite()
             && self.transition.iter().all(|kernel| kernel.dynamics.draws().iter().all(Draw::is_discrete))
     }

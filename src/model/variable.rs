@@ -136,17 +136,17 @@ pub fn nearest_index(values: &[f64], target: f64) -> usize {
 pub struct Variable {
     /// The name that formulas know it by.
     pub name: String,
-    pub domain: Domain,
+    pub(crate) domain: Domain,
     /// The names of the values 0, 1, …, if they have any.
     pub labels: Vec<String>,
     /// The bins or levels that the model suggests for an interval.
-    pub count: Option<usize>,
+    pub(crate) count: Option<usize>,
     /// Whether a value past an end moves to that end, rather than being an error.
-    pub clamped: bool,
+    pub(crate) clamped: bool,
 }
 
 impl Variable {
-    pub fn new(name: &str, domain: Domain) -> Self {
+    pub(crate) fn new(name: &str, domain: Domain) -> Self {
         Self { name: name.into(), domain, labels: Vec::new(), count: None, clamped: false }
     }
 
@@ -156,24 +156,24 @@ impl Variable {
     }
 
     /// Whether `value` is past an end by more than rounding.
-    pub fn is_outside(&self, value: f64) -> bool {
+    pub(crate) fn is_outside(&self, value: f64) -> bool {
         let ((low, high), slack) = (self.domain.ends(), self.domain.slack());
         value < low - slack || value > high + slack
     }
 
     /// Whether a formula may give this variable `value`.
-    pub fn admits(&self, value: f64) -> bool {
+    pub(crate) fn admits(&self, value: f64) -> bool {
         self.domain.contains(value) || (self.clamped && self.is_outside(value))
     }
 
     /// A value as a reader would write it: its label, or a short number.
-    pub fn show(&self, value: f64) -> String {
+    pub(crate) fn show(&self, value: f64) -> String {
         let label = self.labels.get(value as usize).filter(|_| value >= 0.0 && value.fract() == 0.0);
         label.cloned().unwrap_or_else(|| number(value))
     }
 
     /// The domain as it is written in a model.
-    pub fn show_domain(&self) -> String {
+    pub(crate) fn show_domain(&self) -> String {
         let braced = |items: &[String]| match items {
             [.., last] if items.len() > MOST_SHOWN => {
                 format!("{{{}, …, {last}}}", items[..MOST_SHOWN - 2].join(", "))
@@ -190,7 +190,7 @@ impl Variable {
     }
 
     /// Reads a label or a number, which must be in the domain.
-    pub fn read(&self, text: &str) -> Result<f64> {
+    pub(crate) fn read(&self, text: &str) -> Result<f64> {
         let label = self.labels.iter().position(|label| label == text).map(|index| index as f64);
         match label.or_else(|| text.replace('−', "-").parse().ok()) {
             Some(value) if self.domain.contains(value) => Ok(self.domain.nearest(value)),

@@ -1,15 +1,4 @@
 //! Reads tables as people really save them, one row at a time and in bounded memory.
-//!
-//! ```
-//! use longrun::sheet::{Column, Sheet};
-//!
-//! let file = "Week 12\n\nNote;Cost;X\nfine;1.234,5;−0,5\n";
-//! let columns = [Column::required(&["x"]), Column::required(&["cost", "reward"])];
-//! let mut sheet = Sheet::open("week.csv", Box::new(file.as_bytes()), &columns)?;
-//! assert!(sheet.next_row()?);
-//! assert_eq!((sheet.number(0)?, sheet.number(1)?, sheet.row()), (-0.5, 1234.5, 4));
-//! # Ok::<(), longrun::Error>(())
-//! ```
 
 mod cells;
 mod header;
@@ -170,4 +159,19 @@ fn too_long(name: &str, row: u64) -> Error {
         HEAD_BYTES / 1024
     ))
     .hint("look for a quote that is never closed")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_header_separator_and_decimal_mark_are_found() -> Result<()> {
+        let file = "Week 12\n\nNote;Cost;X\nfine;1.234,5;−0,5\n";
+        let columns = [Column::required(&["x"]), Column::required(&["cost", "reward"])];
+        let mut sheet = Sheet::open("week.csv", Box::new(file.as_bytes()), &columns)?;
+        assert!(sheet.next_row()?);
+        assert_eq!((sheet.number(0)?, sheet.number(1)?, sheet.row()), (-0.5, 1234.5, 4));
+        Ok(())
+    }
 }

@@ -37,9 +37,10 @@ fn blocks(language: &str) -> Vec<String> {
 fn every_model_in_the_manual_runs() {
     assert!(blocks("mdp").len() >= 3);
     for text in blocks("mdp") {
-        let model = Model::parse(&text).unwrap_or_else(|error| panic!("{error}"));
-        if model.transition().is_ok() {
-            let verb = if model.policies.is_empty() { Verb::Solve } else { Verb::Evaluate };
+        Model::parse(&text).unwrap_or_else(|error| panic!("{error}"));
+        let has = |keyword: &str| text.lines().any(|line| line.split_whitespace().next() == Some(keyword));
+        if has("next") || has("cost") || has("reward") {
+            let verb = if has("policy") { Verb::Evaluate } else { Verb::Solve };
             assert!(run(verb, &text, "effort=1 steps=1e4")["fingerprint"].is_string());
         }
     }

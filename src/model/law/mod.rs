@@ -57,12 +57,12 @@ pub enum Family {
 }
 
 impl Family {
-    pub fn is_discrete(self) -> bool {
+    pub(crate) fn is_discrete(self) -> bool {
         !matches!(self, Self::Uniform | Self::Normal | Self::Gamma | Self::Beta)
     }
 
     /// The law with these parameters, if they are valid.
-    pub fn law(self, parameters: &[f64]) -> Result<Law> {
+    pub(crate) fn law(self, parameters: &[f64]) -> Result<Law> {
         use {Continuous as C, Discrete as D};
         Ok(match (self, parameters) {
             (Self::Uniform, []) => Law::Continuous(C::Uniform),
@@ -99,7 +99,7 @@ impl Family {
     }
 
     /// A draw from the law with these parameters, or NaN if they are not valid.
-    pub fn sample(self, parameters: &[f64], uniform: f64) -> f64 {
+    pub(crate) fn sample(self, parameters: &[f64], uniform: f64) -> f64 {
         let is_plain = |p: &f64| (0.0..=1.0).contains(p);
         let sum: f64 = parameters.iter().sum();
         // Building a categorical law would allocate.
