@@ -19,7 +19,7 @@ mod vocabulary;
 use std::sync::Arc;
 
 pub use batch::Batch;
-pub(crate) use batch::{Chunk, LANES, Shape};
+pub(crate) use batch::{Chunk, LANES};
 use compile::Program;
 pub(crate) use criterion::Criterion;
 pub use draw::Draw;
@@ -28,7 +28,7 @@ pub use dynamics::Dynamics;
 pub(crate) use kernel::{Kernel, MAX_QUANTITY};
 pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
 pub use law::Family;
-pub(crate) use law::{Continuous, Discrete, Law, PointMass, normal_quantile};
+pub(crate) use law::{Continuous, Discrete, Law, PointMass};
 pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, PROBABILITY_ROUNDING};
 use serde::{Deserialize, Serialize};
 pub(crate) use stepper::Stepper;

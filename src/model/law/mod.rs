@@ -7,7 +7,7 @@ mod continuous;
 mod discrete;
 mod strata;
 
-pub use continuous::{Continuous, normal_quantile};
+pub use continuous::Continuous;
 pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
 pub use discrete::{Discrete, PointMass};
 pub(crate) use strata::Cut;

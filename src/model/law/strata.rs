@@ -2,7 +2,8 @@
 
 use libm::{log, pow};
 
-use super::{Continuous, PointMass, normal_quantile};
+use super::continuous::{Continuous, normal_quantile};
+use super::discrete::PointMass;
 
 /// An unbounded tail ends with this much probability left, and with a further power of it for each step of depth.
 const TAIL: f64 = 1e-12;
