@@ -11,10 +11,6 @@ pub struct Builtin {
     pub is_random: bool,
     pub parameters: Parameters,
     pub lowering: Lowering,
-    #[cfg_attr(
-        not(any(test, target_arch = "wasm32")),
-        expect(dead_code, reason = "only the page shows help")
-    )]
     pub help: &'static str,
 }
 

@@ -42,7 +42,7 @@ pub(crate) use vocabulary::Role;
 #[cfg(any(test, target_arch = "wasm32"))]
 pub(crate) use vocabulary::vocabulary;
 
-use crate::{Error, Place, Result};
+use crate::{Error, Result};
 
 /// Whether a model is written with a `cost` or a `reward`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +101,6 @@ pub(crate) struct Param {
 pub(crate) struct Assumption {
     pub name: String,
     pub value: f64,
-    pub place: Place,
 }
 
 /// A checked model. It is cheap to clone.

@@ -67,7 +67,7 @@ impl Lowerer<'_> {
             if !(0.0..=*most).contains(&value) {
                 return Err(program.error(span, format!("`{name}` cannot be {}", number(value))));
             }
-            assumptions.push(Assumption { name: name.clone(), value, place: program.source.place(span) });
+            assumptions.push(Assumption { name: name.clone(), value });
         }
         Ok(assumptions)
     }
