@@ -46,6 +46,7 @@ pub mod figure;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(target_arch = "wasm32")]
+#[allow(unnameable_types, reason = "JavaScript names them")]
 mod web;
 
 pub use error::{Error, ErrorKind, Place, Result};

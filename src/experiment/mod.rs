@@ -29,7 +29,8 @@ pub use origin::Origin;
 pub use results::{ENGINE_VERSION, Report};
 pub use run::{Progress, Run};
 pub use verb::Verb;
-pub use verbs::export::SimulatedLog;
+#[cfg(feature = "cli")]
+pub use verbs::simulated_log::SimulatedLog;
 
 use crate::model::Dynamics;
 use crate::solve::FiniteModel;

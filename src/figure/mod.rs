@@ -12,8 +12,10 @@ pub(crate) use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Sh
 #[cfg(test)]
 pub(crate) use draw::Rect;
 pub(crate) use draw::Theme;
+#[cfg(feature = "cli")]
+pub(crate) use plan::chosen;
 pub use plan::plot;
-pub(crate) use plan::{ChartOptions, Planned, chosen};
+pub(crate) use plan::{ChartOptions, Planned};
 #[cfg(target_arch = "wasm32")]
 pub(crate) use {draw::Layout, draw::canvas, plan::choose};
 #[cfg(any(test, target_arch = "wasm32"))]

@@ -3,6 +3,7 @@
 mod assumptions;
 mod certificate;
 mod evaluated;
+#[cfg(feature = "cli")]
 mod export;
 mod findings;
 mod json;
@@ -16,6 +17,7 @@ mod table;
 mod workload;
 
 pub use assumptions::{CheckLine, check_lines};
+#[cfg(feature = "cli")]
 pub use export::{log_pieces, write_transitions};
 use findings::Findings;
 pub use findings::Headline;

@@ -41,6 +41,7 @@ impl Declared {
     }
 
     /// `evaluate` also takes what shapes the policies of `solve` and `learn`.
+    #[cfg(feature = "cli")]
     pub fn is_taken_by(&self, verb: Verb) -> bool {
         self.verbs.contains(&verb)
             || verb == Verb::Evaluate

@@ -5,6 +5,8 @@ mod evaluate;
 pub mod export;
 mod grading;
 mod learn;
+#[cfg(feature = "cli")]
+pub mod simulated_log;
 mod solve;
 mod sweep;
 

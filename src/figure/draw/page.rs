@@ -86,8 +86,14 @@ pub fn compose(chart: &Chart, width: f64, theme: &Theme) -> (Scene, Layout) {
     for note in &chart.notes {
         bottom = scene.paragraph(note, [page.left, bottom + 4.0], page.width(), Font::LABEL, theme.muted);
     }
-    let words = std::mem::take(&mut scene.words);
-    (scene, Layout { width: usable(width), height: (bottom + 4.0).ceil(), words, frames })
+    let layout = Layout {
+        width: usable(width),
+        height: (bottom + 4.0).ceil(),
+        #[cfg(test)]
+        words: std::mem::take(&mut scene.words),
+        frames,
+    };
+    (scene, layout)
 }
 
 /// Draws a table from the top of `room`, and returns the y of its bottom.

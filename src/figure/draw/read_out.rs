@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::geometry::{Point, Rect, distance};
+use super::geometry::{Point, distance};
 use super::marks::Frame;
 use super::scale::Scale;
 use crate::figure::{Datum, Heat, Ink, Mark, Panel, Shape};
@@ -16,8 +16,9 @@ const MOST_READINGS: usize = 6;
 pub struct Layout {
     pub width: f64,
     pub height: f64,
-    /// Each piece of text and the box it fills.
-    pub words: Vec<(String, Rect)>,
+    /// Each piece of text and the box it fills, by which tests find text that overlaps.
+    #[cfg(test)]
+    pub words: Vec<(String, super::geometry::Rect)>,
     pub(super) frames: Vec<(Frame, Panel)>,
 }
 

@@ -33,12 +33,18 @@ pub struct Scene {
     pub theme: Theme,
     items: Vec<Item>,
     /// Each piece of text and the box it fills.
+    #[cfg(test)]
     pub words: Vec<(String, Rect)>,
 }
 
 impl Scene {
     pub fn new(theme: &Theme) -> Self {
-        Self { theme: *theme, items: Vec::new(), words: Vec::new() }
+        Self {
+            theme: *theme,
+            items: Vec::new(),
+            #[cfg(test)]
+            words: Vec::new(),
+        }
     }
 
     pub fn path(&mut self, path: Vec<Point>, width: f64, colour: RGBColor) {
@@ -65,6 +71,7 @@ impl Scene {
         }
         let (text, width) = (printable(text), font.width(text));
         let left = at[0] - width * f64::from(align as u8) / 2.0;
+        #[cfg(test)]
         self.words.push((text.clone(), Rect::new(left, at[1] - font.size / 2.0, width, font.size)));
         if split_at_subscript(&text).is_none() {
             return self.items.push(Item::Text(text, at, align, font, colour));
