@@ -1,4 +1,4 @@
-// `npm test`: formatting, lints, types, Rust tests and browser tests, cheapest first.
+// `npm test`: formatting, lints, the API's reference, types, Rust tests and browser tests, cheapest first.
 import { readdirSync } from "node:fs";
 import { build } from "./build.js";
 import { cargoForWasm } from "./rust.js";
@@ -12,6 +12,7 @@ const findBoth =
   'import("./scripts/browser.js").then((found) => ["chromium", "firefox"].forEach(found.findBrowser))';
 const browsers = runBeside(process.execPath, ["--eval", findBoth]);
 run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
+run("cargo", ["doc", "--no-deps", "--lib"], { RUSTDOCFLAGS: "-D warnings" });
 // In release, so that the engine's build can reuse the macros.
 cargoForWasm("clippy", ["--release", "--", "-D", "warnings"]);
 run("cargo", ["test", "--no-run"]);

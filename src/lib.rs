@@ -54,6 +54,10 @@ pub use experiment::results::Outcome;
 pub use experiment::{ENGINE_VERSION, Experiment, Origin, Progress, Report, Run, Verb};
 pub use statistics::{Basis, Estimate};
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/solver.md")]
+mod solver_manual {}
+
 // Tests of parts that are not public. They name the crate as the other tests do.
 #[cfg(test)]
 extern crate self as longrun;

@@ -300,14 +300,13 @@ impl FiniteModel {
         expected
     }
 
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn row(&self, pair: usize) -> ShiftedRow<'_> {
+    pub(crate) fn row(&self, pair: usize) -> ShiftedRow<'_> {
         self.rows.get(self.pair_rows[pair])
     }
 
     /// The single states and runs of every pair's row, which is what the time of one sweep follows.
-    pub fn entry_count(&self) -> usize {
+    pub(crate) fn entry_count(&self) -> usize {
         self.entries
     }
 

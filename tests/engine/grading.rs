@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// An error above this share of the truth says too little for a test to accept it as an answer.
+const USEFUL: f64 = 0.05;
+
 #[test]
 fn the_error_covers_closed_forms() {
     let unit = "state x in [0, 1]";
@@ -9,7 +12,7 @@ fn the_error_covers_closed_forms() {
         // Autoregression: the variance is 1/(1 − 0.25).
         ("state x in [-9, 9] clamped \n cost = x^2 \n next x = x/2 + normal(0, 1)".to_owned(), 4.0 / 3.0, 5e-3),
         // Lindley's recursion for an M/M/1 queue has an atom at 0, and a mean wait of ρ/(μ − λ).
-        ("state x in [0, 30] clamped \n cost = x \n next x = x + exponential(rate = 2) - exponential(rate = 1)".into(), 0.5, 0.05),
+        ("state x in [0, 30] clamped \n cost = x \n next x = x + exponential(rate = 2) - exponential(rate = 1)".into(), 0.5, 0.025),
         // Formulas that jump exactly at an atom: the same queue is busy half the time, and a reset hits 0.3.
         ("state x in [0, 30] clamped \n cost = x > 0 \n next x = max(x + exponential(rate = 2) - exponential(rate = 1), 0)".into(), 0.5, 0.02),
         (format!("{unit} \n cost = x >= 0.3 \n next x = if bernoulli(0.4) then 0.3 else uniform(0, 1)"), 0.4 + 0.6 * 0.7, 1e-6),
@@ -32,7 +35,7 @@ fn the_error_covers_closed_forms() {
         for bins in [3, 7] {
             let found = solve(&model, &format!("bins={bins} effort=1"));
             let error = number(&found["error"]);
-            assert!(error < largest_error, "{model}\nhas an error of {error}");
+            assert!(error < largest_error && error <= USEFUL * truth, "{model}\nhas an error of {error}");
             for key in ["policy_average", "optimal_average"] {
                 assert!(
                     (number(&found[key]) - truth).abs() <= error,
@@ -52,6 +55,7 @@ fn a_threshold_that_no_edge_meets_is_covered() {
             "state x in [0, 1] \n action a in 0..1 \n cost = if a then {threshold} else x \n next x = uniform(0, 1)"
         );
         let found = solve(&model, "bins=4 effort=1");
+        assert!(number(&found["error"]) < 1e-5, "{}", found["error"]);
         assert_near(
             &found["optimal_average"],
             threshold - threshold * threshold / 2.0,
@@ -125,7 +129,17 @@ fn what_blurring_changes_is_caught_by_simulation() {
     // No way of betting on a fair game beats the share of the goal that one starts with.
     let game = "state w in [0, 10] clamped \n action f in [0, 1] \n start w = 3 \n reward = w >= 10
         next w = if w >= 10 then 10 else w + f*w*choice(-1, 1)";
-    assert!(solve(game, "effort=1")["optimal_average"].as_f64().is_none_or(|optimum| optimum < 0.31));
+    // Grids do beat it, so their optimum must be withheld.
+    let found = solve(game, "effort=1");
+    assert!(
+        number(&found["policy_average"]) <= 0.3 + number(&found["error"]) && number(&found["error"]) < 0.01
+    );
+    assert_eq!((&found["optimal_average"], &found["regret"]), (&Value::Null, &Value::Null));
+    assert!(
+        found["notes"][0].as_str().unwrap().contains("simulation contradicts the grids"),
+        "{}",
+        found["notes"]
+    );
 }
 
 #[test]
@@ -164,11 +178,22 @@ fn a_swept_param_may_set_the_grid() {
 
 #[track_caller]
 fn assert_covered(model: &str, settings: &str, truth: f64, largest_error: f64) {
+    assert!(largest_error <= USEFUL * truth, "an error of {largest_error} is of no use for {truth}");
     let found = solve(model, settings);
     let error = number(&found["error"]);
     assert!(error <= largest_error, "{model}\nhas an error of {error}");
     let average = &found["policy_average"];
     assert!((number(average) - truth).abs() <= error, "{model}\ngives {average} ± {error}, not {truth}");
+}
+
+/// For a model whose error is wider than [`USEFUL`]: it must cover the truth, and the value itself must be within a
+/// share of that.
+#[track_caller]
+fn assert_near_and_covered(model: &str, settings: &str, truth: f64, share: f64, largest_error: f64) {
+    let found = solve(model, settings);
+    let error = number(&found["error"]);
+    assert!(error <= largest_error, "{model}\nhas an error of {error}");
+    assert_near(&found["policy_average"], truth, error.min(share * truth));
 }
 
 fn one_step(cost: &str) -> String {
@@ -196,15 +221,16 @@ fn tails_are_followed_while_they_matter() {
         ("-log(uniform(0, 1))", 1.0, 1e-5),
         ("abs(normal(0, 1))^-0.8", pow(2.0, -0.4) * tgamma(0.1) / tgamma(0.5), 1e-3),
         ("1/gamma(1.2, scale = 1)", 5.0, 1e-4),
-        ("log(gamma(0.1, scale = 1)) + 20", 9.576_245_059_589, 0.5),
         ("1e6*(normal(0, 1) > 5)", 1e6 * beyond(5.0), 1e-5),
         ("1e9*(normal(0, 1) < -6)", 1e9 * beyond(6.0), 1e-5),
         ("1e11*(normal(0, 1) > 6.8)", 1e11 * beyond(6.8), 1e-5),
         ("1e9*(exponential(mean = 1) > 20)", 1e9 * exp(-20.0), 1e-5),
-        ("1e6*(normal(0, 1) > 5) + normal(0, 1)^2", 1e6 * beyond(5.0) + 1.0, 0.2),
     ] {
         assert_covered(&one_step(cost), "", truth, relative_error * truth);
     }
+    assert_near_and_covered(&one_step("log(gamma(0.1, scale = 1)) + 20"), "", 9.576_245_059_589, 0.1, 3.0);
+    let beside_another = one_step("1e6*(normal(0, 1) > 5) + normal(0, 1)^2");
+    assert_near_and_covered(&beside_another, "", 1e6 * beyond(5.0) + 1.0, 0.01, 0.1);
     let report = solve(&(one_step("uniform(0, 1)^2") + "\n report r = lognormal(0, 3)"), "");
     assert_near(&report["reports"]["r"], exp(4.5), number(&report["report_errors"]["r"]).min(1e-3));
     let alarm = "state n in 0..1 \n next n = normal(0, 1) > 5 \n cost = 1e6*n";
@@ -239,7 +265,7 @@ fn staircases_and_windows_in_a_draw_are_seen() {
         ("abs(normal(0, 1) - 1) < 0.1", window, 1e-5),
         ("(normal(0, 1) - 1)^2 < 0.01", window, 1e-5),
         ("100*(0.7 < uniform(0, 1) < 0.74)", 4.0, 1e-3),
-        ("uniform(0, 1) > 0.999 and uniform(0, 1) > 0.5", 5e-4, 1e-2),
+        ("uniform(0, 1) > 0.999 and uniform(0, 1) > 0.5", 5e-4, 1e-9),
     ] {
         assert_covered(&one_step(cost), "", truth, within);
     }
@@ -284,7 +310,13 @@ fn a_pole_in_a_state_counts_where_the_state_goes() {
     }
     let side = |length: f64| 10.0 * libm::pow(length, 0.1);
     let at = std::f64::consts::FRAC_1_PI;
-    assert_covered(&model("uniform(0, 1)", "abs(x - 1/pi)^-0.9"), "effort=1", side(at) + side(1.0 - at), 2.0);
+    assert_near_and_covered(
+        &model("uniform(0, 1)", "abs(x - 1/pi)^-0.9"),
+        "effort=1",
+        side(at) + side(1.0 - at),
+        0.01,
+        2.0,
+    );
     let away = 2.0 * libm::log((1.0 - at) / (0.5 - at));
     assert_covered(&model("uniform(0.5, 1)", "1/abs(x - 1/pi)"), "effort=1", away, 1e-4);
 }
@@ -340,10 +372,10 @@ fn rare_steps_count() {
             1.0 / (1.0 + 1e-6),
         ),
     ] {
-        assert_covered(&model, "effort=1", truth, 0.05);
+        assert_covered(&model, "effort=1", truth, USEFUL * truth);
     }
     let far_out = next("if normal(0, 1) > 5 then 3.3") + "\n cost = 1e6*(x == 3.3)";
-    assert_covered(&far_out, "bins=2", 0.286_651_571_879, 0.3);
+    assert_near_and_covered(&far_out, "bins=2", 0.286_651_571_879, 0.02, 0.1);
     // No simulation sees these steps, which does not make the grids wrong.
     let wandering = "state x in [-9, 9] clamped \n next x = x/2 + normal(0, 1) \n cost = 1e9*bernoulli(1e-9)";
     assert_covered(wandering, "effort=1", 1.0, 1e-6);

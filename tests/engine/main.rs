@@ -10,7 +10,8 @@ mod errors;
 
 mod grading;
 mod grids;
-mod integration;
+
+mod layers;
 
 mod rust_dynamics;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use longrun::ErrorKind::{Data, Fault, Model as Invalid, Numerical, Setting, TooLarge};
 use longrun::experiment::{Link, SimulatedLog, gallery};
 use longrun::model::Model;
 use longrun::report::log_pieces;
@@ -24,9 +25,18 @@ fn mangle(random: &mut Random, text: &str, insertions: &[&str]) -> String {
     characters.into_iter().collect()
 }
 
+/// A refusal must be of one of these kinds, since the others blame what was not mangled.
 #[track_caller]
-fn assert_runs_cleanly(experiment: &Experiment) {
-    run_briefly(experiment, 6).iter().for_each(|report| assert_reads_well(report, experiment));
+fn assert_runs_cleanly(experiment: &Experiment, kinds: &[ErrorKind]) {
+    match run_briefly(experiment, 6) {
+        Ok(report) => report.iter().for_each(|report| assert_reads_well(report, experiment)),
+        Err(error) => assert_is_among(&error, kinds),
+    }
+}
+
+#[track_caller]
+fn assert_is_among(error: &Error, kinds: &[ErrorKind]) {
+    assert!(kinds.contains(&error.kind) && !error.message.is_empty(), "{:?}: {error}", error.kind);
 }
 
 #[test]
@@ -43,8 +53,11 @@ fn mangled_models_give_an_answer_or_an_error() {
             entry.text.lines().map(|line| format!("{}\n", line.split('#').next().unwrap())).collect();
         let text = mangle(random, &uncommented, INSERTIONS);
         match Model::parse(&text) {
-            Ok(_) => assert_runs_cleanly(&Experiment::new(entry.verb, Origin::typed(&text))),
-            Err(error) => assert!(!error.to_string().is_empty()),
+            Ok(_) => assert_runs_cleanly(
+                &Experiment::new(entry.verb, Origin::typed(&text)),
+                &[Invalid, Fault, Setting, TooLarge, Numerical],
+            ),
+            Err(error) => assert_is_among(&error, &[Invalid, TooLarge]),
         }
     });
 }
@@ -66,7 +79,7 @@ fn mangled_links_are_refused_or_round_trip() {
         let verb = pick(random, &VERBS);
         if let Ok(link) = Link::parse(&mangle(random, &Experiment::new(verb, origin).link(), INSERTIONS)) {
             assert_eq!(Link::parse(&link.write()).unwrap().write(), link.write());
-            assert_runs_cleanly(&link.experiment);
+            assert_runs_cleanly(&link.experiment, &[Setting, TooLarge]);
         }
     });
 }
@@ -96,6 +109,6 @@ fn mangled_logs_and_policy_tables_give_an_answer_or_an_error() {
         let (experiment, file) = files.choose(random).unwrap();
         let file = mangle(random, file, INSERTIONS);
         let open = move || Ok(Box::new(std::io::Cursor::new(file.clone())) as _);
-        assert_runs_cleanly(&experiment.clone().attach(Arc::new(open)));
+        assert_runs_cleanly(&experiment.clone().attach(Arc::new(open)), &[Data]);
     });
 }

@@ -38,10 +38,7 @@ fn integration_agrees_with_simulation_on_generated_models() {
         let experiment = experiment(Verb::Solve, &text, "effort=1");
         let problem = finish(longrun::experiment::setup::problem(&experiment)).unwrap();
         let finite = experiment.export().unwrap_or_else(|error| panic!("{text}{error}"));
-        assert!(
-            finite.expect(&vec![1.0; finite.state_count()]).iter().all(|sum| (sum - 1.0).abs() < 1e-10),
-            "{text}"
-        );
+        assert_rows_sum_to_one(&finite, 1e-10, &text);
 
         let policy: longrun::grid::Policy =
             (0..finite.state_count()).map(|cell| problem.random_offered(cell, random.random())).collect();

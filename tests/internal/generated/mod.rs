@@ -9,7 +9,7 @@ mod wild;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use longrun::Report;
+use longrun::{Error, ErrorKind, Report, Result};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -75,20 +75,15 @@ fn formula(random: &mut Random, names: &[&str], depth: u32) -> String {
     parts.fold(first, |text, part| format!("{text}({}){part}", formula(random, names, depth - 1)))
 }
 
-/// The result, or the preview after so many slices of work. A refusal gives neither, but must say something.
-fn run_briefly(experiment: &Experiment, slices: usize) -> Option<Report> {
+/// The result, or the preview after so many slices of work, if there is one by then.
+fn run_briefly(experiment: &Experiment, slices: usize) -> Result<Option<Report>> {
     let mut run = experiment.start();
     for _ in 0..slices {
-        match run.advance() {
-            Ok(false) => {}
-            Ok(true) => break,
-            Err(error) => {
-                assert!(!error.to_string().is_empty());
-                return None;
-            }
+        if run.advance()? {
+            break;
         }
     }
-    run.report()
+    Ok(run.report())
 }
 
 /// Nothing that is shown may be what a computer prints for a non-number.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use longrun::ErrorKind::{Fault, Numerical, Setting};
 use longrun::experiment::SimulatedLog;
 use longrun::figure::{self, ChartOptions, Theme};
 use longrun::model::Model;
@@ -49,6 +50,25 @@ const SETTINGS: &[(&str, f64, &[&str])] = &[
     ("policy", 0.4, &["solve", "learn", "solve,learn"]),
     ("accuracy", 0.2, &["1e-100", "0.3", "1e100"]),
     ("confidence", 0.2, &["1e-300", "0.9999999999999999"]),
+];
+
+/// Every generated model is valid, so a refusal needs a cause. These are the kind and the words of each that may
+/// come, with the pieces of a model or a link of which one must be there.
+#[rustfmt::skip]
+const REFUSALS: &[(ErrorKind, &str, &[&str])] = &[
+    (Fault, "no action is allowed", &["\nallow "]),
+    (Fault, "an action that is not allowed", &["\nallow "]),
+    (Fault, "by zero", &["(1/("]),
+    (Fault, "is not a number between", &["1e95*", "(1/(", "exp(9*"]),
+    (Fault, "has no mean", &["(1/(", "exp(9*"]),
+    (Fault, "has passed the limit of 9e15", &["in 0.. "]),
+    (Numerical, "no replica returned to a state", &["steps=1&", "steps=7&"]),
+    (Numerical, "the learner diverged", &["delta=1000&", "step-size=1&"]),
+    (Setting, "has no upper end", &["in 0.. "]),
+    (Setting, "one synchronous sweep takes", &["steps=1&", "steps=7&", "steps=300&"]),
+    (Setting, "`density` and `weights` cannot both", &["weights=centre", "weights=exploration"]),
+    (Setting, "Theorem 19 allows no δ", &["delta=paper"]),
+    (Setting, "`online` is measured against the optimum", &["learner=online"]),
 ];
 
 /// A formula that may also be constant, heavy-tailed or faulty.
@@ -160,6 +180,25 @@ fn with_settings(random: &mut Random, verb: Verb, text: &str) -> Experiment {
     })
 }
 
+fn run_unless_refused(experiment: &Experiment, slices: usize) -> Option<Report> {
+    run_briefly(experiment, slices).inspect_err(|error| assert_is_due(error, experiment)).ok()?
+}
+
+#[track_caller]
+fn assert_is_due(error: &Error, experiment: &Experiment) {
+    let given = format!("{}\n{}&", experiment.origin.text(), experiment.link());
+    let explains = |(kind, words, causes): &(ErrorKind, &str, &[&str])| {
+        error.kind == *kind
+            && error.message.contains(words)
+            && causes.iter().any(|cause| given.contains(cause))
+    };
+    assert!(
+        REFUSALS.iter().any(explains),
+        "nothing here calls for the {:?} error: {error}\n{given}",
+        error.kind
+    );
+}
+
 /// Draws each figure as the page would, from whatever its runs have to show by then.
 fn assert_figures_show_numbers(random: &mut Random, experiment: &Experiment, own: &Report) {
     let mut reports = BTreeMap::from([(experiment.link(), own.clone())]);
@@ -168,7 +207,7 @@ fn assert_figures_show_numbers(random: &mut Random, experiment: &Experiment, own
         for need in planned.needs.iter() {
             if !tried.contains(&need.link()) {
                 tried.push(need.link());
-                reports.extend(run_briefly(need, 2).map(|report| (need.link(), report)));
+                reports.extend(run_unless_refused(need, 2).map(|report| (need.link(), report)));
             }
         }
         let options = ChartOptions {
@@ -187,20 +226,26 @@ fn assert_figures_show_numbers(random: &mut Random, experiment: &Experiment, own
 
 #[test]
 fn generated_models_show_only_numbers_under_every_verb_and_figure() {
-    for_each_seed(8, |random| {
+    for_each_seed(24, |random| {
         let text = affordable_model(random);
         for verb in VERBS {
             let experiment = with_settings(random, verb, &text);
             let slices = pick(random, &[1, 10, 10, 10, 60]);
-            if let Some(report) = run_briefly(&experiment, slices) {
+            if let Some(report) = run_unless_refused(&experiment, slices) {
                 assert_reads_well(&report, &experiment);
                 assert_figures_show_numbers(random, &experiment, &report);
             }
         }
         let (exporting, mut csv) = (experiment(Verb::Export, &text, "steps=20"), Vec::new());
-        exporting.export().iter().for_each(|finite| write_transitions(finite, &mut csv).unwrap());
-        let log: String =
-            SimulatedLog::new(&exporting).into_iter().flat_map(log_pieces).map_while(Result::ok).collect();
+        match exporting.export() {
+            Ok(finite) => {
+                assert_rows_sum_to_one(&finite, 1e-10, &text);
+                write_transitions(&finite, &mut csv).unwrap();
+            }
+            Err(error) => assert_is_due(&error, &exporting),
+        }
+        let log: Result<String> = SimulatedLog::new(&exporting).and_then(|log| log_pieces(log).collect());
+        let log = log.inspect_err(|error| assert_is_due(error, &exporting)).unwrap_or_default();
         assert_shows_numbers(&(String::from_utf8(csv).unwrap() + &log), &exporting);
     });
 }

@@ -1,5 +1,6 @@
 //! Finite models against probabilities worked out by hand.
 
+use longrun::experiment::gallery;
 use longrun::solve::FiniteModel;
 
 use super::*;
@@ -123,6 +124,13 @@ fn a_bin_offers_what_any_of_its_points_allows_and_falls_back_to_the_nearest() {
 fn a_uniform_reset_takes_a_few_entries_however_many_bins_there_are() {
     let model = finite("case-study", "bins=5000");
     assert!(model.entry_count() < 8 * model.pair_count());
+}
+
+#[test]
+fn every_gallery_row_sums_to_one() {
+    for entry in gallery::entries().iter().filter(|entry| entry.verb != Verb::Evaluate) {
+        assert_rows_sum_to_one(&finite(entry.id, ""), 1e-11, entry.id);
+    }
 }
 
 #[test]
