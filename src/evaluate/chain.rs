@@ -7,19 +7,17 @@ use crate::Result;
 use crate::extremes::extremes;
 use crate::grid::{Grid, Problem};
 use crate::model::Draw;
-use crate::quantize::{Quantized, start_distribution_at_level};
+use crate::quantize::{INTEGRATION_ERROR, NEGLIGIBLE_PROBABILITY, Quantized, start_distribution_at_level};
 use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
 use crate::statistics::{Averages, Basis, Estimate};
 
 /// How finely continuous draws are integrated; see [`Task::level`](crate::integrate::Task::level).
 const LEVEL: u32 = 5;
-/// The least relative error of an average: rounding if the chain is exact, and otherwise that of integration.
+/// The coarser level that a chain is compared with, to show the error of integration.
+const ROUGH_LEVEL: u32 = LEVEL - 2;
+/// The least relative error of an exact chain's average, which allows for rounding.
 const EXACT_ERROR: f64 = 1e-12;
-const INTEGRATION_ERROR: f64 = 1e-6;
-
-/// A policy breaks `allow` if it does so with more than this probability. Less may be an error of integration.
-const NEGLIGIBLE: f64 = 1e-9;
 
 /// The most classes that a [`LongRun`] describes.
 const MAX_CLASSES: usize = 100;
@@ -81,20 +79,12 @@ impl SolvedChain {
         let solution = optimise(&steps.finite, Options::default()).await?;
         let classes = recurrent_classes(&steps.finite, &solution.policy);
         let mut recurrent = vec![false; cells.len()];
-        classes.iter().flatten().for_each(|state| recurrent[*state as usize] = true);
+        for state in classes.iter().flatten() {
+            recurrent[*state as usize] = true;
+        }
         let start = start_distribution_at_level(&system.model, &grid, level).await?;
         let reachable = reach(&steps.finite, start.iter().map(|share| *share > 0.0).collect());
-
-        let (targets, reports) = (system.variables().len(), system.model.reports.len());
-        let (next, averaged) = ((1 << targets) - 1, u64::MAX >> (63 - targets - reports));
-        let is_exact = |draw: &Draw| {
-            let influence = draw.influence;
-            draw.is_discrete()
-                || !draw.is_parameter && influence.total & next | influence.nonlinear & averaged == 0
-        };
-        let is_exact = system.kernel.dynamics.draws().iter().all(is_exact)
-            && system.model.start.dynamics.draws().iter().all(Draw::is_discrete);
-        Ok(Self { grid, steps, solution, classes, recurrent, start, reachable, is_exact })
+        Ok(Self { grid, steps, solution, classes, recurrent, start, reachable, is_exact: is_exact(system) })
     }
 
     /// Refuses a policy that breaks `allow` in a state that runs can reach, however rarely.
@@ -104,7 +94,9 @@ impl SolvedChain {
         else {
             return Ok(());
         };
-        match (0..allowed.len()).find(|state| self.reachable[*state] && allowed[*state] < 1.0 - NEGLIGIBLE) {
+        match (0..allowed.len())
+            .find(|state| self.reachable[*state] && allowed[*state] < 1.0 - NEGLIGIBLE_PROBABILITY)
+        {
             Some(state) => Err(forbidden(allow, &self.grid.centre(state)[..system.model.states.len()])),
             None => Ok(()),
         }
@@ -137,7 +129,7 @@ impl SolvedChain {
         let (solution, objective) = (&self.solution, system.model.objective);
         let (mut averages, shares) = self.averages(system).await?;
         if !self.is_exact {
-            let (rough, _) = Self::at_level(system, LEVEL - 2).await?.averages(system).await?;
+            let (rough, _) = Self::at_level(system, ROUGH_LEVEL).await?.averages(system).await?;
             averages.update(&rough, |fine, rough| fine.error += (fine.value - rough.value).abs());
         }
         averages.update(&self.steps.tail_errors(system.model.reports.len()), |average, error| {
@@ -153,10 +145,12 @@ impl SolvedChain {
         let mut classes: Vec<Class> = reached.iter().map(describe).collect();
         classes.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         classes.truncate(MAX_CLASSES);
-        let side =
-            |side: usize| extremes(reached.iter().map(|class| solution.brackets[class[0] as usize][side]));
+        // The classes have different averages only if no number lies in all their brackets.
+        let brackets = reached.iter().map(|class| solution.brackets[class[0] as usize]);
+        let [_, greatest_low] = extremes(brackets.clone().map(|[low, _]| low));
+        let [least_high, _] = extremes(brackets.map(|[_, high]| high));
         Ok(LongRun {
-            verdict: if side(0)[1] > side(1)[0] { Verdict::DependsOnRun } else { Verdict::Settles },
+            verdict: if greatest_low > least_high { Verdict::DependsOnRun } else { Verdict::Settles },
             averages,
             states: self.grid.count() as u32,
             class_count: reached.len() as u32,
@@ -166,11 +160,13 @@ impl SolvedChain {
 
     /// Takes the policy, with its memory fresh, from every state that some sequence of `actions` can reach.
     pub async fn comparability(&self, system: &System, actions: Grid) -> Result<Comparability> {
-        let (model, mut within) = (&system.model, self.reachable.clone());
+        let model = &system.model;
+        let mut within = self.reachable.clone();
         if self.classes_within(&within).len() < self.classes.len() {
             let problem = Problem::new(model.clone(), Grid::of_states(&model.states, &[])?, actions).await?;
             let memories = self.grid.count() / problem.states.count();
-            let (mut states, mut fresh) = (vec![false; problem.states.count()], vec![false; memories]);
+            let mut states = vec![false; problem.states.count()];
+            let mut fresh = vec![false; memories];
             for cell in 0..within.len() {
                 states[cell / memories] |= within[cell];
                 fresh[cell % memories] |= self.start[cell] > 0.0;
@@ -189,6 +185,22 @@ impl SolvedChain {
     }
 }
 
+/// Whether no draw needs numerical integration. A continuous one does not if it moves no state, and the cost and the
+/// reports are affine in it.
+fn is_exact(system: &System) -> bool {
+    let (targets, reports) = (system.variables().len(), system.model.reports.len());
+    // Sets of outputs, one bit each: the next states, and those with the cost and the reports.
+    let next = (1 << targets) - 1;
+    let averaged = u64::MAX >> (63 - targets - reports);
+    let is_exact = |draw: &Draw| {
+        let moves_a_state = draw.influence.total & next != 0;
+        let is_affine = !draw.is_parameter && draw.influence.nonlinear & averaged == 0;
+        draw.is_discrete() || (is_affine && !moves_a_state)
+    };
+    system.kernel.dynamics.draws().iter().all(is_exact)
+        && system.model.start.dynamics.draws().iter().all(Draw::is_discrete)
+}
+
 pub fn successors(model: &FiniteModel, pair: usize) -> impl Iterator<Item = usize> {
     let row = model.row(pair);
     let runs = row.runs().iter().flat_map(|run| run.start as usize..run.end as usize);
@@ -199,8 +211,12 @@ pub fn successors(model: &FiniteModel, pair: usize) -> impl Iterator<Item = usiz
 fn reach(model: &FiniteModel, mut reached: Vec<bool>) -> Vec<bool> {
     let mut pending: Vec<usize> = (0..reached.len()).filter(|state| reached[*state]).collect();
     while let Some(state) = pending.pop() {
-        let next = model.pairs(state).flat_map(|pair| successors(model, pair));
-        pending.extend(next.filter(|next| !std::mem::replace(&mut reached[*next], true)));
+        for next in model.pairs(state).flat_map(|pair| successors(model, pair)) {
+            if !reached[next] {
+                reached[next] = true;
+                pending.push(next);
+            }
+        }
     }
     reached
 }

@@ -16,13 +16,13 @@
 //!
 //! of the limit. This falls with t, so a test that has fired stays fired.
 
-use crate::simulate::System;
 use serde::{Deserialize, Serialize};
 
 use super::SolvedChain;
 use super::chain::successors;
 use super::cost_range::cost_range;
 use crate::extremes::span;
+use crate::simulate::System;
 
 /// Limits this close together, as a share of the largest cost, are one: the rest is the solver's error.
 const SAME_LIMIT: f64 = 1e-9;
@@ -54,24 +54,36 @@ pub struct ConvergenceTest {
 impl ConvergenceTest {
     /// The test for a system, or why it has none.
     pub fn new(system: &System, chain: Option<&SolvedChain>) -> Result<Self, NoGuarantee> {
-        let (range, cost) = (cost_range(&system.model), system.variables().len());
+        let range = cost_range(&system.model);
+        let cost_output = system.variables().len();
         let is_random =
-            system.kernel.dynamics.draws().iter().any(|draw| draw.influence.total >> cost & 1 == 1);
+            system.kernel.dynamics.draws().iter().any(|draw| draw.influence.total >> cost_output & 1 == 1);
         let noise = if is_random { range } else { 0.0 };
         let minorization = system.model.assumption("minorization").map_or(0.0, |assumed| assumed.value);
-        match chain {
-            _ if !noise.is_finite() => Err(NoGuarantee::UnboundedCost),
-            Some(chain) if chain.is_exact => Ok(Self::of_chain(chain, noise)),
-            Some(_) if minorization == 0.0 => Err(NoGuarantee::InexactChain),
-            _ if minorization == 0.0 => Err(NoGuarantee::NoMinorization),
-            _ if cost > system.model.states.len() => Err(NoGuarantee::PolicyHasMemory),
-            _ if !range.is_finite() => Err(NoGuarantee::UnboundedCost),
-            _ => {
-                // Two runs merge with this probability on each step, and differ by at most `range` until then.
-                let values = range / minorization;
-                Ok(Self { increments: noise + values, values, limits: 0.0, residual: 0.0 })
-            }
+        if !noise.is_finite() {
+            return Err(NoGuarantee::UnboundedCost);
         }
+        if let Some(chain) = chain
+            && chain.is_exact
+        {
+            return Ok(Self::of_chain(chain, noise));
+        }
+        if minorization == 0.0 {
+            return Err(if chain.is_some() {
+                NoGuarantee::InexactChain
+            } else {
+                NoGuarantee::NoMinorization
+            });
+        }
+        if system.variables().len() > system.model.states.len() {
+            return Err(NoGuarantee::PolicyHasMemory);
+        }
+        if !range.is_finite() {
+            return Err(NoGuarantee::UnboundedCost);
+        }
+        // Two runs merge with this probability on each step, and differ by at most `range` until then.
+        let values = range / minorization;
+        Ok(Self { increments: noise + values, values, limits: 0.0, residual: 0.0 })
     }
 
     fn of_chain(SolvedChain { steps, solution, reachable, .. }: &SolvedChain, noise: f64) -> Self {
@@ -93,7 +105,8 @@ impl ConvergenceTest {
     /// The step from which the test C(ε, δ, t, ω) is 1, for a run that was in a recurrent class at time
     /// `entered`. It is infinite if that time is, or if ε is below the numerical error.
     pub fn fires_at(&self, accuracy: f64, risk: f64, entered: f64) -> f64 {
-        let (room, entered) = (accuracy - self.residual, self.heeded(entered));
+        let room = accuracy - self.residual;
+        let entered = self.heeded(entered);
         // With b = room / 2.
         let a = self.increments * self.increments * libm::log(2.0 / risk) / (4.0 * room);
         let time = 2.0 * (a + self.values + entered * self.limits) / room;

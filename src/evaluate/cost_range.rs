@@ -11,7 +11,9 @@ pub fn cost_range(model: &Model) -> f64 {
         let (low, high) = input.domain.ends();
         *column = Interval::new(low, high);
     }
-    tape.constants().iter().for_each(|(column, value)| columns[*column] = (*value).into());
+    for (column, value) in tape.constants() {
+        columns[*column] = (*value).into();
+    }
     for (at, draw) in kernel.dynamics.draws().iter().enumerate() {
         enclose(tape.preparation(at), tape.tables(), &mut columns);
         let up_to = |most: f64| Interval::new(0.0, most);

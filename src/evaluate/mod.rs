@@ -16,12 +16,13 @@ mod sketch;
 mod table;
 mod totals;
 mod verdict;
+mod window;
 
 pub use chain::{Class, Comparability, LongRun, SolvedChain};
 pub use convergence::{ConvergenceTest, NoGuarantee};
 pub use prediction::DynamicsMatrix;
 pub use resets::Resets;
-pub use running::{RunningAverages, Trace};
-pub use sketch::{Node, Sketch};
+pub use running::{RunCurves, RunningAverages};
+pub use sketch::{Sketch, SketchState};
 pub use table::PolicyTable;
 pub use verdict::{Diagnosis, Grounds, Verdict};

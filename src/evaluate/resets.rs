@@ -12,8 +12,10 @@ use crate::model::LANES;
 use crate::simulate::{Streams, System};
 use crate::{Result, work};
 
-/// Packs that are under way at once.
-const PACKS_AT_ONCE: usize = 64;
+/// Groups of sixteen runs that are under way at once.
+const GROUPS_AT_ONCE: usize = 64;
+/// The test is tried again only once the time has grown by this factor, which wastes at most 1% of the steps.
+const LEAST_GROWTH: f64 = 1.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Resets {
@@ -54,35 +56,56 @@ impl Resets {
         if self.steps > most {
             return Ok(self);
         }
-        let (runs, mut total, mut longest) = (self.runs as usize, 0.0, 0.0);
-        let pack = |first: usize| async move {
-            let mut pack = Totals::new(system, chain, Streams::new(seed, first).fork())?;
-            let (mut waiting, mut total): (Vec<usize>, _) = ((0..LANES.min(runs - first)).collect(), 0.0);
-            while !waiting.is_empty() {
-                // A run that has yet to enter a class cannot stop sooner than one that enters it now.
-                let now = pack.time as f64;
-                let end = |pack: &Totals<'_>, lane: usize| self.length(test, pack.entered[lane].min(now));
-                let next = waiting
-                    .iter()
-                    .map(|lane| end(&pack, *lane))
-                    .fold(f64::INFINITY, f64::min)
-                    .max((1.01 * now).floor() + 1.0);
-                if next > most {
-                    return Ok(None);
-                }
-                pack.run_to(next as u64).await?;
-                let fired = waiting.extract_if(.., |lane| self.length(test, pack.entered[*lane]) <= next);
-                total += fired.map(|lane| pack.sums.payoff[lane] / next).sum::<f64>();
-            }
-            Result::Ok(Some((total, pack.time as f64)))
+        let runs = self.runs as usize;
+        let group = |first: usize| async move {
+            let totals = Totals::new(system, chain, Streams::new(seed, first).fork())?;
+            self.run_group(totals, LANES.min(runs - first), test, most).await
         };
-        for first in (0..runs).step_by(PACKS_AT_ONCE * LANES) {
+        let mut total = 0.0;
+        let mut longest = 0.0;
+        for first in (0..runs).step_by(GROUPS_AT_ONCE * LANES) {
             work::announce(first as f64 / self.runs);
-            for ended in work::all((first..runs).step_by(LANES).take(PACKS_AT_ONCE).map(pack)).await {
-                let Some((sum, steps)) = ended? else { return Ok(Self { steps: most.floor(), ..self }) };
-                (total, longest) = (total + sum, steps.max(longest));
+            for ended in work::all((first..runs).step_by(LANES).take(GROUPS_AT_ONCE).map(group)).await {
+                let Some(EndedGroup { sum, steps }) = ended? else {
+                    return Ok(Self { steps: most.floor(), ..self });
+                };
+                total += sum;
+                longest = steps.max(longest);
             }
         }
         Ok(Self { steps: longest, average: Some(system.model.objective.signed(total / self.runs)), ..self })
     }
+
+    /// Goes on with the first `runs` lanes until the test has fired in each. `None` if one needs more than
+    /// `most` steps.
+    async fn run_group(
+        &self,
+        mut totals: Totals<'_>,
+        runs: usize,
+        test: &ConvergenceTest,
+        most: f64,
+    ) -> Result<Option<EndedGroup>> {
+        let mut waiting: Vec<usize> = (0..runs).collect();
+        let mut sum = 0.0;
+        while !waiting.is_empty() {
+            // A run that has yet to enter a class cannot stop sooner than one that enters it now.
+            let now = totals.time as f64;
+            let ends = waiting.iter().map(|lane| self.length(test, totals.entered[*lane].min(now)));
+            let next = ends.fold(f64::INFINITY, f64::min).max((LEAST_GROWTH * now).floor() + 1.0);
+            if next > most {
+                return Ok(None);
+            }
+            totals.run_to(next as u64).await?;
+            let fired = waiting.extract_if(.., |lane| self.length(test, totals.entered[*lane]) <= next);
+            sum += fired.map(|lane| totals.sums.payoff[lane] / next).sum::<f64>();
+        }
+        Ok(Some(EndedGroup { sum, steps: totals.time as f64 }))
+    }
+}
+
+struct EndedGroup {
+    /// Of the runs' average costs.
+    sum: f64,
+    /// Of the longest run.
+    steps: f64,
 }

@@ -8,6 +8,29 @@ use crate::model::{Domain, Model, Variable, show_values};
 use crate::sheet::{Column, Sheet};
 use crate::{Error, Result, work};
 
+/// Points are read as the middles of bins if the first and the last are equally far from the ends of the range, to
+/// this share of a bin. It allows for a file's few digits.
+const SYMMETRY: f64 = 0.1;
+
+/// The columns that may give a state, in the order in which they are asked of the sheet: the suffix of each after the
+/// state's name, and the word that a sole state may go by.
+const STATE_COLUMNS: [(&str, &str); 4] = [("", "state"), ("_low", "low"), ("_high", "high"), ("_bin", "bin")];
+
+/// The numbers of one state's [`STATE_COLUMNS`].
+struct StateColumns {
+    point: usize,
+    low: usize,
+    high: usize,
+    bin: usize,
+}
+
+impl StateColumns {
+    fn of(state: usize) -> Self {
+        let first = STATE_COLUMNS.len() * state;
+        Self { point: first, low: first + 1, high: first + 2, bin: first + 3 }
+    }
+}
+
 /// A problem on the table's own bins, with the number of an action for each cell.
 pub struct PolicyTable {
     pub problem: Problem,
@@ -68,15 +91,9 @@ impl PolicyTable {
     }
 }
 
-async fn read_rows(
-    file: &str,
-    bytes: Box<dyn Read + Send>,
-    model: &Model,
-) -> Result<(Vec<Form>, Vec<TableLine>)> {
+/// The columns to look for: those of each state, and then one for each action.
+fn columns(model: &Model) -> Vec<Column> {
     let (states, actions) = (&model.states, &model.actions);
-    if actions.is_empty() {
-        return Err(Error::data("the model has no action, so it takes no policy"));
-    }
     // A sole state or action may go by that word, unless a variable does.
     let names = |name: String, word: &str, among: &[Variable]| {
         let is_free = among.len() == 1 && !states.iter().chain(actions).any(|variable| variable.name == word);
@@ -87,45 +104,68 @@ async fn read_rows(
     };
     let mut columns = Vec::new();
     for state in states {
-        for (suffix, word) in [("", "state"), ("_low", "low"), ("_high", "high"), ("_bin", "bin")] {
+        for (suffix, word) in STATE_COLUMNS {
             columns.push(column(Column::optional, names(format!("{}{suffix}", state.name), word, states)));
         }
     }
-    columns.extend(
-        actions.iter().map(|action| column(Column::required, names(action.name.clone(), "action", actions))),
-    );
-    let mut sheet = Sheet::open(file, bytes, &columns)?;
+    for action in actions {
+        columns.push(column(Column::required, names(action.name.clone(), "action", actions)));
+    }
+    columns
+}
 
-    let form = |(at, state): (usize, &Variable)| match [0, 1, 2, 3]
-        .map(|part| sheet.found(4 * at + part).is_some())
-    {
-        [_, true, true, _] => Ok(Form::Range),
-        [true, ..] => Ok(Form::Point),
-        [.., true] if state.domain.is_interval() => Ok(Form::Bin),
-        _ => Err(Error::data(format!("{file} has no column for the state `{}`", state.name))
-            .hint(format!("name one `{0}`, or two `{0}_low` and `{0}_high`", state.name))),
-    };
-    let forms = states.iter().enumerate().map(form).collect::<Result<Vec<_>>>()?;
+/// The form in which the header gives the state numbered `at`.
+fn find_form(file: &str, sheet: &Sheet, at: usize, state: &Variable) -> Result<Form> {
+    let columns = StateColumns::of(at);
+    let has = |column: usize| sheet.found(column).is_some();
+    if has(columns.low) && has(columns.high) {
+        Ok(Form::Range)
+    } else if has(columns.point) {
+        Ok(Form::Point)
+    } else if has(columns.bin) && state.domain.is_interval() {
+        Ok(Form::Bin)
+    } else {
+        Err(Error::data(format!("{file} has no column for the state `{}`", state.name))
+            .hint(format!("name one `{0}`, or two `{0}_low` and `{0}_high`", state.name)))
+    }
+}
+
+fn read_row(sheet: &mut Sheet, model: &Model, forms: &[Form]) -> Result<TableLine> {
+    let mut ranges = Vec::new();
+    for (at, (state, form)) in model.states.iter().zip(forms).enumerate() {
+        let columns = StateColumns::of(at);
+        let [low, high] = match form {
+            Form::Range => [sheet.value(columns.low, state)?, sheet.value(columns.high, state)?],
+            Form::Point => [sheet.value(columns.point, state)?; 2],
+            Form::Bin => [sheet.number(columns.bin)?; 2],
+        };
+        let needs_width = *form == Form::Range && state.domain.is_interval();
+        if low > high || (needs_width && low == high) {
+            return Err(sheet.locate(Error::data(format!("the range of `{}` is empty", state.name))));
+        }
+        ranges.push([low, high]);
+    }
+    let mut action = Vec::new();
+    for (column, variable) in (STATE_COLUMNS.len() * model.states.len()..).zip(&model.actions) {
+        action.push(sheet.value(column, variable)?);
+    }
+    Ok(TableLine { line: sheet.row(), ranges, action })
+}
+
+async fn read_rows(
+    file: &str,
+    bytes: Box<dyn Read + Send>,
+    model: &Model,
+) -> Result<(Vec<Form>, Vec<TableLine>)> {
+    if model.actions.is_empty() {
+        return Err(Error::data("the model has no action, so it takes no policy"));
+    }
+    let mut sheet = Sheet::open(file, bytes, &columns(model))?;
+    let form = |(at, state)| find_form(file, &sheet, at, state);
+    let forms = model.states.iter().enumerate().map(form).collect::<Result<Vec<_>>>()?;
     let mut rows = Vec::new();
     while sheet.next_row()? {
-        let (mut ranges, mut action) = (Vec::new(), Vec::new());
-        for (at, state) in states.iter().enumerate() {
-            let range = match forms[at] {
-                Form::Range => [sheet.value(4 * at + 1, state)?, sheet.value(4 * at + 2, state)?],
-                Form::Point => [sheet.value(4 * at, state)?; 2],
-                Form::Bin => [sheet.number(4 * at + 3)?; 2],
-            };
-            if range[0] > range[1]
-                || forms[at] == Form::Range && state.domain.is_interval() && range[0] == range[1]
-            {
-                return Err(sheet.locate(Error::data(format!("the range of `{}` is empty", state.name))));
-            }
-            ranges.push(range);
-        }
-        for (at, variable) in actions.iter().enumerate() {
-            action.push(sheet.value(4 * states.len() + at, variable)?);
-        }
-        rows.push(TableLine { line: sheet.row(), ranges, action });
+        rows.push(read_row(&mut sheet, model, &forms)?);
         if rows.len() > MAX_CELLS {
             return Err(Error::too_large(format!(
                 "{file} has more rows than the limit of {}",
@@ -150,11 +190,10 @@ fn distinct(values: impl Iterator<Item = f64>, slack: f64) -> Vec<f64> {
 
 /// The bins that the rows give a real state. Points and numbers of bins are turned into ranges.
 fn bins(state: &Variable, form: Form, at: usize, rows: &mut [TableLine]) -> Result<Axis> {
-    let ((low, high), slack) = (state.domain.ends(), state.domain.slack());
-    let ends = rows
-        .iter()
-        .flat_map(|row| row.ranges[at])
-        .chain([low, high].into_iter().filter(|_| form == Form::Range));
+    let (low, high) = state.domain.ends();
+    let slack = state.domain.slack();
+    let outer: &[f64] = if form == Form::Range { &[low, high] } else { &[] };
+    let ends = rows.iter().flat_map(|row| row.ranges[at]).chain(outer.iter().copied());
     let marks = distinct(ends, if form == Form::Bin { 0.0 } else { slack });
     let (first, last, pieces) = (marks[0], marks[marks.len() - 1], marks.len());
     let mut edges = match form {
@@ -165,11 +204,13 @@ fn bins(state: &Variable, form: Form, at: usize, rows: &mut [TableLine]) -> Resu
             spaced(low, high, pieces)
         }
         Form::Bin => return Err(Error::data("bins must be numbered from 0 or from 1, with none left out")),
-        Form::Point if (first - low - (high - last)).abs() <= 0.1 * (high - low) / pieces as f64 => [low]
-            .into_iter()
-            .chain(marks.windows(2).map(|pair| pair[0].midpoint(pair[1])))
-            .chain([high])
-            .collect(),
+        Form::Point if (first - low - (high - last)).abs() <= SYMMETRY * (high - low) / pieces as f64 => {
+            [low]
+                .into_iter()
+                .chain(marks.windows(2).map(|pair| pair[0].midpoint(pair[1])))
+                .chain([high])
+                .collect()
+        }
         Form::Point => {
             let (name, first, last) = (&state.name, number(first), number(last));
             return Err(Error::data(format!(
@@ -178,12 +219,15 @@ fn bins(state: &Variable, form: Form, at: usize, rows: &mut [TableLine]) -> Resu
             .hint(format!("give each bin as `{name}_low` and `{name}_high`")));
         }
     };
-    for row in rows.iter_mut().filter(|_| form != Form::Range) {
-        let bin = marks.partition_point(|mark| *mark <= row.ranges[at][0]) - 1;
-        row.ranges[at] = [edges[bin], edges[bin + 1]];
+    if form != Form::Range {
+        for row in rows {
+            let bin = marks.partition_point(|mark| *mark <= row.ranges[at][0]) - 1;
+            row.ranges[at] = [edges[bin], edges[bin + 1]];
+        }
     }
     let pieces = edges.len() - 1;
-    (edges[0], edges[pieces]) = (low, high);
+    edges[0] = low;
+    edges[pieces] = high;
     let is_uniform =
         edges.iter().zip(spaced(low, high, pieces)).all(|(edge, even)| (edge - even).abs() <= slack);
     Ok(if is_uniform { Axis::uniform(low, high, pieces) } else { Axis::Bins { edges, is_uniform } })

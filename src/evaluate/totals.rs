@@ -2,7 +2,7 @@
 
 use super::SolvedChain;
 use crate::model::{Chunk, LANES};
-use crate::simulate::{BLOCK, LEG, Relay, Rollout, Runner, Streams, Sums, System};
+use crate::simulate::{BLOCK, LEG, Relay, Rollout, RunSums, Runner, Streams, System};
 use crate::{Result, work};
 
 /// Steps that are summed by themselves before they join the total, which keeps rounding small.
@@ -17,7 +17,7 @@ pub struct Totals<'a> {
     /// Set where only the first few lanes are wanted.
     relay: Option<Relay>,
     pub time: u64,
-    pub sums: Sums,
+    pub sums: RunSums,
     /// A time by which each run was in a recurrent class of the chain. Infinite until then.
     pub entered: Chunk,
 }
@@ -58,7 +58,8 @@ impl<'a> Totals<'a> {
 
     /// Runs every lane up to a time. Returns the steps taken.
     fn run_stretch(&mut self, end: u64) -> Result<usize> {
-        let (began, mut stretch) = (self.time, self.rollout.zero_sums());
+        let began = self.time;
+        let mut stretch = self.rollout.zero_sums();
         while self.time < end {
             if self.counted == BLOCK {
                 self.rollout.roll()?;
@@ -77,7 +78,8 @@ impl<'a> Totals<'a> {
     /// Runs a round of the relay. Returns the steps taken in each lane.
     fn run_round(&mut self, relay: Relay) -> usize {
         let zero = self.rollout.zero_sums();
-        let (mut blocks, mut steps) = (vec![zero.clone(); LEG], 0);
+        let mut blocks = vec![zero.clone(); LEG];
+        let mut steps = 0;
         let is_whole = relay.run(&mut self.rollout, |rollout, block| {
             steps += BLOCK;
             rollout.roll()?;
@@ -91,14 +93,14 @@ impl<'a> Totals<'a> {
             return steps;
         }
         let sum_of_lane = |blocks: &[&Chunk], lane: usize| blocks.iter().map(|block| block[lane]).sum();
-        let legs = Sums::combine(&blocks, |blocks| std::array::from_fn(|lane| sum_of_lane(blocks, lane)));
+        let legs = RunSums::combine(&blocks, |blocks| std::array::from_fn(|lane| sum_of_lane(blocks, lane)));
         self.add(&legs, |lane| relay.replica(lane));
         self.time += relay.steps() as u64;
         steps
     }
 
     /// Adds each lane's sums to those of the run that it worked for.
-    fn add(&mut self, parts: &Sums, run_of_lane: impl Fn(usize) -> usize) {
+    fn add(&mut self, parts: &RunSums, run_of_lane: impl Fn(usize) -> usize) {
         self.sums.update(parts, |sums, parts| {
             for (lane, part) in parts.iter().enumerate() {
                 sums[run_of_lane(lane)] += part;

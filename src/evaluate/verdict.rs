@@ -9,9 +9,32 @@ use crate::statistics::{hill_estimate, mean_and_deviation};
 /// A mean is taken to be uncertain by so many standard errors.
 const NOISE: f64 = 3.0;
 /// Differences below this share of the averages are rounding.
-const ROUNDING: f64 = 1e-10;
+pub(super) const ROUNDING: f64 = 1e-10;
 /// The [`heaviness`](Diagnosis::heaviness) from which runs have no variance to speak of.
 const HEAVY: f64 = 0.55;
+/// The tail is the largest of the stretches, one in so many.
+const TAIL_DIVISOR: usize = 12;
+/// A trend has not slowed down if it keeps this share of its pace from each decade to the next, and in the last quarter
+/// of a decade.
+const STEADY_PACE: f64 = 0.95;
+
+// Where the central limit theorem applies, unrest falls tenfold in two decades, and is about three spreads. These
+// factors are choices that leave room for noise.
+/// Runs calm down if their unrest falls by this factor in two decades.
+const CALMING: f64 = 3.0;
+/// Calm runs are apart if their spread is this many times their unrest.
+const APART: f64 = 3.0;
+/// A swing counts unless the earlier one or the unrest is this many times larger.
+const SWING_FADING: f64 = 3.0;
+/// It has stopped if it is this many times the recent range.
+const SWING_STOPPING: f64 = 4.0;
+
+/// The mean over runs at one time, and how far noise may have moved it.
+#[derive(Clone, Copy)]
+struct NoisyMean {
+    mean: f64,
+    noise: f64,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
@@ -80,30 +103,31 @@ impl Diagnosis {
         };
         let band = |averages: &Vec<f64>| {
             let (mean, deviation) = mean_and_deviation(averages);
-            (mean, NOISE * deviation / (runs as f64).sqrt())
+            NoisyMean { mean, noise: NOISE * deviation / (runs as f64).sqrt() }
         };
-        let bands: Vec<(f64, f64)> = averages.iter().map(band).collect();
+        let bands: Vec<NoisyMean> = averages.iter().map(band).collect();
         let unrest = |decades: f64| {
             let decade = &averages[ago(decades + 1.0)..=ago(decades)];
             (0..runs).map(|run| span(decade.iter().map(|averages| averages[run]))).sum::<f64>() / runs as f64
         };
         let [first, second, third] = [2.0, 1.0, 0.0].map(|decades| {
-            let ((from, from_noise), (to, to_noise)) = (bands[ago(decades + 1.0)], bands[ago(decades)]);
-            if (to - from).abs() > from_noise + to_noise { to - from } else { 0.0 }
+            let (from, to) = (bands[ago(decades + 1.0)], bands[ago(decades)]);
+            let change = to.mean - from.mean;
+            if change.abs() > from.noise + to.noise { change } else { 0.0 }
         });
-        let lately = 4.0 * (bands[ago(0.0)].0 - bands[ago(0.25)].0);
-        let keeps_pace =
-            first != 0.0 && [second / first, third / second, lately / third].iter().all(|pace| *pace >= 0.95);
+        let lately = 4.0 * (bands[ago(0.0)].mean - bands[ago(0.25)].mean);
+        let paces = [second / first, third / second, lately / third];
+        let keeps_pace = first != 0.0 && paces.iter().all(|pace| *pace >= STEADY_PACE);
 
         let finals = &averages[ago(0.0)];
-        let size = extremes(finals.iter().map(|average| average.abs()))[1];
+        let [_, size] = extremes(finals.iter().map(|average| average.abs()));
         let real = |value: f64| if value.abs() > ROUNDING * size { value } else { 0.0 };
         let spread = real(mean_and_deviation(finals).1);
         Self {
             steps,
             swing: real(swing(&bands[ago(3.0)..])),
             earlier_swing: real(swing(&bands[ago(6.0)..=ago(3.0)])),
-            recent_range: real(span(bands[ago(1.5)..].iter().map(|(mean, _)| *mean))),
+            recent_range: real(span(bands[ago(1.5)..].iter().map(|band| band.mean))),
             trend: if keeps_pace { real(third) } else { 0.0 },
             unrest: real(unrest(0.0)),
             earlier_unrest: real(unrest(2.0)),
@@ -116,11 +140,10 @@ impl Diagnosis {
         }
     }
 
-    /// Where the central limit theorem applies, unrest falls tenfold in two decades, and is about three spreads.
     pub fn grounds(&self) -> Grounds {
-        let swings =
-            self.swing > self.earlier_swing.max(self.unrest) / 3.0 && self.recent_range > self.swing / 4.0;
-        let is_calming = self.unrest <= self.earlier_unrest / 3.0;
+        let swings = self.swing > self.earlier_swing.max(self.unrest) / SWING_FADING
+            && self.recent_range > self.swing / SWING_STOPPING;
+        let is_calming = self.unrest <= self.earlier_unrest / CALMING;
         if self.steps < Self::MIN_STEPS {
             Grounds::TooFewSteps
         } else if swings {
@@ -131,7 +154,7 @@ impl Diagnosis {
             Grounds::HeavyTail
         } else if is_calming && self.spread <= self.unrest {
             Grounds::CalmAndAgreed
-        } else if is_calming && self.spread > 3.0 * self.unrest {
+        } else if is_calming && self.spread > APART * self.unrest {
             Grounds::CalmButApart
         } else {
             Grounds::Inconclusive
@@ -148,20 +171,24 @@ impl Diagnosis {
     }
 }
 
-/// The lesser of the greatest rise and the greatest fall, from means and their noise.
-fn swing(bands: &[(f64, f64)]) -> f64 {
+/// The lesser of the greatest rise and the greatest fall, beyond noise.
+fn swing(bands: &[NoisyMean]) -> f64 {
     let rise = |sign: f64| {
-        let step = |(floor, best): (f64, f64), (mean, noise): &(f64, f64)| {
-            (floor.min(sign * mean + noise), best.max(sign * mean - noise - floor))
-        };
-        bands.iter().fold((f64::INFINITY, 0.0), step).1
+        let mut floor = f64::INFINITY;
+        let mut greatest: f64 = 0.0;
+        for NoisyMean { mean, noise } in bands {
+            greatest = greatest.max(sign * mean - noise - floor);
+            floor = floor.min(sign * mean + noise);
+        }
+        greatest
     };
     rise(1.0).min(rise(-1.0))
 }
 
 /// See [`Diagnosis::heaviness`]. `size` is that of the averages.
 fn heaviness(times: &[u64], averages: &[Vec<f64>], size: f64) -> f64 {
-    let (runs, mut excesses) = (averages[0].len(), Vec::new());
+    let runs = averages[0].len();
+    let mut excesses = Vec::new();
     for run in 0..runs {
         let sums = times.iter().zip(averages).map(|(time, all)| (*time as f64, *time as f64 * all[run]));
         // The mean and the length of each stretch.
@@ -177,6 +204,6 @@ fn heaviness(times: &[u64], averages: &[Vec<f64>], size: f64) -> f64 {
         excesses.extend(unusual.map(|(mean, length)| (mean - usual).abs() * length.sqrt()));
     }
     excesses.sort_by(f64::total_cmp);
-    let largest = (runs * times.len() / 12).min(excesses.len());
+    let largest = (runs * times.len() / TAIL_DIVISOR).min(excesses.len());
     hill_estimate(&excesses[excesses.len() - largest..])
 }

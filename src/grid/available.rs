@@ -5,7 +5,8 @@ use super::{ActionDistance, Grid};
 use crate::model::{Batch, Kernel, LANES, show_values};
 use crate::{Error, Result};
 
-/// How far into a bin its open lower end is taken to be, as a share of its width.
+/// How far into a bin its open lower end is taken to be, as a share of its width. It is ten times
+/// [`ON_EDGE`](super::ON_EDGE), so that the point is located in that bin.
 pub const OPEN_END: f64 = 1e-8;
 
 /// Evaluates `allow` for one set of actions.
@@ -35,7 +36,9 @@ impl Availability {
 
     /// For each action, a number that is zero if it is not available in `state`. Some action must be.
     fn at(&mut self, state: &[f64]) -> Result<&[f64]> {
-        state.iter().enumerate().for_each(|(input, value)| self.menu.column_mut(input).fill(*value));
+        for (input, value) in state.iter().enumerate() {
+            self.menu.column_mut(input).fill(*value);
+        }
         self.allow.dynamics.step(&mut self.menu);
         self.allow.check(&self.menu, 0..1)?;
         if self.menu.output(0).iter().all(|allowed| *allowed == 0.0) {
@@ -47,8 +50,19 @@ impl Availability {
     }
 
     /// Marks the actions that are available anywhere in a cell, as far as a lattice of points with the cell's
-    /// corners shows.
+    /// corners shows. Returns the number of times that `allow` was evaluated.
     pub fn mark_offered(&mut self, grid: &Grid, cell: usize, offered: &mut [bool]) -> Result<usize> {
+        let lattice = self.lattice(grid, cell);
+        for point in &lattice {
+            for (offered, allowed) in offered.iter_mut().zip(self.at(point)?) {
+                *offered |= *allowed != 0.0;
+            }
+        }
+        Ok(lattice.len() * offered.len())
+    }
+
+    /// Points of a cell, spread along the states that `allow` reads.
+    fn lattice(&self, grid: &Grid, cell: usize) -> Vec<Vec<f64>> {
         let matters = |input: usize| self.allow.dynamics.influence(input).direct != 0;
         let binned =
             (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
@@ -73,13 +87,7 @@ impl Availability {
                 .flat_map(|point| along.iter().map(move |value| [&point[..], &[*value]].concat()))
                 .collect();
         }
-        for point in &lattice {
-            offered
-                .iter_mut()
-                .zip(self.at(point)?)
-                .for_each(|(offered, allowed)| *offered |= *allowed != 0.0);
-        }
-        Ok(lattice.len() * offered.len())
+        lattice
     }
 
     /// In the window of a batch of states and actions, replaces each unavailable action with the nearest
@@ -87,7 +95,9 @@ impl Availability {
     pub fn enforce(&mut self, batch: &mut Batch) -> Result<()> {
         let inputs = self.allow.inputs.len();
         self.chosen.select(0..batch.lanes());
-        (0..inputs).for_each(|input| self.chosen.column_mut(input).copy_from_slice(batch.input(input)));
+        for input in 0..inputs {
+            self.chosen.column_mut(input).copy_from_slice(batch.input(input));
+        }
         self.allow.dynamics.step(&mut self.chosen);
         self.allow.check(&self.chosen, 0..1)?;
         for lane in 0..batch.lanes() {
@@ -100,8 +110,9 @@ impl Availability {
             let (variables, wanted) = (&self.allow.inputs[self.states..], &given[self.states..]);
             let action = ActionDistance::new(variables, &self.actions)
                 .nearest(wanted, available.map(|(action, _)| action));
-            (self.states..inputs)
-                .for_each(|input| batch.column_mut(input)[lane] = self.menu.input(input)[action]);
+            for input in self.states..inputs {
+                batch.column_mut(input)[lane] = self.menu.input(input)[action];
+            }
         }
         Ok(())
     }

@@ -8,6 +8,10 @@ use crate::model::nearest_index;
 /// was rounded.
 pub const ON_EDGE: f64 = 1e-9;
 
+/// Points this close, as a share of a bin, are one. It is well above [`ON_EDGE`], so that those which are kept apart
+/// are also located apart.
+const SAME_POINT: f64 = 100.0 * ON_EDGE;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
@@ -92,7 +96,9 @@ impl Axis {
             return even;
         }
         // Most other grids are nearly uniform, which narrows the search to three bins.
-        let (first, last, nudged) = (even.saturating_sub(1), (even + 1).min(bins - 1), value + nudge / scale);
+        let first = even.saturating_sub(1);
+        let last = (even + 1).min(bins - 1);
+        let nudged = value + nudge / scale;
         if (first == 0 || edges[first] <= nudged) && (last + 1 == bins || nudged < edges[last + 1]) {
             first + edges[first + 1..=last].iter().filter(|edge| **edge <= nudged).count()
         } else {
@@ -106,7 +112,7 @@ impl Axis {
     pub fn with_points(&self, at_ends: bool, values: &[f64]) -> Self {
         let Some(edges) = self.edges() else { return self.clone() };
         let (low, high) = (edges[0], edges[self.count()]);
-        let is_near = |a: f64, b: f64| (a - b).abs() <= 100.0 * ON_EDGE * (high - low) / self.count() as f64;
+        let is_near = |a: f64, b: f64| (a - b).abs() <= SAME_POINT * (high - low) / self.count() as f64;
         let mut points = if at_ends { vec![low, high] } else { Vec::new() };
         for value in values {
             if !points.iter().any(|point| is_near(*point, *value)) {

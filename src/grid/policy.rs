@@ -31,13 +31,30 @@ impl Policy {
     }
 
     pub(crate) fn set(&mut self, cell: usize, action: usize) {
-        self.0[cell] = action as u32;
+        self.0[cell] = stored(action);
     }
+}
+
+/// A number too large to store becomes one that no model has, instead of wrapping round to one that it may have.
+fn stored(action: usize) -> u32 {
+    u32::try_from(action).unwrap_or(u32::MAX)
 }
 
 /// From the action of each cell in turn.
 impl FromIterator<usize> for Policy {
     fn from_iter<I: IntoIterator<Item = usize>>(actions: I) -> Self {
-        Self(actions.into_iter().map(|action| action as u32).collect())
+        Self(actions.into_iter().map(stored).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Policy;
+
+    #[test]
+    #[cfg(target_pointer_width = "64")]
+    fn a_huge_action_does_not_wrap_round() {
+        let policy: Policy = [1 << 32].into_iter().collect();
+        assert_eq!(policy.action(0), u32::MAX as usize);
     }
 }

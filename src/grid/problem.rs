@@ -43,14 +43,18 @@ impl Problem {
     pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
         Self::check_size(states.count(), actions.count())?;
         let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
-        let (mut first_pair, mut pairs) = (vec![0], Vec::new());
-        pairs.reserve(if availability.is_none() { states.count() * actions.count() } else { 0 });
+        let mut first_pair = vec![0];
+        let mut pairs = Vec::new();
+        if availability.is_none() {
+            pairs.reserve(states.count() * actions.count());
+        }
         let mut offered = vec![false; actions.count()];
         for cell in 0..states.count() {
             let all = (0..offered.len() as u32).map(|action| (cell as u32, action));
             if let Some(availability) = &mut availability {
                 offered.fill(false);
-                work::spend(200 + 10 * availability.mark_offered(&states, cell, &mut offered)?).await;
+                let evaluations = availability.mark_offered(&states, cell, &mut offered)?;
+                work::spend(200 + 10 * evaluations).await;
                 pairs.extend(all.filter(|(_, action)| offered[*action as usize]));
             } else {
                 pairs.extend(all);
@@ -103,10 +107,13 @@ impl Problem {
         let (mut firsts, mut counts) = ([0; LANES], [0.0; LANES]);
         for (lane, cell) in cells.iter().enumerate() {
             let ends = &self.first_pair[*cell as usize..][..2];
-            (firsts[lane], counts[lane]) = (ends[0], f64::from(ends[1] - ends[0]));
+            firsts[lane] = ends[0];
+            counts[lane] = f64::from(ends[1] - ends[0]);
         }
         let mut picks = dispatch!(Level::new(), simd => pick_below(simd, &counts, uniforms));
-        picks.iter_mut().zip(firsts).for_each(|(pick, first)| *pick = self.pairs[(first + *pick) as usize].1);
+        for (pick, first) in picks.iter_mut().zip(firsts) {
+            *pick = self.pairs[(first + *pick) as usize].1;
+        }
         picks
     }
 

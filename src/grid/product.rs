@@ -16,6 +16,22 @@ const MAX_ACTIONS: usize = 20_000;
 const MAX_REAL_STATES: usize = 10;
 /// The levels of an interval of actions when the model gives none.
 const DEFAULT_LEVELS: usize = 5;
+/// The bins of a real state when the model gives none, for one, two, three, and more real states.
+const DEFAULT_BINS: [usize; 4] = [20, 10, 6, 4];
+/// The width that a bin of no width is given, as a share of the range. No run covers such a bin, so any positive
+/// number serves.
+const POINT_WIDTH: f64 = 1e-9;
+
+/// What differs between cutting states and cutting actions.
+struct Cutting {
+    /// The setting that gives the counts, and the word for what is cut.
+    setting: &'static str,
+    what: &'static str,
+    default_count: usize,
+    max_cells: usize,
+    /// Makes an axis from the ends of an interval and a count.
+    axis: fn(f64, f64, usize) -> Axis,
+}
 
 /// A product of axes. Cells are numbered with the last axis changing fastest. With no axis there is one cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,28 +51,31 @@ impl Grid {
             ));
             return Err(error.hint("write a `policy` as a formula and use `evaluate`, which needs no grid"));
         }
-        let default = [20, 10, 6, 4][reals.clamp(1, 4) - 1];
-        Self::cut(states, bins, default, ("bins", "states", MAX_CELLS), Axis::uniform)
+        let default_count = DEFAULT_BINS[reals.clamp(1, DEFAULT_BINS.len()) - 1];
+        let cutting = Cutting {
+            setting: "bins",
+            what: "states",
+            default_count,
+            max_cells: MAX_CELLS,
+            axis: Axis::uniform,
+        };
+        Self::cut(states, bins, cutting)
     }
 
     /// Takes evenly spaced levels of each interval, with `levels` read like the bins of states.
     pub fn of_actions(actions: &[Variable], levels: &[usize]) -> Result<Self> {
-        Self::cut(actions, levels, DEFAULT_LEVELS, ("levels", "actions", MAX_ACTIONS), |low, high, levels| {
-            Axis::Values(if levels == 1 {
-                vec![low + (high - low) / 2.0]
-            } else {
-                spaced(low, high, levels - 1)
-            })
-        })
+        let cutting = Cutting {
+            setting: "levels",
+            what: "actions",
+            default_count: DEFAULT_LEVELS,
+            max_cells: MAX_ACTIONS,
+            axis: even_levels,
+        };
+        Self::cut(actions, levels, cutting)
     }
 
-    fn cut(
-        variables: &[Variable],
-        counts: &[usize],
-        default: usize,
-        (setting, what, limit): (&str, &str, usize),
-        cut: fn(f64, f64, usize) -> Axis,
-    ) -> Result<Self> {
+    fn cut(variables: &[Variable], counts: &[usize], cutting: Cutting) -> Result<Self> {
+        let Cutting { setting, what, default_count, max_cells, axis } = cutting;
         let intervals = variables.iter().filter(|variable| variable.domain.is_interval()).count();
         if !counts.is_empty() && intervals == 0 {
             let error =
@@ -71,10 +90,12 @@ impl Grid {
                 "integers and sets are kept exactly; give one count for each interval, as in `20x10`",
             ));
         }
-        let (mut counts, mut axes, mut cells) = (counts.iter().copied().cycle(), Vec::new(), 1.0);
+        let mut counts = counts.iter().copied().cycle();
+        let mut axes = Vec::new();
+        let mut cells = 1.0;
         for variable in variables {
             let size = match &variable.domain {
-                Domain::Interval { .. } => counts.next().or(variable.count).unwrap_or(default) as f64,
+                Domain::Interval { .. } => counts.next().or(variable.count).unwrap_or(default_count) as f64,
                 Domain::Integers { low, high } => high - low + 1.0,
                 Domain::Set(values) => values.len() as f64,
             };
@@ -85,15 +106,15 @@ impl Grid {
                     variable.name
                 ));
                 return Err(error.hint("use `evaluate`, or give it an end such as `0..100 clamped`"));
-            } else if cells > limit as f64 {
+            } else if cells > max_cells as f64 {
                 let error = Error::too_large(format!(
                     "this has more {what} than the limit of {}",
-                    count(limit as u64)
+                    count(max_cells as u64)
                 ));
                 return Err(error.hint(format!("lower `{setting}`, or narrow `{}`", variable.name)));
             }
             axes.push(match &variable.domain {
-                Domain::Interval { low, high } => cut(*low, *high, size as usize),
+                Domain::Interval { low, high } => axis(*low, *high, size as usize),
                 Domain::Integers { low, .. } => Axis::Integers { low: *low, count: size as usize },
                 Domain::Set(values) => Axis::Values(values.clone()),
             });
@@ -133,8 +154,11 @@ impl Grid {
     /// For each axis, the middle of each cell along it.
     pub(crate) fn columns(&self) -> Vec<Vec<f64>> {
         let column = |(at, axis): (usize, &Axis)| {
-            let (stride, mut once) = (self.stride(at), Vec::new());
-            (0..axis.count()).for_each(|cell| once.resize(once.len() + stride, axis.centre(cell)));
+            let stride = self.stride(at);
+            let mut once = Vec::new();
+            for cell in 0..axis.count() {
+                once.resize(once.len() + stride, axis.centre(cell));
+            }
             once.repeat(self.count() / once.len())
         };
         self.axes.iter().enumerate().map(column).collect()
@@ -208,20 +232,10 @@ impl Grid {
 
     /// The width of each cell along the last axis, which is how a run divides its probability.
     pub(crate) fn widths(&self) -> Vec<f64> {
-        match self.axes.last().and_then(Axis::edges) {
-            Some(edges) => {
-                // No run covers a bin of no width, so any positive number serves for it.
-                let width = |ends: &[f64]| {
-                    if ends[1] > ends[0] {
-                        ends[1] - ends[0]
-                    } else {
-                        1e-9 * (edges[edges.len() - 1] - edges[0])
-                    }
-                };
-                edges.windows(2).map(width).cycle().take(self.count()).collect()
-            }
-            None => vec![1.0; self.count()],
-        }
+        let Some(edges) = self.axes.last().and_then(Axis::edges) else { return vec![1.0; self.count()] };
+        let of_point = POINT_WIDTH * (edges[edges.len() - 1] - edges[0]);
+        let width = |ends: &[f64]| if ends[1] > ends[0] { ends[1] - ends[0] } else { of_point };
+        edges.windows(2).map(width).cycle().take(self.count()).collect()
     }
 
     /// L_X of Kara and Yüksel's equation 23 for uniform or centre weights: the greatest mean distance from a
@@ -236,6 +250,11 @@ impl Grid {
         };
         self.axes.iter().map(half).fold(0.0, |sum, half| sum + half)
     }
+}
+
+/// Evenly spaced values with both ends, or the middle if there is to be only one.
+fn even_levels(low: f64, high: f64, levels: usize) -> Axis {
+    Axis::Values(if levels == 1 { vec![low + (high - low) / 2.0] } else { spaced(low, high, levels - 1) })
 }
 
 /// The numbers with which [`Axis::locate`] is `floor((value - low) * scale + nudge)`, where it is.

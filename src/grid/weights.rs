@@ -35,9 +35,9 @@ impl Weights {
         let from_corner = |pair: usize| {
             let mut mean = vec![0.0; fine.grid.axes.len()];
             for (cell, share) in fine.shares(pair) {
-                mean.iter_mut()
-                    .zip(fine.grid.position(cell))
-                    .for_each(|(sum, (axis, at))| *sum += share * axis.centre(at));
+                for (sum, (axis, at)) in mean.iter_mut().zip(fine.grid.position(cell)) {
+                    *sum += share * axis.centre(at);
+                }
             }
             let bounds = problem.states.position(problem.pair(pair).0).map(|(axis, at)| axis.bounds(at));
             let reach = |((low, high), mean): ((f64, f64), f64)| {
@@ -63,9 +63,12 @@ impl FineWeights {
             if cells.iter().any(|(_, mass)| *mass > 0.0) {
                 cells.retain(|(_, mass)| *mass > 0.0);
             } else {
-                cells.iter_mut().for_each(|(_, mass)| *mass = 1.0);
+                for (_, mass) in cells.iter_mut() {
+                    *mass = 1.0;
+                }
             }
-            let (total, mut so_far) = (cells.iter().map(|(_, mass)| mass).sum::<f64>(), 0.0);
+            let total: f64 = cells.iter().map(|(_, mass)| mass).sum();
+            let mut so_far = 0.0;
             for (_, mass) in cells {
                 so_far += *mass;
                 *mass = so_far / total;

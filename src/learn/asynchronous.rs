@@ -10,7 +10,7 @@
 //! invariant measure. Theorem 19 asks for a small δ, with which the estimate closes on its limit only like
 //! n^-δ. With δ = 1 the same update is relative value iteration Q-learning, and the estimate converges quickly.
 
-use super::{Number, Rule};
+use super::{Arithmetic, Rule};
 
 /// The term δ·V(reference) that is taken off every update.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Shift {
 
 impl Rule for Shift {
     #[inline(always)]
-    fn average<N: Number>(self, _: N, value: impl Fn(usize) -> N) -> N {
+    fn average<N: Arithmetic>(self, _: N, value: impl Fn(usize) -> N) -> N {
         value(self.reference) * self.delta
     }
 }

@@ -43,7 +43,8 @@ impl Coverage {
                 let sides =
                     [(at > 0).then(|| cell - stride), (at + 1 < axis.count()).then_some(cell + stride)];
                 for next in sides.into_iter().flatten() {
-                    if !std::mem::replace(&mut is_set[next], true) {
+                    if !is_set[next] {
+                        is_set[next] = true;
                         policy.set(next, problem.nearest_offered(next, policy.action(cell)));
                         queue.push_back(next);
                     }

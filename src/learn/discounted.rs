@@ -10,7 +10,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limit, Number, Rule, Shift};
+use super::{Arithmetic, Limit, Rule, Shift};
 use crate::Result;
 use crate::grid::Problem;
 use crate::solve::{discounted, policy_average};
@@ -29,11 +29,11 @@ pub struct Discounted {
 
 impl Rule for Discounted {
     #[inline(always)]
-    fn target<N: Number>(self, cost: N, next: N, total: N, value: impl Fn(usize) -> N) -> N {
+    fn target<N: Arithmetic>(self, cost: N, next: N, total: N, value: impl Fn(usize) -> N) -> N {
         self.shift.target(cost, next * self.discount, total, value)
     }
 
-    fn average<N: Number>(self, _: N, value: impl Fn(usize) -> N) -> N {
+    fn average<N: Arithmetic>(self, _: N, value: impl Fn(usize) -> N) -> N {
         value(self.shift.reference) * (1.0 - self.discount + self.shift.delta)
     }
 }
@@ -54,7 +54,9 @@ impl Discounted {
         let mut discounts = HORIZONS.map(|horizon| 1.0 - 1.0 / horizon).to_vec();
         discounts.retain(|discount| (discount - self.discount).abs() > SAME_DISCOUNT);
         discounts.insert(discounts.partition_point(|discount| *discount < self.discount), self.discount);
-        let (finite, start, mut rows) = (&limit.finite, limit.cell_visits(problem), Vec::new());
+        let finite = &limit.finite;
+        let start = limit.cell_visits(problem);
+        let mut rows = Vec::new();
         for discount in discounts {
             let q = discounted(finite, discount).await?;
             let policy = finite.greedy(&q);

@@ -9,6 +9,8 @@ const FAR: f64 = 100.0;
 const RISES: usize = 5;
 /// Squares of anything larger would overflow.
 const HUGE: f64 = 1e150;
+/// Costs are blamed for an overflow if they are within this factor of [`HUGE`], as sums of them may then reach it.
+const COST_HEADROOM: f64 = 1e20;
 
 /// Whether a Q-value or an average can still be computed with.
 pub fn is_usable(value: f64) -> bool {
@@ -34,7 +36,7 @@ pub fn explain(samples: u64, limit: &Limit, feedback: f64) -> Error {
     } else if limit.depends_on_start {
         let cause = "the optimal average depends on the start, so the values of different states drift apart";
         (cause.into(), "use `learner` empirical, which allows for that")
-    } else if limit.finite.costs().iter().any(|cost| !is_usable(cost * 1e20)) {
+    } else if limit.finite.costs().iter().any(|cost| !is_usable(cost * COST_HEADROOM)) {
         ("the costs are too large to compute with".into(), "divide the cost by a constant")
     } else {
         let cause =

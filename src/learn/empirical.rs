@@ -4,7 +4,7 @@
 //! uses each once, against values that were still wrong.
 
 use super::tally::Tally;
-use super::{Learner, Settling, smoothed};
+use super::{Learner, PendingWork, smoothed};
 use crate::format::count;
 use crate::grid::Problem;
 use crate::simulate::Step;
@@ -91,8 +91,10 @@ impl Replica {
         if is_smoothed {
             fit = smoothed::refit(problem, &self.tally, fit).await?;
         }
-        (self.average, self.relative_values) = (fit.average, fit.relative_values);
-        (self.q_values, self.counts) = (fit.q_values, fit.counts);
+        self.average = fit.average;
+        self.relative_values = fit.relative_values;
+        self.q_values = fit.q_values;
+        self.counts = fit.counts;
         Ok(())
     }
 }
@@ -108,7 +110,7 @@ impl Learner for Empirical {
         }
     }
 
-    fn settle(&mut self) -> Settling<'_> {
+    fn refresh(&mut self) -> PendingWork<'_> {
         let solving: Vec<_> = self
             .replicas
             .iter_mut()

@@ -4,18 +4,20 @@ use super::Shift;
 use crate::extremes::extremes;
 use crate::grid::{Policy, Problem, Weights};
 use crate::model::Criterion;
-use crate::quantize::Quantized;
+use crate::quantize::{INTEGRATION_ERROR, Quantized, common_part};
 use crate::solve::{FiniteModel, Options, discounted, occupancy, optimise};
 use crate::{Error, Result};
 
 /// The share of the largest admissible δ that [`Limit::paper_shift`] takes, as Theorem 19's bound is strict.
 const DELTA_MARGIN: f64 = 0.9;
 
+/// A later cell must beat an earlier one by more than this share. Less may be an error of integration.
+const TIE: f64 = INTEGRATION_ERROR;
+
 pub struct Limit {
     pub finite: FiniteModel,
     /// The optimal average where the learner spends its time.
     pub average: f64,
-
     pub policy: Policy,
     pub q_values: Vec<f64>,
     pub relative_values: Vec<f64>,
@@ -25,6 +27,7 @@ pub struct Limit {
 }
 
 impl Limit {
+    /// A pair with fewer samples counts as thinly sampled. It is a rule of thumb.
     pub const ENOUGH_SAMPLES: f64 = 20.0;
 
     pub async fn new(problem: &Problem, weights: &Weights, visits: Vec<f64>) -> Result<Self> {
@@ -94,28 +97,33 @@ impl Limit {
     pub async fn busiest_cell(&self, problem: &Problem) -> Result<usize> {
         let sampled = self.cell_visits(problem);
         let optimal = occupancy(&self.finite, &self.policy, &sampled).await?;
-        let score = |cell: usize| sampled[cell] * optimal[cell];
-        Ok((0..sampled.len())
-            .fold(0, |best, cell| if score(cell) > score(best) * (1.0 + 1e-6) { cell } else { best }))
+        let scores: Vec<f64> =
+            sampled.iter().zip(optimal).map(|(sampled, optimal)| sampled * optimal).collect();
+        Ok(first_greatest(&scores))
     }
 
     /// A shift that meets Assumption 6 and Theorem 19: the bin that every pair reaches with the greatest least
     /// probability, and a δ just below that probability.
     pub fn paper_shift(&self) -> Result<Shift> {
-        let mut least = vec![1.0f64; self.finite.state_count()];
-        for pair in 0..self.finite.pair_count() {
-            least
-                .iter_mut()
-                .zip(self.finite.dense_row(pair))
-                .for_each(|(least, probability)| *least = least.min(probability));
-            if least.iter().all(|probability| *probability == 0.0) {
-                let error =
-                    Error::setting("no bin is reached from every bin and action, so Theorem 19 allows no δ");
-                return Err(error.hint("give `delta` as a number; 1 converges fastest"));
-            }
+        let least = common_part((0..self.finite.pair_count()).map(|pair| self.finite.dense_row(pair)));
+        if least.iter().all(|probability| *probability == 0.0) {
+            let error =
+                Error::setting("no bin is reached from every bin and action, so Theorem 19 allows no δ");
+            return Err(error.hint("give `delta` as a number; 1 converges fastest"));
         }
-        let reference = (0..least.len())
-            .fold(0, |best, cell| if least[cell] > least[best] * (1.0 + 1e-6) { cell } else { best });
-        Ok(Shift { delta: DELTA_MARGIN * least[reference], reference })
+        let reference = first_greatest(&least);
+        // Rounding can carry a certain step past 1.
+        Ok(Shift { delta: DELTA_MARGIN * least[reference].min(1.0), reference })
     }
+}
+
+/// The place of the greatest value, the first among those that [tie](TIE).
+fn first_greatest(values: &[f64]) -> usize {
+    let mut best = 0;
+    for (at, value) in values.iter().enumerate() {
+        if *value > values[best] * (1.0 + TIE) {
+            best = at;
+        }
+    }
+    best
 }

@@ -6,14 +6,14 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Learner, Settling};
+use super::{Learner, PendingWork};
 use crate::Result;
 use crate::grid::Problem;
 use crate::model::{Chunk, LANES};
 use crate::simulate::{Paths, Source, Step, Streams};
 
 /// k. More finds a good policy sooner, and pays more for it.
-const BOLDNESS: f64 = 0.25;
+const EXPLORATION: f64 = 0.25;
 
 /// For each lane and cell, the action that looks best, if any has been tried.
 type Policies = Arc<Mutex<Vec<Option<u32>>>>;
@@ -28,7 +28,7 @@ pub struct Online {
 }
 
 /// Trajectories that follow an [`Online`] learner.
-struct Steering {
+struct ControlledPaths {
     problem: Problem,
     paths: Paths,
     policies: Policies,
@@ -36,16 +36,17 @@ struct Steering {
 }
 
 impl Online {
-    /// A learner on top of an empirical model of so many replicas, and the source that it steers.
+    /// A learner on top of an empirical model of so many replicas, and the source that it controls.
     pub fn new(
         problem: &Problem,
         model: Box<dyn Learner>,
         replicas: usize,
         streams: Streams,
     ) -> Result<(Self, Box<dyn Source>)> {
-        let (paths, slots) = (Paths::new(problem, streams)?, LANES * problem.states.count());
+        let paths = Paths::new(problem, streams)?;
+        let slots = LANES * problem.states.count();
         let policies = Arc::new(Mutex::new(vec![None; slots]));
-        let steering = Steering {
+        let source = ControlledPaths {
             problem: problem.clone(),
             paths,
             policies: policies.clone(),
@@ -53,12 +54,16 @@ impl Online {
         };
         let learner =
             Self { problem: problem.clone(), model, replicas, policies, paid: [0.0; LANES], steps: 0.0 };
-        Ok((learner, Box::new(steering)))
+        Ok((learner, Box::new(source)))
     }
 
     fn adopt_policy(&self, replica: usize) {
-        let (mut q, counts) = (self.q_values(replica), self.counts(replica));
-        q.iter_mut().zip(counts).filter(|(_, count)| *count == 0.0).for_each(|(q, _)| *q = f64::INFINITY);
+        let mut q = self.q_values(replica);
+        for (q, count) in q.iter_mut().zip(self.counts(replica)) {
+            if count == 0.0 {
+                *q = f64::INFINITY;
+            }
+        }
         let (policy, values) = self.problem.greedy(&q);
         let mut policies = lock(&self.policies);
         for (cell, slot) in policies[replica * values.len()..][..values.len()].iter_mut().enumerate() {
@@ -71,14 +76,14 @@ fn lock(policies: &Policies) -> MutexGuard<'_, Vec<Option<u32>>> {
     policies.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Source for Steering {
+impl Source for ControlledPaths {
     fn next_block(&mut self) -> Result<&[Step]> {
         let Self { problem, paths, policies, visits } = self;
         let (policies, cells) = (lock(policies), problem.states.count());
-        paths.steer(&mut |lane, cell, uniform| {
+        paths.roll_with(&mut |lane, cell, uniform| {
             let slot = lane * cells + cell;
             visits[slot] += 1.0;
-            let chance = (BOLDNESS * problem.pairs(cell).len() as f64 / visits[slot]).sqrt().min(1.0);
+            let chance = (EXPLORATION * problem.pairs(cell).len() as f64 / visits[slot]).sqrt().min(1.0);
             match policies[slot] {
                 Some(best) if uniform >= chance => best as usize,
                 Some(_) => problem.random_offered(cell, uniform / chance),
@@ -92,15 +97,19 @@ impl Learner for Online {
     fn observe(&mut self, steps: &[Step]) {
         self.model.observe(steps);
         for step in steps {
-            self.paid.iter_mut().zip(step.cost).for_each(|(paid, cost)| *paid += cost);
+            for (paid, cost) in self.paid.iter_mut().zip(step.cost) {
+                *paid += cost;
+            }
         }
         self.steps += steps.len() as f64;
     }
 
-    fn settle(&mut self) -> Settling<'_> {
+    fn refresh(&mut self) -> PendingWork<'_> {
         Box::pin(async {
-            self.model.settle().await?;
-            (0..self.replicas).for_each(|replica| self.adopt_policy(replica));
+            self.model.refresh().await?;
+            for replica in 0..self.replicas {
+                self.adopt_policy(replica);
+            }
             Ok(())
         })
     }

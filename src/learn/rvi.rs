@@ -7,7 +7,7 @@
 //! Here f is δ times the mean of all Q-values, so no one bin's noise is in every update. It estimates the average,
 //! and the limit is that of Algorithm 2.
 
-use super::{Number, Rule};
+use super::{Arithmetic, Rule};
 use crate::grid::Problem;
 
 /// The term f(Q), as a multiple of the sum of all Q-values.
@@ -26,7 +26,7 @@ impl Rule for MeanValue {
     const READS_TOTAL: bool = true;
 
     #[inline(always)]
-    fn average<N: Number>(self, total: N, _: impl Fn(usize) -> N) -> N {
+    fn average<N: Arithmetic>(self, total: N, _: impl Fn(usize) -> N) -> N {
         total * self.weight
     }
 }

@@ -14,7 +14,7 @@
 //! Where Q is curved, those small changes all lean one way, and would add up in the average. So the average is
 //! that of the smoothed model's policy in the plain model.
 
-use super::tally::{Fit, Tally};
+use super::tally::{FittedModel, Tally};
 use crate::grid::Problem;
 use crate::solve::policy_average;
 use crate::{Result, work};
@@ -23,7 +23,7 @@ use crate::{Result, work};
 const TOLERANCE: f64 = 9.0;
 
 /// Improves on the fit of a tally.
-pub async fn refit(problem: &Problem, tally: &Tally, plain: Fit) -> Result<Fit> {
+pub async fn refit(problem: &Problem, tally: &Tally, plain: FittedModel) -> Result<FittedModel> {
     let smoothed = smooth(problem, tally, &plain).await;
     let Some(fit) = smoothed.fit(problem, Some(&plain.relative_values)).await? else { return Ok(plain) };
     // Both models have the same pairs, so a policy of one is a policy of the other.
@@ -31,13 +31,14 @@ pub async fn refit(problem: &Problem, tally: &Tally, plain: Fit) -> Result<Fit> 
     let share = |cell| plain.counts[problem.pairs(cell)].iter().sum::<f64>() / total;
     let start: Vec<f64> = (0..problem.states.count()).map(share).collect();
     let average = policy_average(&plain.finite, &fit.policy, &start).await?;
-    Ok(Fit { average, counts: plain.counts, ..fit })
+    Ok(FittedModel { average, counts: plain.counts, ..fit })
 }
 
-async fn smooth(problem: &Problem, tally: &Tally, fit: &Fit) -> Tally {
-    let scatter: Vec<f64> =
-        (0..problem.pair_count()).map(|pair| tally.scatter(pair, &fit.relative_values)).collect();
-    let (mut smoothed, mut others) = (Tally::new(problem), Vec::new());
+async fn smooth(problem: &Problem, tally: &Tally, fit: &FittedModel) -> Tally {
+    let sum_of_squares: Vec<f64> =
+        (0..problem.pair_count()).map(|pair| tally.sum_of_squares(pair, &fit.relative_values)).collect();
+    let mut smoothed = Tally::new(problem);
+    let mut others = Vec::new();
     for pair in (0..problem.pair_count()).filter(|pair| fit.counts[*pair] > 0.0) {
         let (cell, action) = problem.pair(pair);
         others.clear();
@@ -45,27 +46,30 @@ async fn smooth(problem: &Problem, tally: &Tally, fit: &Fit) -> Tally {
             if axis.edges().is_some() && at > 0 && at + 1 < axis.count() {
                 let stride = problem.states.stride(number);
                 let side = |cell| problem.find_pair(cell, action).filter(|other| fit.counts[*other] > 0.0);
-                others.extend(
-                    side(cell - stride).zip(side(cell + stride)).into_iter().flat_map(<[_; 2]>::from),
-                );
+                if let (Some(below), Some(above)) = (side(cell - stride), side(cell + stride)) {
+                    others.extend([below, above]);
+                }
             }
         }
-        let (count, weight) = (fit.counts[pair], weight(pair, &others, fit, &scatter));
-        let mut entries = smoothed.borrow(pair, tally, pair, count * (1.0 - weight));
-        for other in others.iter().filter(|_| weight > 0.0) {
-            entries += smoothed.borrow(pair, tally, *other, count * weight / others.len() as f64);
+        let count = fit.counts[pair];
+        let weight = weight(pair, &others, fit, &sum_of_squares);
+        let mut entries = smoothed.add_scaled(pair, tally, pair, count * (1.0 - weight));
+        if weight > 0.0 {
+            for other in &others {
+                entries += smoothed.add_scaled(pair, tally, *other, count * weight / others.len() as f64);
+            }
         }
         work::spend(100 + 20 * entries).await;
     }
     smoothed
 }
 
-fn weight(pair: usize, others: &[usize], fit: &Fit, scatter: &[f64]) -> f64 {
+fn weight(pair: usize, others: &[usize], fit: &FittedModel, sum_of_squares: &[f64]) -> f64 {
     let sum = |of: &dyn Fn(usize) -> f64| others.iter().map(|other| of(*other)).sum::<f64>();
     let (own, sides) = (fit.counts[pair], others.len() as f64);
     // One sample's variance is pooled, since a pair with few samples cannot tell its own.
     let freedom = own + sum(&|other| fit.counts[other]) - sides - 1.0;
-    let variance = (scatter[pair] + sum(&|other| scatter[other])) / freedom.max(1.0);
+    let variance = (sum_of_squares[pair] + sum(&|other| sum_of_squares[other])) / freedom.max(1.0);
     if others.is_empty() || variance <= 0.0 {
         return 0.0;
     }

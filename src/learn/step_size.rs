@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+/// The largest k of k/(k+n). It only keeps out absurd settings.
+const MAX_DELAY: f64 = 1e9;
+
 /// A schedule α(n), where n counts the updates of one pair from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum StepSize {
@@ -50,7 +53,7 @@ impl FromStr for StepSize {
         } else if let Some(omega) = text.strip_prefix("n^-") {
             within(omega, 1.0).map(Self::Power)
         } else if let Some((k, below)) = text.split_once('/') {
-            within(k, 1e9)
+            within(k, MAX_DELAY)
                 .filter(|_| below == format!("({k}+n)") || below == format!("(n+{k})"))
                 .map(Self::Delayed)
         } else {

@@ -17,6 +17,11 @@ use crate::grid::Problem;
 use crate::model::{Chunk, LANES};
 use crate::simulate::Step;
 
+/// Sweep t moves this over √t of each share of time along the greedy steps, and never more than the maximum. So the
+/// shares forget slowly enough to average out the noise, and quickly enough to follow the policy.
+const SHARE_STEP: f64 = 4.0;
+const MAX_SHARE_STEP: f64 = 0.5;
+
 /// Every replica is at the same pair at the same time, so each table has one chunk for a pair or a cell.
 pub struct Synchronous {
     problem: Problem,
@@ -30,7 +35,8 @@ pub struct Synchronous {
     /// This sweep's target and next cell at each pair.
     targets: Vec<(Chunk, [u32; LANES])>,
     /// The estimated share of time in each cell, and room for the next estimate.
-    shares: [Vec<Chunk>; 2],
+    shares: Vec<Chunk>,
+    next_shares: Vec<Chunk>,
     average: Chunk,
 }
 
@@ -47,24 +53,24 @@ impl Synchronous {
             q: vec![[0.0; LANES]; pairs],
             values: vec![[0.0; LANES]; cells],
             targets: vec![Default::default(); pairs],
-            shares: [shares.clone(), shares],
+            next_shares: shares.clone(),
+            shares,
             average: [0.0; LANES],
         }
     }
 
     fn finish_sweep(&mut self) {
         let size = self.step_size.at(self.sweep);
-        // Shares forget slowly enough to average out the noise, and quickly enough to follow the policy.
-        let mobility = (4.0 / self.sweep.sqrt()).min(0.5);
-        let [shares, next_shares] = &mut self.shares;
-        next_shares
-            .iter_mut()
-            .zip(&*shares)
-            .for_each(|(next, now)| *next = now.map(|share| share * (1.0 - mobility)));
+        let share_step = (SHARE_STEP / self.sweep.sqrt()).min(MAX_SHARE_STEP);
+        let Self { shares, next_shares, .. } = self;
+        for (next, now) in next_shares.iter_mut().zip(&*shares) {
+            *next = now.map(|share| share * (1.0 - share_step));
+        }
         let mut difference = [0.0; LANES];
         for (cell, (value, share)) in self.values.iter_mut().zip(&*shares).enumerate() {
             let pairs = self.problem.pairs(cell);
-            let (mut greedy, mut least) = ([pairs.start as u32; LANES], [f64::INFINITY; LANES]);
+            let mut greedy = [pairs.start as u32; LANES];
+            let mut least = [f64::INFINITY; LANES];
             for pair in pairs.rev() {
                 let (q, targets) = (&mut self.q[pair], &self.targets[pair].0);
                 for lane in 0..LANES {
@@ -76,18 +82,18 @@ impl Synchronous {
             for lane in 0..LANES {
                 let (targets, next_cells) = &self.targets[greedy[lane] as usize];
                 difference[lane] += share[lane] * (targets[lane] - value[lane]);
-                next_shares[next_cells[lane] as usize][lane] += mobility * share[lane];
+                next_shares[next_cells[lane] as usize][lane] += share_step * share[lane];
             }
             *value = least;
         }
         // Later sweeps count for more, in proportion to their number.
         let weight = 2.0 / (self.sweep + 1.0);
-        self.average
-            .iter_mut()
-            .zip(difference)
-            .for_each(|(average, new)| *average += weight * (new - *average));
-        self.shares.swap(0, 1);
-        (self.sweep, self.pair) = (self.sweep + 1.0, 0);
+        for (average, new) in self.average.iter_mut().zip(difference) {
+            *average += weight * (new - *average);
+        }
+        std::mem::swap(shares, next_shares);
+        self.sweep += 1.0;
+        self.pair = 0;
     }
 }
 

@@ -20,10 +20,9 @@ pub struct Tally {
 }
 
 /// The solution of a tally's model.
-pub struct Fit {
+pub struct FittedModel {
     /// It has the pairs that can be used. A cell with none has a stand-in, and nothing leads to it.
     pub finite: FiniteModel,
-
     pub policy: Policy,
     /// The optimal average, from where the samples are.
     pub average: f64,
@@ -71,21 +70,23 @@ impl Tally {
 
     pub async fn add(&mut self, other: &Self) {
         for (pair, seen) in other.pairs.iter().enumerate().filter(|(_, seen)| seen.count > 0.0) {
-            work::spend(10 + 20 * self.borrow(pair, other, pair, seen.count)).await;
+            work::spend(10 + 20 * self.add_scaled(pair, other, pair, seen.count)).await;
         }
     }
 
     /// Gives a pair so many samples more, spread like those of a pair of another tally. Returns the entries read.
-    pub fn borrow(&mut self, pair: usize, other: &Self, lender: usize, samples: f64) -> usize {
-        let seen = &other.pairs[lender];
+    pub fn add_scaled(&mut self, pair: usize, other: &Self, source: usize, samples: f64) -> usize {
+        let seen = &other.pairs[source];
         let factor = samples / seen.count;
         self.pairs[pair].cost += factor * seen.cost;
-        seen.next.iter().for_each(|(to, times)| self.count(pair, *to, factor * times));
+        for (to, times) in &seen.next {
+            self.count(pair, *to, factor * times);
+        }
         seen.next.len()
     }
 
     /// Over a pair's samples, the summed squares by which the next cell's value differs from its mean.
-    pub fn scatter(&self, pair: usize, values: &[f64]) -> f64 {
+    pub fn sum_of_squares(&self, pair: usize, values: &[f64]) -> f64 {
         let Seen { count, next, .. } = &self.pairs[pair];
         let samples = || next.iter().map(|(to, times)| (values[*to as usize], times));
         let mean = samples().map(|(value, times)| value * times).sum::<f64>() / count;
@@ -98,55 +99,42 @@ impl Tally {
     }
 
     /// Solves the model, starting from an earlier fit's relative values. `None` if every sample leads to a dead end.
-    pub async fn fit(&self, problem: &Problem, guess: Option<&[f64]>) -> Result<Option<Fit>> {
-        let (cells, onward) = (problem.states.count(), self.onward_counts(problem).await);
+    pub async fn fit(&self, problem: &Problem, guess: Option<&[f64]>) -> Result<Option<FittedModel>> {
+        let cells = problem.states.count();
+        let onward = self.onward_counts(problem).await;
         let in_cell: Vec<f64> = (0..cells).map(|cell| onward[problem.pairs(cell)].iter().sum()).collect();
         let Some(some_cell) = in_cell.iter().position(|count| *count > 0.0) else { return Ok(None) };
 
-        let (mut finite, mut sources) = (FiniteModel::new_unchecked(vec![1.0; cells]), Vec::new());
-        let (mut states, mut probabilities) = (Vec::new(), Vec::new());
-        for cell in 0..cells {
-            for pair in problem.pairs(cell).filter(|pair| onward[*pair] > 0.0) {
-                let seen = &self.pairs[pair];
-                states.clear();
-                probabilities.clear();
-                for (to, times) in seen.next.iter().filter(|(to, _)| in_cell[*to as usize] > 0.0) {
-                    states.push(*to);
-                    probabilities.push(times / onward[pair]);
-                }
-                let row = Row { states: &states, probabilities: &probabilities, runs: &[] };
-                finite.push_unchecked(cell, problem.pair(pair).1, seen.cost / seen.count, row);
-                sources.push(Some(pair));
-                work::spend(30 + 10 * seen.next.len()).await;
-            }
-            if in_cell[cell] == 0.0 {
-                let row = Row { states: &[some_cell as u32], probabilities: &[1.0], runs: &[] };
-                finite.push_unchecked(cell, problem.pair(problem.pairs(cell).start).1, 0.0, row);
-                sources.push(None);
-            }
-        }
-
+        let finite = self.finite_model(problem, &onward, &in_cell, some_cell).await;
         let solution = optimise(&finite, Options { guess, ..Options::default() }).await?;
         let total: f64 = in_cell.iter().sum();
         let mean =
             |values: &[f64]| values.iter().zip(&in_cell).map(|(value, n)| value * (n / total)).sum::<f64>();
-        let (level, depends_on_start) = (mean(&solution.relative_values), solution.depends_on_start());
-        let (solved, reached) = (solution.q_values(&finite), finite.expect(&solution.averages));
+        let level = mean(&solution.relative_values);
+        let depends_on_start = solution.depends_on_start();
+        let solved = solution.q_values(&finite);
+        let reached = finite.expect(&solution.averages);
         let mut q_values = vec![0.0; problem.pair_count()];
         for cell in (0..cells).filter(|cell| in_cell[*cell] > 0.0) {
             let best = solved[finite.chosen_pair(&solution.policy, cell)];
             // An action that leads to a worse average must not look better than the optimal one.
-            let ranked = |at: usize| match reached[at] - solution.averages[cell] {
-                loss if depends_on_start => solved[at].max(best) + loss.max(0.0) - level,
-                _ => solved[at] - level,
+            let ranked = |own_pair: usize| {
+                if depends_on_start {
+                    let loss = reached[own_pair] - solution.averages[cell];
+                    solved[own_pair].max(best) + loss.max(0.0) - level
+                } else {
+                    solved[own_pair] - level
+                }
             };
-            q_values[problem.pairs(cell)].fill(finite.pairs(cell).map(ranked).fold(f64::MIN, f64::max));
-            finite
-                .pairs(cell)
-                .for_each(|at| sources[at].iter().for_each(|pair| q_values[*pair] = ranked(at)));
+            let worst = finite.pairs(cell).map(ranked).fold(f64::MIN, f64::max);
+            q_values[problem.pairs(cell)].fill(worst);
+            let usable = problem.pairs(cell).filter(|pair| onward[*pair] > 0.0);
+            for (pair, own_pair) in usable.zip(finite.pairs(cell)) {
+                q_values[pair] = ranked(own_pair);
+            }
         }
         let count = |(seen, onward): (&Seen, &f64)| if *onward > 0.0 { seen.count } else { 0.0 };
-        Ok(Some(Fit {
+        Ok(Some(FittedModel {
             average: if depends_on_start { mean(&solution.averages) } else { solution.averages[some_cell] },
             relative_values: solution.relative_values.iter().map(|value| value - level).collect(),
             counts: self.pairs.iter().zip(&onward).map(count).collect(),
@@ -157,6 +145,38 @@ impl Tally {
         }))
     }
 
+    /// The model of the samples that lead `onward`, which are counted for each pair and `in_cell`. A cell with none
+    /// gets one pair, which leads to `some_cell`.
+    async fn finite_model(
+        &self,
+        problem: &Problem,
+        onward: &[f64],
+        in_cell: &[f64],
+        some_cell: usize,
+    ) -> FiniteModel {
+        let mut finite = FiniteModel::new_unchecked(vec![1.0; in_cell.len()]);
+        let (mut states, mut probabilities) = (Vec::new(), Vec::new());
+        for cell in 0..in_cell.len() {
+            for pair in problem.pairs(cell).filter(|pair| onward[*pair] > 0.0) {
+                let seen = &self.pairs[pair];
+                states.clear();
+                probabilities.clear();
+                for (to, times) in seen.next.iter().filter(|(to, _)| in_cell[*to as usize] > 0.0) {
+                    states.push(*to);
+                    probabilities.push(times / onward[pair]);
+                }
+                let row = Row { states: &states, probabilities: &probabilities, runs: &[] };
+                finite.push_unchecked(cell, problem.pair(pair).1, seen.cost / seen.count, row);
+                work::spend(30 + 10 * seen.next.len()).await;
+            }
+            if in_cell[cell] == 0.0 {
+                let row = Row { states: &[some_cell as u32], probabilities: &[1.0], runs: &[] };
+                finite.push_unchecked(cell, problem.pair(problem.pairs(cell).start).1, 0.0, row);
+            }
+        }
+        finite
+    }
+
     /// For each pair, the samples after which the path can go on for ever. The others reach a cell that was
     /// never left, such as the last of a run, whose value nothing is known of.
     async fn onward_counts(&self, problem: &Problem) -> Vec<f64> {
@@ -165,13 +185,19 @@ impl Tally {
         loop {
             let mut has_closed = false;
             for cell in (0..is_open.len()).rev() {
+                if !is_open[cell] {
+                    continue;
+                }
                 let mut leads_on = false;
-                for pair in problem.pairs(cell).filter(|_| is_open[cell]) {
+                for pair in problem.pairs(cell) {
                     let next = &self.pairs[pair].next;
                     onward[pair] = next.iter().filter(|(to, _)| is_open[*to as usize]).map(|(_, n)| n).sum();
                     leads_on |= onward[pair] > 0.0;
                 }
-                has_closed |= std::mem::replace(&mut is_open[cell], leads_on) != leads_on;
+                if !leads_on {
+                    is_open[cell] = false;
+                    has_closed = true;
+                }
             }
             work::spend(2 * self.size()).await;
             if !has_closed {

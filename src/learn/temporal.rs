@@ -17,8 +17,8 @@ use crate::model::{Extremes, LANES};
 use crate::simulate::Step;
 
 /// A number of one replica, or of two side by side.
-pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self> {}
-impl<N: Copy + Add<Output = N> + Sub<Output = N> + Mul<f64, Output = N>> Number for N {}
+pub trait Arithmetic: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self> {}
+impl<N: Copy + Add<Output = N> + Sub<Output = N> + Mul<f64, Output = N>> Arithmetic for N {}
 
 /// What tells one Q-learner from another. `total` is the sum of a replica's Q-values, and `value` gives V of a cell.
 pub trait Rule: Copy + Send {
@@ -26,11 +26,11 @@ pub trait Rule: Copy + Send {
     const READS_TOTAL: bool = false;
 
     /// The estimate of the optimal average.
-    fn average<N: Number>(self, total: N, value: impl Fn(usize) -> N) -> N;
+    fn average<N: Arithmetic>(self, total: N, value: impl Fn(usize) -> N) -> N;
 
     /// What a Q-value moves towards, given the cost and the value of the next cell.
     #[inline(always)]
-    fn target<N: Number>(self, cost: N, next: N, total: N, value: impl Fn(usize) -> N) -> N {
+    fn target<N: Arithmetic>(self, cost: N, next: N, total: N, value: impl Fn(usize) -> N) -> N {
         cost + next - self.average(total, value)
     }
 }
@@ -38,14 +38,14 @@ pub trait Rule: Copy + Send {
 pub struct Temporal<R> {
     problem: Problem,
     /// The tables of each replica, and of a spare one if their number is odd.
-    tables: Vec<Table>,
+    tables: Vec<QTable>,
     replicas: usize,
     rule: R,
     step_size: StepSize,
 }
 
 #[derive(Clone)]
-struct Table {
+struct QTable {
     /// For each cell and action: Q(y, u), infinite if the cell does not offer the action, and 1 + N(y, u).
     entries: Vec<[f64; 2]>,
     /// For each cell: V(y), and a number between that and the second least Q-value of the cell. The other
@@ -62,7 +62,7 @@ impl<R: Rule> Temporal<R> {
             entries[cell * actions + action][0] = 0.0;
         }
         let tables =
-            vec![Table { entries, values: vec![[0.0; 2]; cells], total: 0.0 }; replicas.next_multiple_of(2)];
+            vec![QTable { entries, values: vec![[0.0; 2]; cells], total: 0.0 }; replicas.next_multiple_of(2)];
         Self { problem: problem.clone(), tables, replicas, rule, step_size }
     }
 
@@ -151,7 +151,7 @@ impl<R: Rule> Learner for Temporal<R> {
     }
 
     fn average(&self, replica: usize) -> f64 {
-        let Table { values, total, .. } = &self.tables[replica];
+        let QTable { values, total, .. } = &self.tables[replica];
         self.rule.average(*total, |cell| values[cell][0])
     }
 

@@ -1,8 +1,6 @@
 //! Feeds replicas of a learner, and measures them against their limit as they go.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Learner, Limit, divergence};
+use super::{Checkpoint, Learner, Limit, divergence};
 use crate::grid::Problem;
 use crate::model::LANES;
 use crate::simulate::{BLOCK, Source, Step};
@@ -13,21 +11,13 @@ use crate::{Result, work};
 const SAMPLE_WORK: usize = 12;
 /// How many bins' relative values are followed over time.
 const TRACED_CELLS: usize = 6;
-
-/// The replicas after some number of samples each, in the model's own sign.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Checkpoint {
-    pub samples: u64,
-    pub average: Band,
-    /// The mean distance of a replica's average from the limit.
-    pub average_error: f64,
-    pub span_error: Band,
-    /// The relative values of the traced cells.
-    pub relative_values: Vec<Band>,
-}
+/// Each checkpoint comes before the next by that one's samples over this, which gives about 15 to a power of ten.
+const GAP_DIVISOR: u64 = 7;
+/// The fewest samples between two checkpoints, however small the problem.
+const LEAST_GAP: u64 = 10;
 
 /// Up to sixteen replicas, which share a source and a learner.
-pub struct Pack {
+pub struct ReplicaGroup {
     replicas: usize,
     source: Box<dyn Source>,
     learner: Box<dyn Learner>,
@@ -36,7 +26,7 @@ pub struct Pack {
     outcome: Result<()>,
 }
 
-impl Pack {
+impl ReplicaGroup {
     pub fn new(replicas: usize, source: Box<dyn Source>, learner: Box<dyn Learner>) -> Self {
         Self { replicas, source, learner, unread: Vec::new(), outcome: Ok(()) }
     }
@@ -57,10 +47,26 @@ impl Pack {
     }
 }
 
+/// The sample counts at which to measure, from the last to the first. They are evenly spaced on a logarithmic axis,
+/// but never so close that measuring outweighs learning.
+fn schedule(problem: &Problem, steps: u64, unit: u64) -> Vec<u64> {
+    let least_gap = (problem.pair_count() as u64 / 2).max(LEAST_GAP);
+    let mut schedule = Vec::new();
+    let mut samples = steps / unit * unit;
+    loop {
+        schedule.push(samples);
+        let gap = (samples / GAP_DIVISOR).max(least_gap);
+        samples = samples.saturating_sub(gap) / unit * unit;
+        if samples < least_gap {
+            return schedule;
+        }
+    }
+}
+
 pub struct Training<'a> {
     problem: &'a Problem,
     limit: &'a Limit,
-    packs: Vec<Pack>,
+    groups: Vec<ReplicaGroup>,
     /// The sample counts at which to measure, the next one last.
     schedule: Vec<u64>,
     samples: u64,
@@ -82,40 +88,28 @@ impl<'a> Training<'a> {
     pub fn new(
         problem: &'a Problem,
         limit: &'a Limit,
-        packs: Vec<Pack>,
+        groups: Vec<ReplicaGroup>,
         steps: u64,
         unit: u64,
         feedback: f64,
     ) -> Self {
-        // Evenly spaced on a logarithmic axis, but never so close that measuring outweighs learning.
-        let least_gap = (problem.pair_count() as u64 / 2).max(10);
-        let mut schedule = vec![steps / unit * unit];
-        while let Some(earlier) =
-            schedule.last().map(|last| (last - (last / 7).max(least_gap).min(*last)) / unit * unit)
-        {
-            if earlier < least_gap {
-                break;
-            }
-            schedule.push(earlier);
-        }
         let is_recurrent: Vec<bool> = limit.cell_visits(problem).iter().map(|share| *share > 0.0).collect();
         let visited: Vec<usize> = (0..is_recurrent.len()).filter(|cell| is_recurrent[*cell]).collect();
         let count = visited.len().min(TRACED_CELLS);
         let traced = (0..count).map(|at| visited[at * (visited.len() - 1) / (count - 1).max(1)]).collect();
-        let (history, counts, mean_q, averages) = Default::default();
         Self {
             problem,
             limit,
-            packs,
-            schedule,
+            groups,
+            schedule: schedule(problem, steps, unit),
             samples: 0,
             feedback,
             is_recurrent,
             traced,
-            history,
-            counts,
-            mean_q,
-            averages,
+            history: Vec::new(),
+            counts: Vec::new(),
+            mean_q: Vec::new(),
+            averages: Vec::new(),
         }
     }
 
@@ -126,56 +120,67 @@ impl<'a> Training<'a> {
         let burst = (work::SLICE / SAMPLE_WORK / LANES).next_multiple_of(BLOCK);
         while self.samples < checkpoint {
             let samples = (checkpoint - self.samples).min(burst as u64) as usize;
-            for packs in self.packs.chunks_mut(work::threads()) {
-                work::each(packs, |pack| pack.outcome = pack.feed(samples));
-                packs.iter().try_for_each(|pack| pack.outcome.clone())?;
+            for groups in self.groups.chunks_mut(work::threads()) {
+                work::each(groups, |group| group.outcome = group.feed(samples));
+                for group in groups {
+                    group.outcome.clone()?;
+                }
                 work::announce(self.samples as f64 / last as f64);
                 work::spend(samples * LANES * SAMPLE_WORK).await;
             }
             self.samples += samples as u64;
         }
-        let settling: Vec<_> = self.packs.iter_mut().map(|pack| pack.learner.settle()).collect();
-        work::all(settling).await.into_iter().collect::<Result<()>>()?;
+        let refreshing: Vec<_> = self.groups.iter_mut().map(|group| group.learner.refresh()).collect();
+        work::all(refreshing).await.into_iter().collect::<Result<()>>()?;
         self.measure().await?;
         Ok(true)
     }
 
     /// Relative values in the model's own sign, of the cells that keep being visited. The others are NaN.
     pub fn relative(&self, mut values: Vec<f64>) -> Vec<f64> {
-        values
-            .iter_mut()
-            .zip(&self.is_recurrent)
-            .filter(|(_, is)| !**is)
-            .for_each(|(value, _)| *value = f64::NAN);
+        for (value, is_recurrent) in values.iter_mut().zip(&self.is_recurrent) {
+            if !is_recurrent {
+                *value = f64::NAN;
+            }
+        }
         self.problem.model.objective.relative(values)
     }
 
     async fn measure(&mut self) -> Result<()> {
         let (problem, objective) = (self.problem, self.problem.model.objective);
-        let (mut span_errors, mut traced_values) = (Vec::new(), vec![Vec::new(); self.traced.len()]);
-        let [mut sums, mut triers, mut all_counts] = [0; 3].map(|_| vec![0.0; problem.pair_count()]);
+        let mut span_errors = Vec::new();
+        let mut traced_values = vec![Vec::new(); self.traced.len()];
+        // For each pair, over the replicas that have tried it: their Q-values, their number and their samples.
+        let mut sums = vec![0.0; problem.pair_count()];
+        let mut replicas_with_samples = sums.clone();
+        let mut all_counts = sums.clone();
         self.averages.clear();
-        for (pack, lane) in (0..self.packs.len()).flat_map(|pack| (0..LANES).map(move |lane| (pack, lane))) {
-            let Pack { replicas, learner, .. } = &self.packs[pack];
-            if lane >= *replicas {
-                continue;
-            }
+        let replicas: Vec<(usize, usize)> = self
+            .groups
+            .iter()
+            .enumerate()
+            .flat_map(|(at, group)| (0..group.replicas).map(move |lane| (at, lane)))
+            .collect();
+        for (group, lane) in replicas {
+            let learner = &self.groups[group].learner;
             let (q, counts, average) = (learner.q_values(lane), learner.counts(lane), learner.average(lane));
             if !q.iter().chain([&average]).all(|value| divergence::is_usable(*value)) {
                 return Err(divergence::explain(self.samples, self.limit, self.feedback));
             }
             for pair in (0..q.len()).filter(|pair| counts[*pair] > 0.0) {
                 sums[pair] += q[pair];
-                triers[pair] += 1.0;
+                replicas_with_samples[pair] += 1.0;
                 all_counts[pair] += counts[pair];
             }
             self.averages.push(objective.signed(average));
             span_errors.push(self.limit.span_error(&q));
             let values = self.relative(problem.greedy(&q).1);
-            traced_values.iter_mut().zip(&self.traced).for_each(|(traced, cell)| traced.push(values[*cell]));
+            for (traced, cell) in traced_values.iter_mut().zip(&self.traced) {
+                traced.push(values[*cell]);
+            }
             work::spend(12 * q.len()).await;
         }
-        self.mean_q = sums.iter().zip(triers).map(|(sum, triers)| sum / triers).collect();
+        self.mean_q = sums.iter().zip(replicas_with_samples).map(|(sum, replicas)| sum / replicas).collect();
         self.counts = all_counts;
         let target = objective.signed(self.limit.average);
         let distances = self.averages.iter().map(|average| (average - target).abs());

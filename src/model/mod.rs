@@ -40,7 +40,7 @@ pub(crate) use syntax::{MAX_LENGTH, ModelText};
 pub(crate) use tape::carry_states;
 pub(crate) use tape::{Instruction, Interval, Op, Switch, Tape, enclose, near};
 pub use variable::Variable;
-pub(crate) use variable::{Domain, nearest_index, show_values};
+pub(crate) use variable::{Domain, MAX_INTEGER, nearest_index, show_values};
 #[cfg(test)]
 pub(crate) use vocabulary::Role;
 #[cfg(any(test, target_arch = "wasm32"))]

@@ -1,12 +1,18 @@
 //! Where exploration spends its time: the invariant measure that weights the limit of an asynchronous learner.
 
-use super::{Patch, Quantized, Task, start_distribution};
+use super::{Quantized, start_distribution};
 use crate::grid::{FineWeights, Grid, Problem, Weights};
+use crate::integrate::{Patch, Task};
 use crate::{Result, solve};
 
 /// The most cells and the most work that the invariant measure is computed with.
 const MAX_CELLS: usize = 2048;
 const BUDGET: u64 = 150_000_000;
+/// The fewest cells of the first grid, and the most that one refinement multiplies the bins by.
+const FIRST_CELLS: usize = 128;
+const MAX_REFINEMENT: usize = 32;
+/// With more entries to a row than this, rows are taken to grow with the grid, and so the work with its square.
+const DENSE_ROW: usize = 16;
 
 pub struct Exploration {
     pub weights: Weights,
@@ -16,26 +22,7 @@ pub struct Exploration {
 
 impl Exploration {
     pub async fn of(problem: &Problem) -> Result<Self> {
-        // Try a small grid to learn what one costs, then take the finest that is affordable.
-        let dimensions = problem.states.bins().len() as u32;
-        let cells = |parts: usize| problem.states.count().saturating_mul(parts.saturating_pow(dimensions));
-        let mut parts = (1..).find(|parts| dimensions == 0 || cells(*parts) >= 128).unwrap_or(1);
-        let mut chain = ExploringChain::new(problem, parts).await?;
-        loop {
-            let is_dense = chain.quantized.finite.entry_count() > 16 * chain.grid.count();
-            let growth = |times: usize| (times.pow(dimensions) as u64).pow(if is_dense { 2 } else { 1 });
-            let is_affordable = |times: &usize| {
-                cells(parts * times) <= MAX_CELLS && chain.quantized.work * growth(*times) <= BUDGET
-            };
-            let Some(times) = (2..=32).take_while(|times| dimensions > 0 && is_affordable(times)).last()
-            else {
-                break;
-            };
-            parts *= times;
-            chain = ExploringChain::new(problem, parts).await?;
-        }
-
-        let ExploringChain { grid, choices, quantized } = chain;
+        let ExploringChain { grid, choices, quantized } = ExploringChain::finest(problem).await?;
         let start = start_distribution(&problem.model, &grid).await?;
         let occupancy = solve::occupancy(&quantized.finite, &quantized.finite.first_policy(), &start).await?;
         let mass = |cell: usize, action: usize| {
@@ -44,9 +31,11 @@ impl Exploration {
         };
         let mut visits = vec![0.0; problem.pair_count()];
         for (cell, parent) in problem.states.parents(&grid).into_iter().enumerate() {
-            problem.pairs(parent as usize).for_each(|pair| visits[pair] += mass(cell, problem.pair(pair).1));
+            for pair in problem.pairs(parent as usize) {
+                visits[pair] += mass(cell, problem.pair(pair).1);
+            }
         }
-        let weights = if dimensions == 0 {
+        let weights = if problem.states.bins().is_empty() {
             Weights::Uniform
         } else {
             Weights::Fine(FineWeights::new(problem, grid, mass))
@@ -64,6 +53,32 @@ struct ExploringChain {
 }
 
 impl ExploringChain {
+    /// Tries a small grid to learn what one costs, then takes the finest that is affordable.
+    async fn finest(problem: &Problem) -> Result<Self> {
+        let dimensions = problem.states.bins().len() as u32;
+        if dimensions == 0 {
+            return Self::new(problem, 1).await;
+        }
+        let cells = |parts: usize| problem.states.count().saturating_mul(parts.saturating_pow(dimensions));
+        let mut parts = 1;
+        while cells(parts) < FIRST_CELLS {
+            parts += 1;
+        }
+        loop {
+            let chain = Self::new(problem, parts).await?;
+            let is_dense = chain.quantized.finite.entry_count() > DENSE_ROW * chain.grid.count();
+            let growth = |times: usize| (times.pow(dimensions) as u64).pow(if is_dense { 2 } else { 1 });
+            let is_affordable = |times: &usize| {
+                cells(parts * times) <= MAX_CELLS && chain.quantized.work * growth(*times) <= BUDGET
+            };
+            match (2..=MAX_REFINEMENT).take_while(is_affordable).last() {
+                Some(times) => parts *= times,
+                None => return Ok(chain),
+            }
+        }
+    }
+
+    /// With each bin cut into `parts` along each axis.
     async fn new(problem: &Problem, parts: usize) -> Result<Self> {
         let grid = problem.states.refined(parts);
         let choices = choices(problem, &grid).await?;

@@ -3,9 +3,10 @@
 //! In a pipeline of orders, demand meets the stock while the rest just shifts along. Pairs that agree on what
 //! the noise depends on have the same row, moved by an offset, so one of them is integrated for all.
 
+use super::Quantized;
 use super::assemble::check_size;
-use super::{Patch, Quantized, Task};
 use crate::grid::{Grid, Problem, Row};
+use crate::integrate::{Patch, Task};
 use crate::model::LANES;
 use crate::solve::FiniteModel;
 use crate::{Result, work};
@@ -13,6 +14,9 @@ use crate::{Result, work};
 const CHUNKS: usize = 16;
 /// Pairs that are put together between two chances to pause.
 const BLOCK: usize = 4096;
+/// The shortcut is taken if it has at least so many pairs for each row that it integrates.
+const LEAST_SAVING: usize = 4;
+/// In place of the number of a class that no pair has been met of.
 const UNSEEN: u32 = u32::MAX;
 
 pub struct Factored<'a> {
@@ -27,6 +31,16 @@ struct Classes {
     of_pair: Vec<u32>,
     /// The cell and action of the first pair of each.
     examples: Vec<(u32, u32)>,
+}
+
+impl Classes {
+    /// From a value for each class, that of each pair.
+    fn expand(&self, values: &[f64]) -> Vec<f64> {
+        if values.iter().all(|value| *value == 0.0) {
+            return vec![0.0; self.of_pair.len()];
+        }
+        self.of_pair.iter().map(|class| values[*class as usize]).collect()
+    }
 }
 
 /// What the certain outputs are for each of their classes.
@@ -47,56 +61,69 @@ impl<'a> Factored<'a> {
         let axes = problem.states.axes.iter().chain(&problem.actions.axes).enumerate();
         let classes: usize =
             axes.filter(|(input, _)| factored.reaches(*input, noisy)).map(|(_, axis)| axis.count()).product();
-        (problem.model.is_finite() && 4 * classes <= problem.pair_count()).then_some(factored)
+        (problem.model.is_finite() && LEAST_SAVING * classes <= problem.pair_count()).then_some(factored)
     }
 
     pub async fn build(self) -> Result<Quantized> {
         let Self { problem, task, noisy } = self;
-        let (kinds, variants) = (self.classify(noisy), self.classify(task.outputs() & !noisy));
-        let patches = |kind: usize, patches: &mut Vec<Patch>| {
-            let (cell, action) = kinds.examples[kind];
+        let noisy_classes = self.classify(noisy);
+        let certain_classes = self.classify(task.outputs() & !noisy);
+        let patches = |class: usize, patches: &mut Vec<Patch>| {
+            let (cell, action) = noisy_classes.examples[class];
             patches.push(Patch::whole(cell as usize, action as usize));
         };
-        let few = Quantized::from_rows(task, kinds.examples.len(), &patches, &|kind| (0, kind)).await?;
-        let certain = self.step(&variants.examples).await?;
-        let means = |quantity: usize| match noisy >> (task.quantities().start + quantity) & 1 {
-            0 => (&certain.values[quantity][..], &variants.of_pair[..]),
-            _ if quantity == 0 => (few.finite.costs(), &kinds.of_pair[..]),
-            _ => (&few.reports[quantity - 1][..], &kinds.of_pair[..]),
+        let integrated =
+            Quantized::from_rows(task, noisy_classes.examples.len(), &patches, &|class| (0, class)).await?;
+        let certain = self.step(&certain_classes.examples).await?;
+        // The classes by which a quantity goes, and its mean in each.
+        let means = |quantity: usize| {
+            let is_noisy = noisy >> (task.quantities().start + quantity) & 1 == 1;
+            if !is_noisy {
+                (&certain_classes, &certain.values[quantity][..])
+            } else if quantity == 0 {
+                (&noisy_classes, integrated.finite.costs())
+            } else {
+                (&noisy_classes, &integrated.reports[quantity - 1][..])
+            }
         };
 
-        let (pairs, (costs, cost_classes)) = (problem.all_pairs(), means(0));
-        let (mut finite, mut stored) = (FiniteModel::new_unchecked(task.to.widths()), Vec::new());
-        finite.reserve(pairs.len(), few.finite.entry_count());
+        let pairs = problem.all_pairs();
+        let (cost_classes, costs) = means(0);
+        let mut finite = FiniteModel::new_unchecked(task.to.widths());
+        finite.reserve(pairs.len(), integrated.finite.entry_count());
+        // The row of each noisy class that has been met, less the offset of its example.
+        let mut stored = Vec::new();
         for first in (0..pairs.len()).step_by(BLOCK) {
             for pair in first..pairs.len().min(first + BLOCK) {
-                let (kind, offset) =
-                    (kinds.of_pair[pair] as usize, certain.offsets[variants.of_pair[pair] as usize]);
-                if kind == stored.len() {
-                    let (states, probabilities): &(Vec<u32>, Vec<f64>) =
-                        &few.finite.row(kind).singles().map(|(next, p)| (next as u32 - offset, p)).unzip();
+                let class = noisy_classes.of_pair[pair] as usize;
+                let offset = certain.offsets[certain_classes.of_pair[pair] as usize];
+                if class == stored.len() {
+                    let (states, probabilities): &(Vec<u32>, Vec<f64>) = &integrated
+                        .finite
+                        .row(class)
+                        .singles()
+                        .map(|(next, p)| (next as u32 - offset, p))
+                        .unzip();
                     stored.push(finite.store_unchecked(Row { states, probabilities, runs: &[] }));
                 }
-                let ((cell, action), cost) = (pairs[pair], costs[cost_classes[pair] as usize]);
-                finite.push_stored_unchecked(
-                    cell as usize,
-                    action as usize,
-                    cost,
-                    stored[kind].shifted(offset),
-                );
+                let (cell, action) = pairs[pair];
+                let cost = costs[cost_classes.of_pair[pair] as usize];
+                let row = stored[class].shifted(offset);
+                finite.push_stored_unchecked(cell as usize, action as usize, cost, row);
             }
             check_size(finite.entry_count(), 1, 1)?;
             work::announce(first as f64 / pairs.len() as f64);
             work::spend(15 * BLOCK).await;
         }
-        let of_pairs = |(values, classes): (&[f64], &[u32])| match values.iter().all(|value| *value == 0.0) {
-            true => vec![0.0; classes.len()],
-            false => classes.iter().map(|class| values[*class as usize]).collect(),
-        };
-        let reports = (1..=few.reports.len()).map(means).map(of_pairs).collect();
-        let (clamped, work) =
-            (of_pairs((&few.clamped, &kinds.of_pair)), few.work + 4 * finite.entry_count() as u64);
-        Ok(Quantized { finite, reports, clamped, doubts: few.doubts, poles: Vec::new(), work })
+        let reports = (1..=integrated.reports.len()).map(means).map(|(classes, means)| classes.expand(means));
+        Ok(Quantized {
+            reports: reports.collect(),
+            clamped: noisy_classes.expand(&integrated.clamped),
+            errors: integrated.errors,
+            poles: Vec::new(),
+            work: integrated.work + 4 * finite.entry_count() as u64,
+            finite,
+        })
     }
 
     fn reaches(&self, input: usize, outputs: u64) -> bool {
@@ -118,7 +145,8 @@ impl<'a> Factored<'a> {
         let Problem { states, actions, .. } = self.problem;
         let (of_cell, of_action) = (number(states, 0), number(actions, states.axes.len()));
         let width = of_action[of_action.len() - 1] + 1;
-        let (mut seen, mut examples) = (vec![UNSEEN; (of_cell[of_cell.len() - 1] + 1) * width], Vec::new());
+        let mut seen = vec![UNSEEN; (of_cell[of_cell.len() - 1] + 1) * width];
+        let mut examples = Vec::new();
         let class = |&(cell, action): &(u32, u32)| {
             let class = &mut seen[of_cell[cell as usize] * width + of_action[action as usize]];
             if *class == UNSEEN {
@@ -133,9 +161,10 @@ impl<'a> Factored<'a> {
 
     async fn step(&self, pairs: &[(u32, u32)]) -> Result<Certain> {
         let (kernel, grid) = (self.task.kernel, &self.problem.states);
-        let (states, actions, mut batch) =
-            (grid.columns(), self.problem.actions.columns(), kernel.batch(CHUNKS));
-        let (mut offsets, mut values) = (Vec::new(), vec![Vec::new(); kernel.quantities.len()]);
+        let (states, actions) = (grid.columns(), self.problem.actions.columns());
+        let mut batch = kernel.batch(CHUNKS);
+        let mut offsets = Vec::new();
+        let mut values = vec![Vec::new(); kernel.quantities.len()];
         for pairs in pairs.chunks(CHUNKS * LANES) {
             batch.select(0..pairs.len());
             for (input, values) in states.iter().chain(&actions).enumerate() {
@@ -145,15 +174,14 @@ impl<'a> Factored<'a> {
             }
             kernel.dynamics.step(&mut batch);
             for output in 0..states.len() + values.len() {
-                match (self.noisy >> output & 1 == 1, grid.axes.get(output)) {
-                    (true, Some(axis)) => batch.output_mut(output).fill(axis.centre(0)),
-                    (true, None) => {}
-                    (false, axis) => {
-                        kernel.check(&batch, output..output + 1)?;
-                        if axis.is_none() {
-                            values[output - states.len()].extend_from_slice(batch.output(output));
-                        }
+                if self.noisy >> output & 1 == 0 {
+                    kernel.check(&batch, output..output + 1)?;
+                    if let Some(quantity) = output.checked_sub(states.len()) {
+                        values[quantity].extend_from_slice(batch.output(output));
                     }
+                } else if let Some(axis) = grid.axes.get(output) {
+                    // A noisy state adds nothing to the offset.
+                    batch.output_mut(output).fill(axis.centre(0));
                 }
             }
             let first = batch.shape().output(0);

@@ -8,6 +8,7 @@ use crate::experiment::results::Outcome;
 use crate::format::{number, significant};
 use crate::grid::Axis;
 use crate::model::{Variable, show_values};
+use crate::quantize::NEGLIGIBLE_PROBABILITY;
 use crate::theory::{
     Bounds, Check, Claim, Conditions, Constant, Evidence, Exploring, Gap, Obstacle, Standing, Theorem,
 };
@@ -53,10 +54,11 @@ pub fn json(outcome: &Outcome, report: &Report) -> Value {
         );
     }
     if let Some(Conditions { mixing, exploring }) = &outcome.conditions {
-        put!(object, "beta": mixing.beta, "mixing_steps": mixing.shared.map(|(steps, _)| steps));
-        put!(object, "mixing_mass": mixing.shared.map(|(_, mass)| mass));
-        if let Ok(Exploring { anchor, unvisited, untried, .. }) = exploring {
-            put!(object, "reference_bin": anchor.map(|(cell, _)| cell), "largest_delta": anchor.map(|(_, least)| least));
+        put!(object, "beta": mixing.beta, "mixing_steps": mixing.shared.map(|shared| shared.steps));
+        put!(object, "mixing_mass": mixing.shared.map(|shared| shared.mass));
+        if let Ok(Exploring { reference_bin, unvisited, untried, .. }) = exploring {
+            put!(object, "reference_bin": reference_bin.map(|bin| bin.cell));
+            put!(object, "largest_delta": reference_bin.map(|bin| bin.probability));
             let untried = untried.iter().map(|(cell, action)| vec![*cell, *action]);
             put!(object, "unvisited_bins": &unvisited[..], "untried_pairs": untried.collect::<Value>());
         }
@@ -153,7 +155,7 @@ fn detail(check: Check<'_>, outcome: &Outcome, report: &Report) -> String {
             format!("β {} {shown}", if is_upper_bound { '≤' } else { '=' })
         }
         Evidence::TooManyRows => "too many rows to compare".into(),
-        Evidence::DisjointRows => "two rows share less than 1e-9".into(),
+        Evidence::DisjointRows => format!("two rows share less than {NEGLIGIBLE_PROBABILITY:e}"),
         Evidence::SharedMass { mass, steps: after } => {
             format!("mass {} is shared after {}", significant(mass, 3), steps(after))
         }
@@ -162,7 +164,9 @@ fn detail(check: Check<'_>, outcome: &Outcome, report: &Report) -> String {
         Evidence::ReferenceBin { cell: reference, probability } => {
             format!("{}, for δ < {}", cell(reference), significant(probability, 3))
         }
-        Evidence::NoReferenceBin => "no bin has a chance above 1e-9 after every pair".into(),
+        Evidence::NoReferenceBin => {
+            format!("no bin has a chance above {NEGLIGIBLE_PROBABILITY:e} after every pair")
+        }
         Evidence::AllExplored => "every bin and action is explored".into(),
         Evidence::ClosedClasses(classes) => format!("exploration has {classes} closed classes"),
         Evidence::Unvisited(cells) => {

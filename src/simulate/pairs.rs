@@ -52,7 +52,8 @@ impl Source for PairSamples {
         }
         for (step, picks) in steps.iter_mut().zip(&mut fine_cells) {
             let (cell, action) = problem.pair(self.next_pair);
-            (step.from, step.action) = ([cell as u32; LANES], [action as u32; LANES]);
+            step.from = [cell as u32; LANES];
+            step.action = [action as u32; LANES];
             if let Weights::Fine(fine) = &**weights {
                 *picks = picks.map(|uniform| fine.pick(self.next_pair, uniform) as f64);
             }
@@ -71,13 +72,14 @@ impl Source for PairSamples {
             let within = |(low, high): (f64, f64), share: &mut f64| *share = low + (high - low) * *share;
             for ((chunk, step), picks) in chunks.iter_mut().zip(&*steps).zip(&fine_cells) {
                 if let Weights::Fine(_) = **weights {
-                    chunk
-                        .iter_mut()
-                        .zip(picks)
-                        .for_each(|(share, cell)| within(bounds[*cell as usize], share));
+                    for (share, cell) in chunk.iter_mut().zip(picks) {
+                        within(bounds[*cell as usize], share);
+                    }
                 } else {
                     let bounds = bounds[step.from[0] as usize];
-                    chunk.iter_mut().for_each(|share| within(bounds, share));
+                    for share in chunk {
+                        within(bounds, share);
+                    }
                 }
             }
         }

@@ -45,17 +45,20 @@ impl Paths {
 
     /// Takes a block of steps under a policy.
     pub fn follow(&mut self, policy: &Policy) -> Result<&[Step]> {
-        self.steer(&mut |_, cell, _| policy.action(cell))
+        self.roll_with(&mut |_, cell, _| policy.action(cell))
     }
 
     /// Takes a block of steps with the actions that `choose` picks.
-    pub fn steer(&mut self, choose: Choose<'_>) -> Result<&[Step]> {
-        self.steer_lanes(&mut |_, cells, uniforms| {
+    pub fn roll_with(&mut self, choose: Choose<'_>) -> Result<&[Step]> {
+        self.roll_with_lanes(&mut |_, cells, uniforms| {
             std::array::from_fn(|lane| choose(lane, cells[lane] as usize, uniforms[lane]) as u32)
         })
     }
 
-    fn steer_lanes(&mut self, choose: &mut dyn FnMut(&Problem, &Lanes, &Chunk) -> Lanes) -> Result<&[Step]> {
+    fn roll_with_lanes(
+        &mut self,
+        choose: &mut dyn FnMut(&Problem, &Lanes, &Chunk) -> Lanes,
+    ) -> Result<&[Step]> {
         let Self { problem, sampler, position, actor, uniforms, steps, .. } = self;
         position.streams.fill(uniforms);
         let mut act = |batch: &mut Batch, _: &mut Streams, step: usize| {
@@ -72,10 +75,12 @@ impl Paths {
         let Self { problem, sampler, position, actor, steps, .. } = self;
         let mut act = |batch: &mut Batch, streams: &mut Streams, step: usize| {
             explore.batch.select(0..LANES);
-            (0..explore.kernel.inputs.len())
-                .for_each(|state| explore.batch.column_mut(state).copy_from_slice(batch.input(state)));
+            for state in 0..explore.kernel.inputs.len() {
+                explore.batch.column_mut(state).copy_from_slice(batch.input(state));
+            }
             explore.run(streams, 1)?;
-            let (first, Step { from, action, .. }) = (explore.batch.shape().output(0), &mut steps[step]);
+            let first = explore.batch.shape().output(0);
+            let Step { from, action, .. } = &mut steps[step];
             problem.actions.locate_lanes(&mut explore.batch, first, |_, actions| *action = actions);
             if !problem.offers_all() {
                 problem.states.locate_lanes(batch, 0, |_, cells| *from = cells);
@@ -90,7 +95,7 @@ impl Paths {
     }
 
     /// Takes a block of steps whose actions do not depend on the state.
-    fn wander(&mut self) -> Result<&[Step]> {
+    fn explore_uniformly(&mut self) -> Result<&[Step]> {
         let Self { problem, sampler, position, actor, uniforms, steps, .. } = self;
         let counts = [problem.actions.count() as f64; LANES];
         position.streams.fill(uniforms);
@@ -109,7 +114,9 @@ impl Paths {
         problem.states.locate_lanes(&mut sampler.batch, 0, |_, cells| steps[0].from = cells);
         sampler.batch.select(0..BLOCK * LANES);
         record(problem, sampler, steps);
-        (1..BLOCK).for_each(|step| steps[step].from = steps[step - 1].to);
+        for step in 1..BLOCK {
+            steps[step].from = steps[step - 1].to;
+        }
         steps
     }
 }
@@ -128,9 +135,9 @@ impl Source for Paths {
             self.explore = Some(explore);
             taken.map(|()| &self.steps[..])
         } else if self.problem.model.allow().is_none() {
-            self.wander()
+            self.explore_uniformly()
         } else {
-            self.steer_lanes(&mut Problem::random_offered_lanes)
+            self.roll_with_lanes(&mut Problem::random_offered_lanes)
         }
     }
 }

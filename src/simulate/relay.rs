@@ -71,7 +71,9 @@ impl Relay {
             }
         }
         let mut states = reached.swap_remove(LEG - 1);
-        states.iter_mut().for_each(|lanes| lanes.rotate_right(self.width));
+        for lanes in &mut states {
+            lanes.rotate_right(self.width);
+        }
         *runner.position() = Position { states, streams: before.streams.skipping(LANES / self.width) };
         true
     }
@@ -96,14 +98,13 @@ impl Relayed {
     /// The same steps as `source` gives in its first lanes, sooner if those are few.
     pub fn boxed(source: impl Source + Runner + 'static, replicas: usize) -> Box<dyn Source> {
         let Some(relay) = Relay::new(replicas) else { return Box::new(source) };
-        let (legs, steps) = (vec![Step::default(); LEG * BLOCK], [Step::default(); BLOCK]);
         Box::new(Self {
             source: Box::new(source),
             replicas,
             relay: Some(relay),
-            legs,
+            legs: vec![Step::default(); LEG * BLOCK],
             read: relay.steps(),
-            steps,
+            steps: [Step::default(); BLOCK],
         })
     }
 }
@@ -115,15 +116,20 @@ impl Source for Relayed {
             let keep = |source: &mut (dyn RunningSource + 'static), block: usize| {
                 source.next_block().map(|steps| legs[block * BLOCK..][..BLOCK].copy_from_slice(steps))
             };
-            (self.relay, self.read) = (relay.run(&mut **source, keep).then_some(relay), 0);
+            if !relay.run(&mut **source, keep) {
+                self.relay = None;
+            }
+            self.read = 0;
         }
         let Some(Relay { width }) = self.relay else { return source.next_block() };
         let (leg, first) = (self.read / legs.len(), self.read % legs.len());
         for replica in 0..self.replicas.min(LANES) {
             let lane = (leg * width + replica) % LANES;
             for (step, kept) in self.steps.iter_mut().zip(&legs[first..]) {
-                (step.from[replica], step.action[replica]) = (kept.from[lane], kept.action[lane]);
-                (step.to[replica], step.cost[replica]) = (kept.to[lane], kept.cost[lane]);
+                step.from[replica] = kept.from[lane];
+                step.action[replica] = kept.action[lane];
+                step.to[replica] = kept.to[lane];
+                step.cost[replica] = kept.cost[lane];
             }
         }
         self.read += BLOCK;

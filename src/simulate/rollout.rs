@@ -13,7 +13,7 @@ use crate::model::{Batch, Chunk, LANES, Variable, Vector, lanewise};
 use crate::statistics::Averages;
 
 /// The sum of each quantity in each of sixteen runs. The payoff is a cost.
-pub type Sums = Averages<Chunk>;
+pub type RunSums = Averages<Chunk>;
 
 /// Sixteen runs of a system from its start, which go on a block of steps at a time.
 pub struct Rollout<'a> {
@@ -76,12 +76,12 @@ impl<'a> Rollout<'a> {
         self.batch().lane(step * LANES + lane, 0..self.system.variables().len())
     }
 
-    pub fn zero_sums(&self) -> Sums {
-        Sums::filled([0.0; LANES], self.system.model.reports.len())
+    pub fn zero_sums(&self) -> RunSums {
+        RunSums::filled([0.0; LANES], self.system.model.reports.len())
     }
 
     /// Adds some steps of the last block to each run's sums, one after another.
-    pub fn add(&self, steps: Range<usize>, sums: &mut Sums) {
+    pub fn add(&self, steps: Range<usize>, sums: &mut RunSums) {
         dispatch!(Level::new(), simd => add(simd, self.batch(), self.system.variables(), steps, sums));
     }
 }
@@ -96,7 +96,7 @@ impl Runner for Rollout<'_> {
 }
 
 #[inline(always)]
-fn add<S: Simd>(simd: S, batch: &Batch, variables: &[Variable], steps: Range<usize>, sums: &mut Sums) {
+fn add<S: Simd>(simd: S, batch: &Batch, variables: &[Variable], steps: Range<usize>, sums: &mut RunSums) {
     let chunks = |output: usize| &batch.output(output).as_chunks::<LANES>().0[steps.clone()];
     let add_all = |sums: &mut Chunk, chunks: &[Chunk]| {
         let mut totals = *sums;

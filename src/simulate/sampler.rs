@@ -1,13 +1,10 @@
 //! Runs a kernel on random draws.
 
-use super::Streams;
 use super::transform::Transform;
 use super::varying::Varying;
+use super::{BLOCK, Streams};
 use crate::Result;
 use crate::model::{Batch, Chunk, DrawLaw, Kernel, LANES, Variable, carry_states};
-
-/// Steps in a block. Work that does not depend on the state is done a block at a time.
-pub const BLOCK: usize = 16;
 
 /// Sets the actions of one step from its state. It is given the batch with that step selected, and the step.
 pub type Act<'a> = &'a mut dyn FnMut(&mut Batch, &mut Streams, usize) -> Result<()>;
@@ -30,18 +27,18 @@ pub struct Sampler {
 
 impl Sampler {
     pub fn new(kernel: &Kernel) -> Self {
-        let (batch, mut transforms, mut varying) = (kernel.batch(BLOCK + 1), Vec::new(), Vec::new());
+        let batch = kernel.batch(BLOCK + 1);
+        let mut transforms = Vec::new();
+        let mut varying = Vec::new();
         for (number, draw) in kernel.dynamics.draws().iter().enumerate() {
-            transforms.push(match &draw.law {
-                DrawLaw::Fixed(law) => Some(Transform::new(law)),
+            match &draw.law {
+                DrawLaw::Fixed(law) => transforms.push(Some(Transform::new(law))),
                 DrawLaw::Varying(family, columns) => {
-                    varying.push((
-                        number,
-                        Varying::new(*family, batch.shape().draw(number), columns, draw.guard),
-                    ));
-                    None
+                    let column = batch.shape().draw(number);
+                    varying.push((number, Varying::new(*family, column, columns, draw.guard)));
+                    transforms.push(None);
                 }
-            });
+            }
         }
         Self { kernel: kernel.clone(), batch, transforms, varying }
     }
@@ -77,14 +74,18 @@ impl Sampler {
         mut act: Option<Act<'_>>,
     ) -> Result<()> {
         let (chunks, stride, _) = self.batch.chunks();
-        states.iter().enumerate().for_each(|(state, lanes)| chunks[state * stride] = *lanes);
+        for (state, lanes) in states.iter().enumerate() {
+            chunks[state * stride] = *lanes;
+        }
         self.draw_ahead(streams, BLOCK);
         if act.is_none() && self.varying.is_empty() {
             self.kernel.dynamics.roll(&mut self.batch, &self.kernel.targets, BLOCK);
         } else {
             for step in 0..BLOCK {
                 self.batch.select(step * LANES..(step + 1) * LANES);
-                if let Some(Err(error)) = act.as_mut().map(|act| act(&mut self.batch, streams, step)) {
+                if let Some(act) = &mut act
+                    && let Err(error) = act(&mut self.batch, streams, step)
+                {
                     // An earlier step's fault would be the cause.
                     return self.complete(step).and(Err(error));
                 }
@@ -95,7 +96,9 @@ impl Sampler {
         }
         streams.end_block();
         let (chunks, stride, _) = self.batch.chunks();
-        states.iter_mut().enumerate().for_each(|(state, lanes)| *lanes = chunks[state * stride + BLOCK]);
+        for (state, lanes) in states.iter_mut().enumerate() {
+            *lanes = chunks[state * stride + BLOCK];
+        }
         self.complete(BLOCK)
     }
 
@@ -112,7 +115,9 @@ impl Sampler {
         for (draw, transform) in self.transforms.iter().enumerate() {
             let chunks = self.batch.column_mut(self.batch.shape().draw(draw)).as_chunks_mut().0;
             streams.fill(chunks);
-            transform.iter().for_each(|transform| transform.apply(chunks));
+            if let Some(transform) = transform {
+                transform.apply(chunks);
+            }
         }
     }
 
@@ -127,11 +132,12 @@ impl Sampler {
     fn check(&mut self, steps: usize) -> Result<()> {
         let outputs = 0..self.batch.shape().outputs;
         self.batch.select(0..steps * LANES);
-        self.kernel.check(&self.batch, outputs.clone()).or_else(|_| {
-            (0..steps).try_for_each(|step| {
+        if self.kernel.check(&self.batch, outputs.clone()).is_err() {
+            for step in 0..steps {
                 self.batch.select(step * LANES..(step + 1) * LANES);
-                self.kernel.check(&self.batch, outputs.clone())
-            })
-        })
+                self.kernel.check(&self.batch, outputs.clone())?;
+            }
+        }
+        Ok(())
     }
 }

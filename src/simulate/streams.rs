@@ -7,6 +7,9 @@ use rand_xoshiro::SplitMix64;
 
 use crate::model::{Chunk, LANES};
 
+/// Steps in a block. Work that does not depend on the state is done a block at a time.
+pub const BLOCK: usize = 16;
+
 /// Blocks in a leg. Each leg of a trajectory has a generator of its own, so it can be run before those ahead of it.
 pub const LEG: usize = 32;
 
@@ -31,7 +34,9 @@ impl Streams {
         for lane in 0..LANES {
             streams.keys[lane] = key(lane);
             let mut seeder = SplitMix64::seed_from_u64(scrambled(streams.keys[lane]));
-            streams.words.iter_mut().for_each(|word| word[lane] = seeder.next_u64());
+            for word in &mut streams.words {
+                word[lane] = seeder.next_u64();
+            }
         }
         streams
     }

@@ -9,10 +9,13 @@ use super::actor::Actor;
 use crate::Result;
 use crate::extremes::extremes;
 use crate::grid::{Policy, Problem};
-use crate::model::{Discrete, DrawLaw, LANES, Law};
+use crate::model::{Batch, Discrete, DrawLaw, Kernel, LANES, Law};
 
+/// The runs, in chunks of sixteen, and the steps of each.
 const CHUNKS: usize = 8;
 const STEPS: usize = 8;
+/// A draw near an end of its law is as likely in each of so many powers of ten of distance from that end.
+const DECADES: f64 = 10.0;
 
 pub struct Stress {
     /// For each state, the values that steps led to, each with the number of its run.
@@ -25,7 +28,8 @@ impl Stress {
     /// The runs follow a policy, or else take any action.
     pub fn new(problem: &Problem, policy: Option<&Policy>) -> Result<Self> {
         let (kernel, grid) = (problem.model.transition()?, &problem.states);
-        let (mut batch, mut actor) = (kernel.batch(CHUNKS), Actor::new(problem));
+        let mut batch = kernel.batch(CHUNKS);
+        let mut actor = Actor::new(problem);
         let random = &mut SplitMix64::seed_from_u64(0);
         let (lanes, count) = (CHUNKS * LANES, grid.axes.len());
         batch.select(0..lanes);
@@ -35,7 +39,8 @@ impl Stress {
                 *value = low + (high - low) * uniform(random);
             }
         }
-        let (mut states, mut costs) = (vec![Vec::new(); count], Vec::new());
+        let mut states = vec![Vec::new(); count];
+        let mut costs = Vec::new();
         let mut steps = [Step::default(); CHUNKS];
         for _ in 0..STEPS {
             let mut choose = |cell: usize| match policy {
@@ -44,19 +49,7 @@ impl Stress {
             };
             actor
                 .act(grid, &mut batch, &mut steps, |cells| cells.map(|cell| choose(cell as usize) as u32))?;
-            for (at, draw) in kernel.dynamics.draws().iter().enumerate() {
-                kernel.dynamics.prepare(at, &mut batch);
-                for lane in 0..lanes {
-                    batch.column_mut(batch.shape().draw(at))[lane] = match &draw.law {
-                        DrawLaw::Fixed(law) => unusual(law, random),
-                        DrawLaw::Varying(family, columns) => {
-                            let parameters: Vec<f64> =
-                                columns.iter().map(|at| batch.column(*at)[lane]).collect();
-                            family.law(&parameters).map_or(f64::NAN, |law| unusual(&law, random))
-                        }
-                    };
-                }
-            }
+            draw_unusually(kernel, &mut batch, random);
             kernel.dynamics.step(&mut batch);
             // Faults are for the grids to report.
             costs.extend(batch.output(count).iter().filter(|cost| kernel.admits(count, **cost)));
@@ -75,15 +68,31 @@ impl Stress {
     }
 }
 
+/// Fills every draw of a batch whose states and actions are set.
+fn draw_unusually(kernel: &Kernel, batch: &mut Batch, random: &mut SplitMix64) {
+    for (at, draw) in kernel.dynamics.draws().iter().enumerate() {
+        kernel.dynamics.prepare(at, batch);
+        for lane in 0..batch.lanes() {
+            batch.column_mut(batch.shape().draw(at))[lane] = match &draw.law {
+                DrawLaw::Fixed(law) => unusual(law, random),
+                DrawLaw::Varying(family, columns) => {
+                    let parameters: Vec<f64> = columns.iter().map(|at| batch.column(*at)[lane]).collect();
+                    family.law(&parameters).map_or(f64::NAN, |law| unusual(&law, random))
+                }
+            };
+        }
+    }
+}
+
 fn uniform(random: &mut SplitMix64) -> f64 {
     random.sample(rand::distr::Open01)
 }
 
 /// A value that a law can take, however rarely.
 fn unusual(law: &Law, random: &mut SplitMix64) -> f64 {
-    // Half of these are even, and the rest are as likely within 1e-9 of an end as within 0.1.
+    // Half of these are even, and a quarter are near each end.
     let (kind, even) = (uniform(random), uniform(random));
-    let near_end = libm::exp10(-10.0 * even);
+    let near_end = libm::exp10(-DECADES * even);
     let share = if kind < 0.5 {
         even
     } else if kind < 0.75 {

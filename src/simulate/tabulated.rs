@@ -9,27 +9,46 @@ use super::actor::Actor;
 use super::step::record;
 use super::{BLOCK, Position, Runner, Sampler, Source, Step, Streams};
 use crate::grid::Problem;
-use crate::model::{Chunk, DrawLaw, LANES, Law, TO_BITS, lanewise, whole_numbers};
+use crate::model::{Chunk, Draw, DrawLaw, LANES, Law, TO_BITS, lanewise, whole_numbers};
 use crate::{Result, work};
 
 /// A larger table would be no quicker to read than its formulas are to compute.
 const MAX_ENTRIES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct TabulatedStep {
     action: u32,
     to: u32,
     cost: f64,
 }
 
+/// The least value of a discrete draw, and the number of values from there to its greatest.
+#[derive(Clone, Copy)]
+struct DrawRange {
+    least: f64,
+    count: usize,
+}
+
+impl DrawRange {
+    /// `None` unless the draw has a fixed law whose outcomes can be listed.
+    fn of(draw: &Draw) -> Option<Self> {
+        let DrawLaw::Fixed(Law::Discrete(law)) = &draw.law else { return None };
+        let mut outcomes = Vec::new();
+        if !law.list(&mut outcomes) {
+            return None;
+        }
+        let least = outcomes.first()?.value;
+        Some(Self { least, count: (outcomes.last()?.value - least) as usize + 1 })
+    }
+}
+
 /// For each combination of draws, the step from each pair.
 pub struct StepTable {
     problem: Problem,
-    /// The least value of each draw, and the number of values from there to its greatest.
-    draws: Vec<(f64, usize)>,
+    draws: Vec<DrawRange>,
     /// For each cell, its first pair plus [`TO_BITS`], and the number of its pairs.
     offers: Vec<[f64; 2]>,
-    entries: Vec<Entry>,
+    entries: Vec<TabulatedStep>,
 }
 
 impl StepTable {
@@ -37,31 +56,32 @@ impl StepTable {
     /// and has fewer entries than `samples`.
     pub async fn new(problem: &Problem, samples: u64) -> Option<Self> {
         let kernel = problem.model.transition().ok()?;
-        (problem.model.is_finite() && problem.model.explore.is_none()).then_some(())?;
-        let (mut draws, mut outcomes, mut combinations) = (Vec::new(), Vec::new(), 1usize);
-        for draw in kernel.dynamics.draws() {
-            let DrawLaw::Fixed(Law::Discrete(law)) = &draw.law else { return None };
-            law.list(&mut outcomes).then_some(())?;
-            let (least, greatest) = (outcomes.first()?.value, outcomes.last()?.value);
-            draws.push((least, (greatest - least) as usize + 1));
-            combinations = combinations.checked_mul(draws[draws.len() - 1].1)?;
+        if !problem.model.is_finite() || problem.model.explore.is_some() {
+            return None;
         }
-        let size = combinations.checked_mul(problem.pair_count())?;
-        (size <= MAX_ENTRIES && size as u64 <= samples).then_some(())?;
+        let draws: Vec<_> = kernel.dynamics.draws().iter().map(DrawRange::of).collect::<Option<_>>()?;
+        let size = draws.iter().try_fold(problem.pair_count(), |size, draw| size.checked_mul(draw.count))?;
+        if size > MAX_ENTRIES || size as u64 > samples {
+            return None;
+        }
 
-        let (mut sampler, mut actor) = (Sampler::new(kernel), Actor::new(problem));
+        let mut sampler = Sampler::new(kernel);
+        let mut actor = Actor::new(problem);
         let centres: Vec<_> = (0..problem.states.count()).map(|cell| problem.states.centre(cell)).collect();
-        let (mut entries, mut steps) = (Vec::with_capacity(size), [Step::default(); BLOCK]);
+        let mut entries = Vec::with_capacity(size);
+        let mut steps = [Step::default(); BLOCK];
         for first in (0..size).step_by(BLOCK * LANES) {
             let batch = &mut sampler.batch;
             batch.select(0..BLOCK * LANES);
             for lane in 0..BLOCK * LANES {
                 let entry = (first + lane).min(size - 1);
-                let ((cell, action), mut rest) =
-                    (problem.pair(entry % problem.pair_count()), entry / problem.pair_count());
+                let (cell, action) = problem.pair(entry % problem.pair_count());
                 steps[lane / LANES].action[lane % LANES] = action as u32;
-                centres[cell].iter().enumerate().for_each(|(state, at)| batch.column_mut(state)[lane] = *at);
-                for (draw, (least, count)) in draws.iter().enumerate().rev() {
+                for (state, value) in centres[cell].iter().enumerate() {
+                    batch.column_mut(state)[lane] = *value;
+                }
+                let mut rest = entry / problem.pair_count();
+                for (draw, DrawRange { least, count }) in draws.iter().enumerate().rev() {
                     batch.column_mut(batch.shape().draw(draw))[lane] = least + (rest % count) as f64;
                     rest /= count;
                 }
@@ -71,7 +91,11 @@ impl StepTable {
             kernel.check(batch, 0..batch.shape().outputs).ok()?;
             record(problem, &mut sampler, &mut steps);
             for Step { action, to, cost, .. } in &steps {
-                entries.extend((0..LANES).map(|at| Entry { action: action[at], to: to[at], cost: cost[at] }));
+                entries.extend((0..LANES).map(|at| TabulatedStep {
+                    action: action[at],
+                    to: to[at],
+                    cost: cost[at],
+                }));
             }
             work::spend(30 * BLOCK * LANES).await;
         }
@@ -115,7 +139,7 @@ impl Tabulated {
         let (chunks, stride, _) = self.sampler.batch.chunks();
         // Where the entries of each step's combination of draws begin.
         let (mut drawn, mut spacing) = ([[0.0; LANES]; BLOCK], problem.pair_count() as f64);
-        for (draw, &(least, count)) in draws.iter().enumerate().rev() {
+        for (draw, &DrawRange { least, count }) in draws.iter().enumerate().rev() {
             for (drawn, values) in drawn.iter_mut().zip(&chunks[(first_draw + draw) * stride..]) {
                 lanewise!(simd, drawn, sum @ drawn, value @ values => sum + (value - least) * spacing);
             }

@@ -39,11 +39,15 @@ impl Transform {
         match self {
             Self::Uniform => {}
             Self::LaneByLane(law) => {
-                chunks.as_flattened_mut().iter_mut().for_each(|value| *value = law.sample(*value))
+                for value in chunks.as_flattened_mut() {
+                    *value = law.sample(*value);
+                }
             }
-            Self::Normal => chunks
-                .chunks_mut(BLOCK)
-                .for_each(|block| dispatch!(Level::new(), simd => normal(simd, block))),
+            Self::Normal => {
+                for block in chunks.chunks_mut(BLOCK) {
+                    dispatch!(Level::new(), simd => normal(simd, block));
+                }
+            }
             _ => dispatch!(Level::new(), simd => for chunk in chunks {
                 self.apply_vectors(simd, chunk);
             }),
@@ -62,7 +66,7 @@ impl Transform {
                 let count = slots.len() as f64;
                 let picks = pick_below(simd, &[count; LANES], chunk);
                 for (value, slot) in chunk.iter_mut().zip(picks) {
-                    let (threshold, values) = &slots[slot as usize];
+                    let Slot { threshold, values } = &slots[slot as usize];
                     *value = values[usize::from(*value * count >= *threshold)];
                 }
             }
@@ -126,24 +130,35 @@ fn log<S: Simd>(simd: S, x: Vector<S>) -> Vector<S> {
     exponent * LN_2 + ratio * polynomial(simd, series, ratio * ratio)
 }
 
-/// Walker's table: slot `i` covers `i..i + 1`, and gives its first value below a threshold and its second above.
-pub struct AliasTable(Vec<(f64, [f64; 2])>);
+/// Walker's table: slot `i` covers `i..i + 1`.
+pub struct AliasTable(Vec<Slot>);
+
+struct Slot {
+    threshold: f64,
+    /// The value below the threshold and the one above, as an array so that picking one needs no branch.
+    values: [f64; 2],
+}
 
 impl AliasTable {
     /// From values with probabilities that sum to 1.
     pub fn new(outcomes: impl ExactSizeIterator<Item = (f64, f64)>) -> Self {
         let count = outcomes.len() as f64;
-        let mut slots: Vec<_> =
-            outcomes.map(|(value, probability)| (probability * count, [value; 2])).collect();
-        let (mut short, mut tall): (Vec<_>, Vec<_>) = (0..slots.len()).partition(|slot| slots[*slot].0 < 1.0);
+        let mut slots: Vec<_> = outcomes
+            .map(|(value, probability)| Slot { threshold: probability * count, values: [value; 2] })
+            .collect();
+        let (mut short, mut tall): (Vec<_>, Vec<_>) =
+            (0..slots.len()).partition(|slot| slots[*slot].threshold < 1.0);
         while let (Some(filled), Some(&giver)) = (short.pop(), tall.last()) {
-            slots[filled].1[1] = slots[giver].1[0];
-            slots[giver].0 -= 1.0 - slots[filled].0;
-            if slots[giver].0 < 1.0 {
-                short.extend(tall.pop());
+            slots[filled].values[1] = slots[giver].values[0];
+            slots[giver].threshold -= 1.0 - slots[filled].threshold;
+            if slots[giver].threshold < 1.0 {
+                tall.pop();
+                short.push(giver);
             }
         }
-        slots.iter_mut().enumerate().for_each(|(slot, (threshold, _))| *threshold += slot as f64);
+        for (at, slot) in slots.iter_mut().enumerate() {
+            slot.threshold += at as f64;
+        }
         Self(slots)
     }
 }

@@ -8,6 +8,8 @@ use crate::model::{Batch, Chunk, Family, Law, PROBABILITY_ROUNDING, PointMass, V
 /// The laws that are remembered, as a power of two, and the outcomes of each.
 const SLOT_BITS: u32 = 7;
 const OUTCOMES: usize = 48;
+/// 2⁶⁴ over the golden ratio, the multiplier of Fibonacci hashing.
+const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Gives what [`Family::sample`] does, sooner.
 pub struct Varying {
@@ -53,7 +55,7 @@ impl Varying {
 
     fn recall(&mut self, uniform: f64) -> Option<f64> {
         let key = [*self.parameters.first()?, *self.parameters.last()?];
-        let hash = (key[0].to_bits().swap_bytes() ^ key[1].to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = (key[0].to_bits().swap_bytes() ^ key[1].to_bits()).wrapping_mul(HASH_MULTIPLIER);
         let (known, outcomes) = self.slots.get_mut((hash >> (64 - SLOT_BITS)) as usize)?;
         if std::mem::replace(known, key) != key {
             outcomes.clear();
@@ -64,11 +66,13 @@ impl Varying {
             law.list_as_sampled(OUTCOMES, outcomes);
         }
         let mut left = uniform;
-        let is_drawn = |outcome: &&PointMass| {
+        for outcome in outcomes {
             left -= outcome.probability;
-            left < 0.0
-        };
-        outcomes.iter().find(is_drawn).map(|outcome| outcome.value)
+            if left < 0.0 {
+                return Some(outcome.value);
+            }
+        }
+        None
     }
 }
 
@@ -96,11 +100,9 @@ mod tests {
             let DrawLaw::Varying(family, columns) = &kernel.dynamics.draws()[0].law else { panic!("{call}") };
             let (mut batch, mut varying) = (kernel.batch(1), Varying::new(*family, 1, columns, None));
             for round in 0..2000 {
-                batch
-                    .column_mut(0)
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(lane, x)| *x = ((round + lane / 4) % 130) as f64);
+                for (lane, x) in batch.column_mut(0).iter_mut().enumerate() {
+                    *x = ((round + lane / 4) % 130) as f64;
+                }
                 streams.fill(batch.column_mut(1).as_chunks_mut().0);
                 kernel.dynamics.prepare(0, &mut batch);
                 let plain = |lane: usize| {

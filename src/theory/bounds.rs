@@ -3,14 +3,16 @@
 use libm::pow;
 use serde::{Deserialize, Serialize};
 
+use super::cost_and_kernel::CostAndKernel;
 use super::{Constant, Constants, Losses, Obstacle};
+use crate::quantize::INTEGRATION_ERROR;
 use crate::statistics::Estimate;
 
-/// What integrating the finite model may be off by, as a share of its average.
-const INTEGRATION_ERROR: f64 = 1e-6;
-
-/// What rounding may leave of a gap that is truly 0.
+/// What rounding may leave of a gap that is truly 0, and of the relative difference between equal bounds.
 const ROUNDING: f64 = 1e-12;
+
+/// Each step of the search for an exponent keeps two thirds of the range, so these narrow it to about 2e-9.
+const SEARCH_STEPS: usize = 50;
 
 /// What a bound is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,10 +98,12 @@ pub struct Measured {
 
 impl Bounds {
     pub fn new(constants: &Constants, l_x: f64, mut losses: Option<Losses>) -> Self {
-        if let (Some(Losses { cost, kernel }), Ok([k_c, k_t])) = (&mut losses, trusted(&constants.in_states))
+        if let Some(losses) = &mut losses
+            && let Ok(lipschitz) = trusted(&constants.in_states)
         {
             // Lemma 12.
-            (*cost, *kernel) = (cost.min(k_c * l_x), kernel.min(k_t * l_x));
+            losses.cost = losses.cost.min(lipschitz.cost * l_x);
+            losses.kernel = losses.kernel.min(lipschitz.kernel * l_x);
         }
         let each = Theorem::ALL.map(|theorem| (theorem, bound(theorem, constants, l_x, losses)));
         Self { each: each.into(), losses, is_refuted: false }
@@ -135,8 +139,8 @@ impl Bounds {
     }
 }
 
-fn trusted([cost, kernel]: &[Constant; 2]) -> Result<[f64; 2], Obstacle> {
-    Ok([cost.trusted()?, kernel.trusted()?])
+fn trusted(constants: &CostAndKernel<Constant>) -> Result<CostAndKernel<f64>, Obstacle> {
+    Ok(CostAndKernel { cost: constants.cost.trusted()?, kernel: constants.kernel.trusted()? })
 }
 
 fn bound(
@@ -148,18 +152,23 @@ fn bound(
     if constants.has_allow {
         return Err(Obstacle::LimitedActions);
     }
-    let action_error = || constants.action_error.ok_or(Obstacle::NoRealAction);
-    let in_actions = matches!(theorem.gap(), Gap::Actions | Gap::Total).then(action_error).transpose()?;
-    let [mut k_c, mut k_t] = trusted(&constants.in_states)?;
-    if in_actions.is_some() {
+    let is_on_actions = matches!(theorem.gap(), Gap::Actions | Gap::Total);
+    let action_error =
+        if is_on_actions { constants.action_error.ok_or(Obstacle::NoRealAction)? } else { 0.0 };
+    let CostAndKernel { cost: mut k_c, kernel: mut k_t } = trusted(&constants.in_states)?;
+    if is_on_actions {
         // Assumption 3 has one constant for states and actions together.
-        let [cost, kernel] = trusted(&constants.in_actions)?;
-        (k_c, k_t) = (k_c.max(cost), k_t.max(kernel));
+        let in_actions = trusted(&constants.in_actions)?;
+        k_c = k_c.max(in_actions.cost);
+        k_t = k_t.max(in_actions.kernel);
     }
-    let (action_error, losses) = (in_actions.unwrap_or(0.0), losses.ok_or(Obstacle::LossesUnknown));
+    let losses = losses.ok_or(Obstacle::LossesUnknown);
 
     if matches!(theorem, ActionsByContraction | MeasuredByContraction | ValueByContraction) {
-        let lipschitz = if k_t < 1.0 { k_c / (1.0 - k_t) } else { return Err(Obstacle::NoContraction) };
+        if k_t >= 1.0 {
+            return Err(Obstacle::NoContraction);
+        }
+        let lipschitz = k_c / (1.0 - k_t);
         let value = match theorem {
             ActionsByContraction => lipschitz * action_error,
             ValueByContraction => lipschitz * l_x,
@@ -168,9 +177,10 @@ fn bound(
         return Ok(Bound { value, exponent: 1.0 });
     }
 
-    let mass = Some(constants.minorization.trusted()?)
-        .filter(|mass| *mass > 0.0)
-        .ok_or(Obstacle::ZeroMinorization)?;
+    let mass = constants.minorization.trusted()?;
+    if mass <= 0.0 {
+        return Err(Obstacle::ZeroMinorization);
+    }
     let kappa = 1.0 - mass;
     let losses = if theorem.is_estimated() { losses? } else { Losses { cost: 0.0, kernel: 0.0 } };
     least_over_exponents(&|delta| {
@@ -197,11 +207,11 @@ fn bound(
 /// Each bound is log-convex in δ, and infinite above the admissible exponents, so a ternary search finds the least.
 fn least_over_exponents(bound: &dyn Fn(f64) -> f64) -> Option<Bound> {
     let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..50 {
+    for _ in 0..SEARCH_STEPS {
         let (left, right) = (low + (high - low) / 3.0, high - (high - low) / 3.0);
         if bound(left) <= bound(right) { high = right } else { low = left }
     }
     let [inner, whole] = [low.midpoint(high), 1.0].map(|exponent| Bound { value: bound(exponent), exponent });
-    let least = if whole.value <= inner.value * (1.0 + 1e-12) { whole } else { inner };
+    let least = if whole.value <= inner.value * (1.0 + ROUNDING) { whole } else { inner };
     least.value.is_finite().then_some(least)
 }

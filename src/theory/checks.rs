@@ -1,7 +1,7 @@
 //! How each of the paper's assumptions stands on a model, which theorems follow, and why not the others.
 
 use super::bounds::Bound;
-use super::conditions::Mixing;
+use super::conditions::{Mixing, ReferenceBin, SharedMass};
 use super::{Bounds, Conditions, Constant, Constants, Exploring, Gap, Obstacle, Roughness, Theorem};
 use crate::Error;
 
@@ -129,16 +129,15 @@ pub fn checks<'a>(
 ) -> Vec<Check<'a>> {
     let has_real_action = constants.action_error.is_some();
     let minorized = check(Claim::Minorization, minorization(&constants.minorization));
-    let [cost, kernel] = &constants.in_states;
+    let Constants { in_states, in_actions, .. } = constants;
     let mut checks = vec![
         minorized,
-        check(Claim::LipschitzCost, lipschitz(cost)),
-        check(Claim::LipschitzKernel, lipschitz(kernel)),
+        check(Claim::LipschitzCost, lipschitz(&in_states.cost)),
+        check(Claim::LipschitzKernel, lipschitz(&in_states.kernel)),
     ];
     if has_real_action {
-        let [cost, kernel] = &constants.in_actions;
-        checks.push(check(Claim::LipschitzCostInActions, lipschitz(cost)));
-        checks.push(check(Claim::LipschitzKernelInActions, lipschitz(kernel)));
+        checks.push(check(Claim::LipschitzCostInActions, lipschitz(&in_actions.cost)));
+        checks.push(check(Claim::LipschitzKernelInActions, lipschitz(&in_actions.kernel)));
     }
 
     let not_computed = (Unknown, Evidence::NotComputed);
@@ -154,9 +153,11 @@ pub fn checks<'a>(
     let exploration = check(Claim::FullExploration, explored(full_exploration));
     checks.extend([one_step, multi_step, reference, exploration]);
 
-    for (theorem, bound) in bounds.iter().flat_map(|bounds| &bounds.each) {
-        if has_real_action || !matches!(theorem.gap(), Gap::Actions | Gap::Total) {
-            checks.push(check(Claim::Bound(*theorem), bounded(*theorem, bound)));
+    if let Some(bounds) = bounds {
+        for (theorem, bound) in &bounds.each {
+            if has_real_action || !matches!(theorem.gap(), Gap::Actions | Gap::Total) {
+                checks.push(check(Claim::Bound(*theorem), bounded(*theorem, bound)));
+            }
         }
     }
     if has_bins {
@@ -203,15 +204,17 @@ fn one_step(mixing: &Mixing) -> Finding<'static> {
 
 fn multi_step(mixing: &Mixing) -> Finding<'static> {
     match mixing.shared {
-        Some((steps, mass)) => (Holds, Evidence::SharedMass { mass, steps }),
+        Some(SharedMass { steps, mass }) => (Holds, Evidence::SharedMass { mass, steps }),
         None if mixing.holds() => (Holds, Evidence::ByOneStepMixing),
         None => (Unknown, Evidence::NothingShared { steps: mixing.steps_tried }),
     }
 }
 
 fn reference_bin(exploring: &Exploring) -> Finding<'_> {
-    match exploring.anchor {
-        Some((cell, probability)) => (Holds, Evidence::ReferenceBin { cell: cell as usize, probability }),
+    match exploring.reference_bin {
+        Some(ReferenceBin { cell, probability }) => {
+            (Holds, Evidence::ReferenceBin { cell: cell as usize, probability })
+        }
         None => (Fails, Evidence::NoReferenceBin),
     }
 }
@@ -247,14 +250,14 @@ fn follows(assumptions: &[Check<'_>]) -> Finding<'static> {
 
 fn by_continuity(constants: &Constants, minorized: Standing) -> Finding<'static> {
     let is_continuous = |of: &Constant| of.trusted().is_ok() || of.roughness != Roughness::Jump;
-    let is_vouched = constants.in_states.iter().all(|of| of.trusted().is_ok());
+    let is_vouched = constants.in_states.both(|of| of.trusted().is_ok());
     if constants.has_allow {
         (Fails, Evidence::Obstacle(&Obstacle::LimitedActions))
     } else if constants.minorization.assumed == Some(0.0) {
         (Fails, Evidence::NeedsMinorization)
     } else if minorized < Likely {
         (minorized, Evidence::NeedsMinorization)
-    } else if !constants.in_states.iter().all(is_continuous) {
+    } else if !constants.in_states.both(is_continuous) {
         (Unlikely, Evidence::NeedsContinuity)
     } else {
         (if is_vouched { minorized } else { Likely }, Evidence::Follows)
@@ -263,11 +266,13 @@ fn by_continuity(constants: &Constants, minorized: Standing) -> Finding<'static>
 
 /// At best it is unknown, since Assumption 8 is not checked.
 fn by_contraction(constants: &Constants) -> Finding<'static> {
-    let [_, kernel] = &constants.in_states;
+    if constants.has_allow {
+        return (Fails, Evidence::Obstacle(&Obstacle::LimitedActions));
+    }
+    let kernel = &constants.in_states.kernel;
     let is_lipschitz = |of: &Constant| of.trusted().is_ok() || of.roughness == Roughness::Lipschitz;
     match kernel.trusted().ok().or(kernel.estimate) {
-        _ if constants.has_allow => (Fails, Evidence::Obstacle(&Obstacle::LimitedActions)),
-        Some(k_t) if k_t < CONTRACTION && constants.in_states.iter().all(is_lipschitz) => {
+        Some(k_t) if k_t < CONTRACTION && constants.in_states.both(is_lipschitz) => {
             (Unknown, Evidence::Follows)
         }
         Some(_) => (Unlikely, Evidence::NeedsLipschitzContraction),

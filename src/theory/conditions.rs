@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Problem, Weights};
-use crate::quantize::{Exploration, Quantized};
+use crate::quantize::{Exploration, NEGLIGIBLE_PROBABILITY, Quantized, common_part};
 use crate::solve::{FiniteModel, recurrent_classes};
 use crate::{Result, work};
 
 /// The most pairs × cells of a finite model that is examined, and the most work for each condition.
 const MAX_SIZE: usize = 1_000_000;
 const BUDGET: usize = 40_000_000;
+/// The most steps after which rows are searched for a part in common.
 const MAX_STEPS: u32 = 64;
-/// A probability below this may be an error of integration.
-const NEGLIGIBLE: f64 = 1e-9;
+/// Probabilities that differ by less than this are a tie: the difference is rounding.
+const TIE: f64 = 1e-12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conditions {
@@ -27,15 +28,27 @@ pub struct Mixing {
     pub beta: f64,
     /// Whether there were too many rows to compare in pairs, so that β may be less.
     pub is_upper_bound: bool,
-    /// Proposition 21(b): the fewest steps after which all starts and policies share some probability, and how much.
-    pub shared: Option<(u32, f64)>,
+    pub shared: Option<SharedMass>,
     pub steps_tried: u32,
+}
+
+/// Proposition 21(b): the fewest steps after which all starts and policies share some probability, and how much.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SharedMass {
+    pub steps: u32,
+    pub mass: f64,
+}
+
+/// Assumption 6: the bin that is surest to come next, and its least probability, which δ must stay below.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReferenceBin {
+    pub cell: u32,
+    pub probability: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exploring {
-    /// Assumption 6: the bin that is surest to come next, and its least probability, which δ must stay below.
-    pub anchor: Option<(u32, f64)>,
+    pub reference_bin: Option<ReferenceBin>,
     /// Assumption 7: the cells that exploration never returns to, and the actions that it never tries in others.
     pub unvisited: Vec<u32>,
     pub untried: Vec<(u32, u32)>,
@@ -66,44 +79,66 @@ impl Mixing {
     }
 
     async fn of(problem: &Problem, rows: &[Vec<f64>]) -> Self {
-        let cells = problem.states.count();
-        let shared_by_all: f64 = common_part(rows).iter().sum();
-        let (mut overlap, mut spent, mut is_upper_bound) = (1.0, 0, false);
-        // Rows that are far apart come first, as they are the likeliest to share nothing.
-        for (at, row) in rows.iter().enumerate() {
-            for other in rows[at..].iter().rev() {
-                overlap = row.iter().zip(other).map(|(a, b)| a.min(*b)).sum::<f64>().min(overlap);
-            }
-            spent += (rows.len() - at) * cells;
-            work::spend((rows.len() - at) * cells).await;
-            if overlap <= shared_by_all + NEGLIGIBLE {
-                break;
-            } else if spent > BUDGET {
-                (overlap, is_upper_bound) = (shared_by_all, true);
-                break;
-            }
-        }
+        let (overlap, is_lower_bound) = least_overlap(rows).await;
+        let beta = if overlap > NEGLIGIBLE_PROBABILITY { (1.0 - overlap).max(0.0) } else { 1.0 };
+        let (steps, mass) = first_shared_mass(problem, rows).await;
+        let shared = (mass > NEGLIGIBLE_PROBABILITY).then_some(SharedMass { steps, mass: mass.min(1.0) });
+        Self { beta, is_upper_bound: is_lower_bound, shared, steps_tried: steps }
+    }
+}
 
-        // For each start, the least probability that any policy gives of being in each cell after `steps` steps.
-        let mut surely: Vec<_> = (0..cells).map(|cell| common_part(&rows[problem.pairs(cell)])).collect();
-        let each_step = cells.saturating_mul(rows.iter().flatten().filter(|entry| **entry > 0.0).count());
-        let mut steps = 1;
-        let shared = loop {
-            let mass: f64 = common_part(&surely).iter().sum();
-            if mass > NEGLIGIBLE || steps == MAX_STEPS || each_step.saturating_mul(steps as usize) > BUDGET {
-                break (mass > NEGLIGIBLE).then_some((steps, mass.min(1.0)));
-            }
-            let mut further = Vec::new();
-            for cell in 0..cells {
-                let by_action: Vec<_> =
-                    rows[problem.pairs(cell)].iter().map(|row| mixture(row, &surely)).collect();
-                further.push(common_part(&by_action));
-                work::spend(each_step / cells).await;
-            }
-            (surely, steps) = (further, steps + 1);
-        };
-        let beta = if overlap > NEGLIGIBLE { (1.0 - overlap).max(0.0) } else { 1.0 };
-        Self { beta, is_upper_bound, shared, steps_tried: steps }
+/// The least probability that two rows share, and whether the budget ran out, so that it is only a lower bound.
+async fn least_overlap(rows: &[Vec<f64>]) -> (f64, bool) {
+    let shared_by_all: f64 = common_part(rows).iter().sum();
+    let mut overlap = 1.0;
+    let mut spent = 0;
+    // Rows that are far apart come first, as they are the likeliest to share nothing.
+    for (at, row) in rows.iter().enumerate() {
+        for other in rows[at..].iter().rev() {
+            overlap = row.iter().zip(other).map(|(a, b)| a.min(*b)).sum::<f64>().min(overlap);
+        }
+        let compared = (rows.len() - at) * row.len();
+        spent += compared;
+        work::spend(compared).await;
+        if overlap <= shared_by_all + NEGLIGIBLE_PROBABILITY {
+            break;
+        } else if spent > BUDGET {
+            return (shared_by_all, true);
+        }
+    }
+    (overlap, false)
+}
+
+/// Takes steps until all starts and policies share some probability, or the search must end. Returns the steps taken
+/// and the probability that is shared then.
+async fn first_shared_mass(problem: &Problem, rows: &[Vec<f64>]) -> (u32, f64) {
+    let cells = problem.states.count();
+    // For each start, the least probability that any policy gives of being in each cell after `steps` steps.
+    let mut surely: Vec<_> = (0..cells).map(|cell| common_part(&rows[problem.pairs(cell)])).collect();
+    let each_step = cells.saturating_mul(rows.iter().flatten().filter(|entry| **entry > 0.0).count());
+    let mut steps = 1;
+    loop {
+        let mass: f64 = common_part(&surely).iter().sum();
+        let is_spent = steps == MAX_STEPS || each_step.saturating_mul(steps as usize) > BUDGET;
+        if mass > NEGLIGIBLE_PROBABILITY || is_spent {
+            return (steps, mass);
+        }
+        let mut further = Vec::new();
+        for cell in 0..cells {
+            further.push(common_part(rows[problem.pairs(cell)].iter().map(|row| mixture(row, &surely))));
+            work::spend(each_step / cells).await;
+        }
+        surely = further;
+        steps += 1;
+    }
+}
+
+impl ReferenceBin {
+    fn of(rows: &[Vec<f64>]) -> Option<Self> {
+        let bins = (0..).zip(common_part(rows)).map(|(cell, probability)| Self { cell, probability });
+        let surest =
+            bins.reduce(|best, next| if next.probability > best.probability + TIE { next } else { best });
+        surest.filter(|bin| bin.probability > NEGLIGIBLE_PROBABILITY)
     }
 }
 
@@ -115,9 +150,7 @@ impl Exploring {
     async fn of(problem: &Problem) -> Result<Self> {
         let Exploration { weights, visits, .. } = Exploration::of(problem).await?;
         let rows = dense_rows(problem, &weights).await?;
-        let surest = (0..)
-            .zip(common_part(&rows))
-            .reduce(|best, next| if next.1 > best.1 + 1e-12 { next } else { best });
+
         let (mut unvisited, mut untried, mut chain) = (Vec::new(), Vec::new(), Vec::new());
         for cell in 0..problem.states.count() {
             let pairs = problem.pairs(cell);
@@ -135,23 +168,16 @@ impl Exploring {
         }
         let chain = FiniteModel::from_dense(&chain)?;
         let classes = recurrent_classes(&chain, &chain.first_policy()).len() as u32;
-        Ok(Self { anchor: surest.filter(|(_, least)| *least > NEGLIGIBLE), unvisited, untried, classes })
+        Ok(Self { reference_bin: ReferenceBin::of(&rows), unvisited, untried, classes })
     }
 }
 
 fn mixture(shares: &[f64], rows: &[Vec<f64>]) -> Vec<f64> {
     let mut mixed = vec![0.0; rows[0].len()];
     for (share, row) in shares.iter().zip(rows).filter(|(share, _)| **share > 0.0) {
-        mixed.iter_mut().zip(row).for_each(|(sum, entry)| *sum += share * entry);
+        for (sum, entry) in mixed.iter_mut().zip(row) {
+            *sum += share * entry;
+        }
     }
     mixed
-}
-
-/// For each column, the least entry that any row has there.
-fn common_part(rows: &[Vec<f64>]) -> Vec<f64> {
-    let mut least = rows[0].clone();
-    for row in rows {
-        least.iter_mut().zip(row).for_each(|(least, entry)| *least = least.min(*entry));
-    }
-    least
 }

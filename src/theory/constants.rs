@@ -3,16 +3,34 @@
 use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
-use super::slopes::{Slope, Slopes};
+use super::cost_and_kernel::CostAndKernel;
+use super::slopes::{LatticeStep, Slope, Slopes};
 use crate::Result;
-
 use crate::grid::{Axis, Grid, Problem, spaced};
+use crate::model::Variable;
+use crate::quantize::NEGLIGIBLE_PROBABILITY;
 
 /// How far past an `assume` an estimate must be, as a share of it, to contradict it.
 const MARGIN: f64 = 2e-3;
 /// The step of the lattice that bends most is looked at again in so many parts. At a jump the bend grows by as
 /// much, and at a square root by 2.8.
 const ZOOM: usize = 8;
+/// A jump is seen where the bend then grows by more than this, about midway between those two, and passes this share of
+/// the steepest slope.
+const JUMP_GROWTH: f64 = 5.5;
+const JUMP_SHARE: f64 = 0.5;
+/// The slope is steep if it then grows by more than this, about midway between a line's 1 and a square root's 2.8.
+const STEEP_GROWTH: f64 = 1.8;
+
+/// The steps of the lattice along each axis, for one, two, and more real states.
+const LATTICE_STEPS: [usize; 3] = [32, 8, 4];
+/// Next states are told apart to so many parts of a step.
+const BINS_A_STEP: usize = 64;
+/// How far a second lattice keeps from the ends of each range, as a share of it: off a pole, but near enough to see it.
+const INSET: f64 = 1e-7;
+/// The most values of a sole action that are tried, and of each of several.
+const VALUES_OF_ONE_ACTION: usize = 9;
+const VALUES_OF_EACH_ACTION: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Roughness {
@@ -48,13 +66,25 @@ impl Constant {
         self.estimate = Some(slope.value);
         self.is_contradicted = self.assumed.is_some_and(|assumed| slope.at_least > assumed * (1.0 + MARGIN));
     }
+
+    /// Takes in the slope on a lattice that is [`ZOOM`] times as fine, where `slope` bends most.
+    fn compare_closer(&mut self, slope: Slope, closer: Slope) {
+        if closer.bend > JUMP_GROWTH * slope.bend && closer.bend > JUMP_SHARE * slope.value {
+            self.roughness = Roughness::Jump;
+        } else if closer.at_least > STEEP_GROWTH * slope.value {
+            self.roughness = Roughness::Steep;
+        }
+        let value = slope.value.max(closer.at_least);
+        let at_least = slope.at_least.max(closer.at_least);
+        self.compare(Slope { value, at_least, ..slope });
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Constants {
     /// K_c and K_T, in the state and in the action.
-    pub in_states: [Constant; 2],
-    pub in_actions: [Constant; 2],
+    pub in_states: CostAndKernel<Constant>,
+    pub in_actions: CostAndKernel<Constant>,
     /// ν(X), which is 1 − κ.
     pub minorization: Constant,
     /// D, the greatest distance between two states.
@@ -77,8 +107,14 @@ impl Constants {
             is_contradicted: false,
         };
         let mut constants = Self {
-            in_states: ["cost_lipschitz", "kernel_lipschitz"].map(constant),
-            in_actions: ["action_cost_lipschitz", "action_kernel_lipschitz"].map(constant),
+            in_states: CostAndKernel {
+                cost: constant("cost_lipschitz"),
+                kernel: constant("kernel_lipschitz"),
+            },
+            in_actions: CostAndKernel {
+                cost: constant("action_cost_lipschitz"),
+                kernel: constant("action_kernel_lipschitz"),
+            },
             minorization: constant("minorization"),
             diameter: model
                 .states
@@ -94,7 +130,7 @@ impl Constants {
             // A formula may fail at a single point, such as the end of a range, and still have an average. The
             // second lattice passes close by, and so sees a pole.
             if constants.estimate(problem, 0.0).await.is_err() {
-                _ = constants.estimate(problem, 1e-7).await;
+                _ = constants.estimate(problem, INSET).await;
             }
         }
         constants
@@ -108,12 +144,13 @@ impl Constants {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Constant> {
-        self.in_states.iter().chain([&self.minorization]).chain(&self.in_actions)
+        let Self { in_states, minorization, in_actions, .. } = self;
+        [&in_states.cost, &in_states.kernel, minorization, &in_actions.cost, &in_actions.kernel].into_iter()
     }
 
     /// On a lattice that keeps a share `inset` of each range away from its ends.
     async fn estimate(&mut self, problem: &Problem, inset: f64) -> Result<()> {
-        let steps = [32, 8, 4][problem.states.bins().len().clamp(1, 3) - 1];
+        let steps = LATTICE_STEPS[problem.states.bins().len().clamp(1, LATTICE_STEPS.len()) - 1];
         let points = |axis: &Axis| match axis.edges() {
             Some(&[low, .., high]) => {
                 let margin = inset * (high - low);
@@ -122,55 +159,52 @@ impl Constants {
             _ => axis.clone(),
         };
         let lattice = Grid { axes: problem.states.axes.iter().map(points).collect() };
-        let (problem, bins) = (&with_few_actions(problem).await?, 64 * steps);
+        let problem = &with_few_actions(problem).await?;
+        let bins = BINS_A_STEP * steps;
         let Some(slopes) = Slopes::over(problem, &lattice, bins).await? else { return Ok(()) };
 
-        let [overlap, pooled] = slopes.overlap;
+        let overlap = slopes.overlap;
         let mass = &mut self.minorization;
-        mass.estimate = Some(if overlap > 1e-9 { overlap } else { 0.0 });
-        mass.is_contradicted = mass.assumed.is_some_and(|assumed| assumed > pooled * (1.0 + MARGIN) + 1e-9);
-        let is_varied = |(action, axis): (&crate::model::Variable, &Axis)| {
-            action.domain.is_interval() && axis.count() > 1
-        };
+        mass.estimate = Some(if overlap.fine > NEGLIGIBLE_PROBABILITY { overlap.fine } else { 0.0 });
+        let at_most = overlap.pooled * (1.0 + MARGIN) + NEGLIGIBLE_PROBABILITY;
+        mass.is_contradicted = mass.assumed.is_some_and(|assumed| assumed > at_most);
+
+        let is_varied = |(action, axis): (&Variable, &Axis)| action.domain.is_interval() && axis.count() > 1;
         if problem.model.actions.iter().zip(&problem.actions.axes).any(is_varied) {
-            self.in_actions
-                .iter_mut()
-                .zip(slopes.in_actions)
-                .for_each(|(constant, slope)| constant.compare(slope));
+            self.in_actions.cost.compare(slopes.in_actions.cost);
+            self.in_actions.kernel.compare(slopes.in_actions.kernel);
         }
-        for (which, constant) in self.in_states.iter_mut().enumerate() {
-            let mut slope = slopes.in_states[which];
-            constant.compare(slope);
-            if slope.bend > 0.0
-                && problem.states.axes[slope.place.1].edges().is_some()
-                && let Some(closer) = Slopes::over(problem, &zoomed(&lattice, slope.place), bins).await?
-            {
-                let Slope { at_least: closer, bend, .. } = closer.in_states[which];
-                if bend > 5.5 * slope.bend && bend > 0.5 * slope.value {
-                    constant.roughness = Roughness::Jump;
-                } else if closer > 1.8 * slope.value {
-                    constant.roughness = Roughness::Steep;
-                }
-                (slope.value, slope.at_least) = (slope.value.max(closer), slope.at_least.max(closer));
-                constant.compare(slope);
-            }
+
+        let CostAndKernel { cost, kernel } = slopes.in_states;
+        self.in_states.cost.compare(cost);
+        if let Some(closer) = look_closer(problem, &lattice, bins, cost).await? {
+            self.in_states.cost.compare_closer(cost, closer.in_states.cost);
+        }
+        self.in_states.kernel.compare(kernel);
+        if let Some(closer) = look_closer(problem, &lattice, bins, kernel).await? {
+            self.in_states.kernel.compare_closer(kernel, closer.in_states.kernel);
         }
         Ok(())
     }
 }
 
-/// One step of a lattice, cut into parts.
-fn zoomed(lattice: &Grid, (point, along): (usize, usize)) -> Grid {
-    let axis = |(number, (axis, at)): (usize, (&Axis, usize))| match number == along {
-        true => Axis::Values(spaced(axis.centre(at), axis.centre(at + 1), ZOOM)),
-        false => Axis::Values(vec![axis.centre(at)]),
+/// The slopes within the step of a lattice at which `slope` bends most, if it bends and that step can be cut.
+async fn look_closer(problem: &Problem, lattice: &Grid, bins: usize, slope: Slope) -> Result<Option<Slopes>> {
+    let LatticeStep { point, along } = slope.place;
+    if slope.bend <= 0.0 || problem.states.axes[along].edges().is_none() {
+        return Ok(None);
+    }
+    let axis = |(number, (axis, at)): (usize, (&Axis, usize))| {
+        let from = axis.centre(at);
+        Axis::Values(if number == along { spaced(from, axis.centre(at + 1), ZOOM) } else { vec![from] })
     };
-    Grid { axes: lattice.position(point).enumerate().map(axis).collect() }
+    let zoomed = Grid { axes: lattice.position(point).enumerate().map(axis).collect() };
+    Slopes::over(problem, &zoomed, bins).await
 }
 
 /// The problem with no more than a few values of each action, spread over its range.
 async fn with_few_actions(problem: &Problem) -> Result<Problem> {
-    let most = if problem.actions.axes.len() > 1 { 3 } else { 9 };
+    let most = if problem.actions.axes.len() > 1 { VALUES_OF_EACH_ACTION } else { VALUES_OF_ONE_ACTION };
     let thin = |axis: &Axis| {
         let kept = axis.count().min(most);
         Axis::Values((0..kept).map(|at| axis.centre(at * (axis.count() - 1) / (kept - 1).max(1))).collect())

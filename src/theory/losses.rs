@@ -10,6 +10,9 @@ use crate::integrate::Patch;
 /// Each bin is looked at in so many steps, and next states are told apart to so many parts of a bin.
 const STEPS: usize = 4;
 const PARTS: usize = 32;
+/// Each pair has a row for each of the points that those steps join, and then one for its average.
+const POINTS: usize = STEPS + 1;
+const ROWS_A_PAIR: usize = POINTS + 1;
 
 /// The suprema of L_c and L_T of equation 17, as far as a few points of each bin show.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,23 +45,22 @@ impl Losses {
                 _ => (bin * parts..(bin + 1) * parts).map(|cell| (cell, 1.0 / parts as f64)).collect(),
             }
         };
-        // Each pair has a row for each step, then one for its average.
         let patches = |row: usize, patches: &mut Vec<Patch>| {
-            let (pair, step) = (row / (STEPS + 2), row % (STEPS + 2));
+            let (pair, point) = (row / ROWS_A_PAIR, row % ROWS_A_PAIR);
             let (bin, action) = problem.pair(pair);
-            if step <= STEPS {
-                return patches.push(Patch::whole(bin * (STEPS + 1) + step, action));
+            if point < POINTS {
+                return patches.push(Patch::whole(bin * POINTS + point, action));
             }
             let patch = |(cell, weight)| Patch { cell: first_averaged + cell, action, weight };
             patches.extend(shares(pair, bin).into_iter().map(patch));
         };
         let grid = Grid { axes: vec![Axis::Values(points)] };
-        let from = Origins { grid: &grid, rows: bins * actions * (STEPS + 2), patches: &patches };
+        let from = Origins { grid: &grid, rows: bins * actions * ROWS_A_PAIR, patches: &patches };
         let Some(mut probe) = Probe::new(problem, &from, 0, PARTS * bins).await? else { return Ok(None) };
 
         let mut losses = Self { cost: 0.0, kernel: 0.0 };
-        for row in (0..from.rows).filter(|row| row % (STEPS + 2) <= STEPS) {
-            let average = row - row % (STEPS + 2) + STEPS + 1;
+        for row in (0..from.rows).filter(|row| row % ROWS_A_PAIR < POINTS) {
+            let average = row - row % ROWS_A_PAIR + POINTS;
             losses.cost = losses.cost.max((probe.costs()[row] - probe.costs()[average]).abs());
             losses.kernel = losses.kernel.max(probe.distance(row, average) + probe.blur);
         }

@@ -6,6 +6,7 @@ mod certificate;
 mod checks;
 mod conditions;
 mod constants;
+mod cost_and_kernel;
 mod losses;
 mod obstacle;
 mod probe;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::extremes::lesser;
 use crate::grid::{Axis, Grid, Problem, StateRun};
 use crate::integrate::{Patches, Task};
 use crate::quantize::Quantized;
@@ -11,6 +12,8 @@ use crate::{Result, work};
 /// The most probabilities that one probe holds, and the most work that it may be expected to take.
 const MAX_SIZE: usize = 4_000_000;
 const MAX_WORK: u64 = 300_000_000;
+/// How finely draws are integrated; see [`Task::level`].
+const LEVEL: u32 = 3;
 
 pub struct Probe {
     /// The rows, whose next states are told apart along one axis.
@@ -19,12 +22,27 @@ pub struct Probe {
     cells: Vec<u32>,
     /// The middle of each of those cells, and of one more.
     centres: Vec<f64>,
-    /// For each of them while two rows are compared: what single states add to the lead of one, and the change in
-    /// what runs add from there on. Those that are not zero have a bit in `touched`.
-    changes: Vec<[f64; 2]>,
+    /// One for each of them while two rows are compared. Those that are not zero have a bit in `touched`.
+    changes: Vec<LeadChange>,
     touched: Vec<u64>,
     /// The most by which cutting the axis into bins can change a distance.
     pub blur: f64,
+}
+
+/// What happens at a cell to the lead of one distribution function over another.
+#[derive(Clone, Copy, Default)]
+struct LeadChange {
+    /// What single states add to it.
+    jump: f64,
+    /// The change in what runs add to it in each cell from there on.
+    slope: f64,
+}
+
+/// The probability that some laws all have in common, in fine cells and in groups of them.
+#[derive(Clone, Copy)]
+pub struct Overlap {
+    pub fine: f64,
+    pub pooled: f64,
 }
 
 /// Where the rows of a probe start from.
@@ -64,7 +82,7 @@ impl Probe {
             from: from.grid,
             to: &to,
             panels: 0,
-            level: 3,
+            level: LEVEL,
             means: true,
         };
         let integrate = |rows| Quantized::from_rows(task, rows, from.patches, &|_| (0, 0));
@@ -75,10 +93,11 @@ impl Probe {
 
         let (axis, stride) = (&to.axes[state], to.stride(state));
         let cells = (0..to.count()).map(|cell| (cell / stride % axis.count()) as u32).collect();
-        let (mut centres, (low, high)) =
-            (Grid { axes: vec![axis.clone()] }.columns().remove(0), axis.bounds(0));
+        let (low, high) = axis.bounds(0);
+        let mut centres: Vec<f64> = (0..axis.count()).map(|cell| axis.centre(cell)).collect();
         centres.push(centres[axis.count() - 1] + (high - low));
-        let (changes, touched) = (vec![[0.0; 2]; centres.len()], vec![0; centres.len().div_ceil(64)]);
+        let changes = vec![LeadChange::default(); centres.len()];
+        let touched = vec![0; centres.len().div_ceil(64)];
         Ok(Some(Self { finite, cells, centres, changes, touched, blur: high - low }))
     }
 
@@ -95,50 +114,68 @@ impl Probe {
     }
 
     /// The probability that all rows have in common, in cells of the axis and in groups of `pool` of them.
-    pub async fn overlap(&self, pool: usize) -> [f64; 2] {
+    pub async fn overlap(&self, pool: usize) -> Overlap {
         let mut law = vec![0.0; self.centres.len() - 1];
-        let (mut fine, mut pooled) = (vec![1.0; law.len()], vec![1.0; law.len().div_ceil(pool)]);
-        let lower = |least: &mut f64, mass: f64| *least = if mass < *least { mass } else { *least };
+        let mut fine = vec![1.0; law.len()];
+        let mut pooled = vec![1.0; law.len().div_ceil(pool)];
+
         for row in (0..self.finite.pair_count()).map(|row| self.finite.row(row)) {
             law.fill(0.0);
-            row.singles().for_each(|(next, mass)| law[self.cells[next] as usize] += mass);
-            for (cells, mass) in row.runs().iter().map(|run| self.spread(run)) {
-                law[cells].iter_mut().for_each(|sum| *sum += mass);
+            for (next, mass) in row.singles() {
+                law[self.cells[next] as usize] += mass;
             }
-            fine.iter_mut().zip(&law).for_each(|(least, mass)| lower(least, *mass));
-            pooled.iter_mut().zip(law.chunks(pool)).for_each(|(least, part)| lower(least, part.iter().sum()));
+            for (cells, mass) in row.runs().iter().map(|run| self.spread(run)) {
+                for sum in &mut law[cells] {
+                    *sum += mass;
+                }
+            }
+            for (least, mass) in fine.iter_mut().zip(&law) {
+                *least = lesser(*mass, *least);
+            }
+            for (least, part) in pooled.iter_mut().zip(law.chunks(pool)) {
+                *least = lesser(part.iter().sum(), *least);
+            }
             work::spend(4 * law.len()).await;
         }
-        [fine.iter().sum(), pooled.iter().sum()]
+        Overlap { fine: fine.iter().sum(), pooled: pooled.iter().sum() }
     }
 
     /// The Wasserstein distance W₁ between the laws of two rows: the area between their distribution functions.
     pub fn distance(&mut self, a: usize, b: usize) -> f64 {
-        let (mut changes, mut touched) =
-            (std::mem::take(&mut self.changes), std::mem::take(&mut self.touched));
-        let mut add = |cell: usize, kind: usize, mass: f64| {
-            changes[cell][kind] += mass;
+        let mut changes = std::mem::take(&mut self.changes);
+        let mut touched = std::mem::take(&mut self.touched);
+        let mut touch = |cell: usize| {
             touched[cell / 64] |= 1 << (cell % 64);
+            cell
         };
         for (row, sign) in [(self.finite.row(a), 1.0), (self.finite.row(b), -1.0)] {
-            row.singles().for_each(|(next, mass)| add(self.cells[next] as usize, 0, sign * mass));
+            for (next, mass) in row.singles() {
+                changes[touch(self.cells[next] as usize)].jump += sign * mass;
+            }
             for (cells, mass) in row.runs().iter().map(|run| self.spread(run)) {
-                add(cells.start, 1, sign * mass);
-                add(cells.end, 1, -sign * mass);
+                changes[touch(cells.start)].slope += sign * mass;
+                changes[touch(cells.end)].slope -= sign * mass;
             }
         }
         // Between two cells that are touched, the lead changes by the same step from each cell to the next.
-        let (mut last, mut lead, mut step, mut area) = (0, 0.0, 0.0, 0.0);
+        let mut last = 0;
+        let mut lead = 0.0;
+        let mut step = 0.0;
+        let mut area = 0.0;
         for (first, word) in (0..).step_by(64).zip(&mut touched) {
             while *word != 0 {
                 let cell = first + word.trailing_zeros() as usize;
                 *word &= *word - 1;
-                let (count, [single, change]) = ((cell - last) as f64, std::mem::take(&mut changes[cell]));
+                let count = (cell - last) as f64;
+                let change = std::mem::take(&mut changes[cell]);
                 area += (self.centres[cell] - self.centres[last]) * mean_size(lead, step, count);
-                (last, lead, step) = (cell, lead + step * count + change + single, step + change);
+                lead = lead + step * count + change.slope + change.jump;
+                step += change.slope;
+                last = cell;
             }
         }
-        (self.changes, self.touched) = (changes, touched);
+        self.changes = changes;
+        self.touched = touched;
         area
     }
 }

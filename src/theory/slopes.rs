@@ -3,15 +3,31 @@
 //! Distances add up over the variables. Then W₁ is at least the sum of the distances between the marginals, so
 //! every slope found here is at most the Lipschitz constant, but for the error of integrating and binning.
 
-use super::probe::{Origins, Probe};
+use super::cost_and_kernel::CostAndKernel;
+use super::probe::{Origins, Overlap, Probe};
 use crate::grid::{Grid, Problem};
 use crate::integrate::Patch;
+use crate::quantize::INTEGRATION_ERROR;
 use crate::{Result, work};
 
-/// The error of an integrated cost, as a share of its size.
-const COST_ERROR: f64 = 1e-6;
+/// The least error of the kernel's slope. It allows for rounding where next states are exact, and so have no blur.
+const LEAST_KERNEL_ERROR: f64 = 1e-9;
 /// Bins that are pooled before the minorization is doubted, which evens out the lumps of quadrature.
 const POOLED: usize = 32;
+
+/// From a point of a lattice to the next one along an axis.
+#[derive(Clone, Copy, Default)]
+pub struct LatticeStep {
+    pub point: usize,
+    pub along: usize,
+}
+
+/// The slope over one step, and what it may be off by.
+#[derive(Clone, Copy)]
+struct Quotient {
+    slope: f64,
+    error: f64,
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Slope {
@@ -20,31 +36,36 @@ pub struct Slope {
     pub at_least: f64,
     /// The most that a step's slope differs from those on both sides of it, which shows jumps and cusps.
     pub bend: f64,
-    /// The point of the lattice that this step starts from, and the axis that it runs along.
-    pub place: (usize, usize),
+    /// The step that bends so.
+    pub place: LatticeStep,
 }
 
 impl Slope {
-    /// Takes in a step's slope and those of its neighbours, each of which may be off by `error`.
-    fn meet(&mut self, [before, slope, after]: [f64; 3], error: f64, place: (usize, usize)) {
+    /// Takes in a step's slope and those of its neighbours, which are taken to have the same error.
+    fn meet(
+        &mut self,
+        before: Quotient,
+        Quotient { slope, error }: Quotient,
+        after: Quotient,
+        place: LatticeStep,
+    ) {
         if slope.abs() > error {
-            (self.value, self.at_least) =
-                (self.value.max(slope.abs()), self.at_least.max(slope.abs() - error));
+            self.value = self.value.max(slope.abs());
+            self.at_least = self.at_least.max(slope.abs() - error);
         }
-        let bend = (slope - before).abs() + (slope - after).abs() - 4.0 * error;
+        let bend = (slope - before.slope).abs() + (slope - after.slope).abs() - 4.0 * error;
         if bend > self.bend {
-            (self.bend, self.place) = (bend, place);
+            self.bend = bend;
+            self.place = place;
         }
     }
 }
 
-#[derive(Default)]
 pub struct Slopes {
-    /// Those of the cost and of the kernel.
-    pub in_states: [Slope; 2],
-    pub in_actions: [Slope; 2],
-    /// The probability that all the laws share, in fine bins and in pooled ones.
-    pub overlap: [f64; 2],
+    pub in_states: CostAndKernel<Slope>,
+    pub in_actions: CostAndKernel<Slope>,
+    /// The least, over the next states, of what all the laws of that state share.
+    pub overlap: Overlap,
 }
 
 impl Slopes {
@@ -54,47 +75,66 @@ impl Slopes {
         let patches =
             |row: usize, patches: &mut Vec<Patch>| patches.push(Patch::whole(row / actions, row % actions));
         let from = Origins { grid: lattice, rows: lattice.count() * actions, patches: &patches };
-        let (mut probes, mut slopes) = (Vec::new(), Self { overlap: [1.0; 2], ..Self::default() });
+        let mut probes = Vec::new();
+        let mut overlap = Overlap { fine: 1.0, pooled: 1.0 };
         for (state, axis) in problem.states.axes.iter().enumerate() {
             let Some(probe) = Probe::new(problem, &from, state, bins).await? else { return Ok(None) };
             let pool = if axis.edges().is_some() { POOLED } else { 1 };
-            for (overlap, found) in slopes.overlap.iter_mut().zip(probe.overlap(pool).await) {
-                *overlap = overlap.min(found);
-            }
+            let found = probe.overlap(pool).await;
+            overlap.fine = overlap.fine.min(found.fine);
+            overlap.pooled = overlap.pooled.min(found.pooled);
             probes.push(probe);
         }
 
+        let mut slopes = Self { in_states: Default::default(), in_actions: Default::default(), overlap };
         let pairs = Grid { axes: [&lattice.axes[..], &problem.actions.axes].concat() };
-        let (costs, blur) = (probes[0].costs().to_vec(), probes.iter().map(|probe| probe.blur).sum::<f64>());
-        for (along, axis) in pairs.axes.iter().enumerate() {
+        for along in 0..pairs.axes.len() {
             let found = match along.checked_sub(states) {
                 None => &mut slopes.in_states,
                 Some(action) if problem.model.actions[action].domain.is_interval() => &mut slopes.in_actions,
                 Some(_) => continue,
             };
             let stride = pairs.stride(along);
-            // For the step from each row: the slopes of the cost and the kernel, each with its error.
-            let mut steps = Vec::new();
-            for row in 0..from.rows {
-                let (at, next) = (row / stride % axis.count(), row + stride);
-                steps.push((at + 1 < axis.count()).then(|| {
-                    let run = (axis.centre(at + 1) - axis.centre(at)).abs();
-                    let distance: f64 = probes.iter_mut().map(|probe| probe.distance(row, next)).sum();
-                    let error = COST_ERROR * (costs[row].abs() + costs[next].abs());
-                    [((costs[next] - costs[row]) / run, error / run), (distance / run, blur / run + 1e-9)]
-                }));
-                work::spend(2 * bins * states).await;
-            }
+            let steps = quotients(&mut probes, &pairs, along, bins).await;
             for (row, step) in steps.iter().enumerate() {
-                let Some(step) = step else { continue };
-                let (before, after) =
-                    (row.checked_sub(stride).and_then(|row| steps[row]), steps[row + stride]);
-                let around = [before.or(after), Some(*step), after.or(before)].map(|of| of.unwrap_or(*step));
-                for (which, slope) in found.iter_mut().enumerate() {
-                    slope.meet(around.map(|step| step[which].0), step[which].1, (row / actions, along));
-                }
+                let Some(step) = *step else { continue };
+                let before = row.checked_sub(stride).and_then(|row| steps[row]);
+                let after = steps[row + stride];
+                // At an end of the lattice, the one neighbour stands for both.
+                let (before, after) = (before.or(after).unwrap_or(step), after.or(before).unwrap_or(step));
+                let place = LatticeStep { point: row / actions, along };
+                found.cost.meet(before.cost, step.cost, after.cost, place);
+                found.kernel.meet(before.kernel, step.kernel, after.kernel, place);
             }
         }
         Ok(Some(slopes))
     }
+}
+
+/// For each row of the probes, which is a point of `pairs`, the slopes over its step along an axis if it has one.
+async fn quotients(
+    probes: &mut [Probe],
+    pairs: &Grid,
+    along: usize,
+    bins: usize,
+) -> Vec<Option<CostAndKernel<Quotient>>> {
+    let (axis, stride) = (&pairs.axes[along], pairs.stride(along));
+    let blur: f64 = probes.iter().map(|probe| probe.blur).sum();
+    let mut steps = vec![None; pairs.count()];
+    for (row, step) in steps.iter_mut().enumerate() {
+        let at = row / stride % axis.count();
+        if at + 1 < axis.count() {
+            let next = row + stride;
+            let length = (axis.centre(at + 1) - axis.centre(at)).abs();
+            let distance: f64 = probes.iter_mut().map(|probe| probe.distance(row, next)).sum();
+            let costs = probes[0].costs();
+            let cost_error = INTEGRATION_ERROR * (costs[row].abs() + costs[next].abs());
+            *step = Some(CostAndKernel {
+                cost: Quotient { slope: (costs[next] - costs[row]) / length, error: cost_error / length },
+                kernel: Quotient { slope: distance / length, error: blur / length + LEAST_KERNEL_ERROR },
+            });
+        }
+        work::spend(2 * bins * probes.len()).await;
+    }
+    steps
 }

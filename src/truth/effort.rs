@@ -2,16 +2,21 @@
 
 use super::ladder::Reach;
 
+/// What the least effort allows: the work and the rungs of a ladder, and the steps of each simulated run.
+const LEAST_WORK: u64 = 40_000_000;
+const LEAST_RUNGS: usize = 5;
+const LEAST_STEPS: usize = 1024;
+
 /// How much work grading may take. Each step up allows four times as much.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort(pub u32);
 
 impl Effort {
     pub fn reach(self) -> Reach {
-        Reach { work: 40_000_000 << (2 * self.0), rungs: 5 + self.0 as usize }
+        Reach { work: LEAST_WORK << (2 * self.0), rungs: LEAST_RUNGS + self.0 as usize }
     }
 
     pub(super) fn simulation_steps(self) -> usize {
-        1 << (10 + 2 * self.0)
+        LEAST_STEPS << (2 * self.0)
     }
 }

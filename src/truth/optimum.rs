@@ -28,13 +28,16 @@ impl Optimum {
     ) -> Result<Option<Self>> {
         let objective = problem.model.objective;
         let from_ladder = |ladder: &Ladder<'_>| {
-            let (average, top) = (ladder.average_cost()?.signed(objective), ladder.top.as_ref()?);
+            let average = ladder.average_cost()?.signed(objective);
+            let top = ladder.top.as_ref()?;
             let relative_values = objective.relative(top.per_cell.clone());
             Some(Self { average, grid: top.grid.clone(), policy: top.policy.clone(), relative_values })
         };
         let mut ladder = Ladder::new(problem, subject, effort.reach())?;
         while ladder.climb().await? {
-            from_ladder(&ladder).into_iter().for_each(preview);
+            if let Some(so_far) = from_ladder(&ladder) {
+                preview(so_far);
+            }
         }
         let needs_check = matches!(subject, Subject::Optimum) && !ladder.is_beyond_doubt;
         if needs_check

@@ -30,7 +30,9 @@ impl Performance {
     ) -> Result<Self> {
         let mut ladder = Ladder::new(problem, Subject::Policy(policy), effort.reach())?;
         while ladder.climb().await? {
-            Self::from_ladder(problem, &ladder).into_iter().for_each(preview);
+            if let Some(so_far) = Self::from_ladder(problem, &ladder) {
+                preview(so_far);
+            }
         }
         let simulated = match (Self::from_ladder(problem, &ladder), ladder.average_cost()) {
             (Some(graded), _) if ladder.is_beyond_doubt => return Ok(graded),

@@ -2,7 +2,7 @@
 
 use crate::grid::{Policy, Problem};
 use crate::model::{Chunk, LANES};
-use crate::simulate::{BLOCK, Rollout, Streams, Sums, System};
+use crate::simulate::{BLOCK, Rollout, RunSums, Streams, System};
 use crate::statistics::{Averages, Basis, Estimate, Student, standard_error};
 use crate::{Result, work};
 
@@ -26,7 +26,7 @@ impl Simulated {
         let steps = (blocks * BLOCK) as f64;
         let mut shares = vec![0.0; problem.states.count()];
         // For each sixteen runs, the sums of their first half and then those of their second.
-        let mut halves: Vec<Sums> = Vec::new();
+        let mut halves: Vec<RunSums> = Vec::new();
         for first in (0..RUNS).step_by(LANES) {
             let mut rollout = Rollout::new(&system, Streams::new(seed, first).fork())?;
             for _ in 0..blocks / 4 {

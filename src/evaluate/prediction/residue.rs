@@ -1,11 +1,13 @@
 //! Fractions modulo a prime: exact arithmetic in one machine word.
 
-use crate::model::Op;
+use crate::model::{MAX_INTEGER, Op};
 
 /// A safe prime, so that no small number has powers that repeat early.
 const PRIME: u64 = (1 << 62) - 10_565;
 /// The largest denominator that a constant is taken to have.
 const MAX_DENOMINATOR: f64 = 1e6;
+/// How far a constant may be from its fraction, as a share of it: what a few dozen roundings can add up to.
+const ROUNDING: f64 = 4e-15;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Residue(u64);
@@ -39,16 +41,21 @@ impl Residue {
 
     /// The simple fraction that `value` is a rounding of, found by continued fractions.
     fn of(value: f64) -> Option<Self> {
-        let whole =
-            |value: f64| (value.abs() < 9e15).then(|| Self((value as i64).rem_euclid(PRIME as i64) as u64));
-        let (mut rest, mut earlier, mut denominator) = (value, 0.0, 1.0);
+        let whole = |value: f64| {
+            (value.abs() < MAX_INTEGER).then(|| Self((value as i64).rem_euclid(PRIME as i64) as u64))
+        };
+        let mut rest = value;
+        let mut earlier = 0.0;
+        let mut denominator = 1.0;
         while denominator <= MAX_DENOMINATOR {
             let numerator = (value * denominator).round();
-            if (numerator / denominator - value).abs() <= 4e-15 * value.abs() {
+            if (numerator / denominator - value).abs() <= ROUNDING * value.abs() {
                 return Some(whole(numerator)?.times(whole(denominator)?.inverse()?));
             }
             rest = 1.0 / (rest - rest.floor());
-            (earlier, denominator) = (denominator, rest.floor() * denominator + earlier);
+            let next = rest.floor() * denominator + earlier;
+            earlier = denominator;
+            denominator = next;
         }
         None
     }
@@ -56,18 +63,18 @@ impl Residue {
 
 /// A number in floating point, which decides comparisons, and exactly if it is known to be a fraction.
 #[derive(Clone, Copy, Default)]
-pub struct Number {
+pub struct MaybeFraction {
     pub rounded: f64,
     pub exact: Option<Residue>,
 }
 
-impl From<f64> for Number {
+impl From<f64> for MaybeFraction {
     fn from(rounded: f64) -> Self {
         Self { rounded, exact: Residue::of(rounded) }
     }
 }
 
-impl Number {
+impl MaybeFraction {
     pub fn apply(op: Op, [a, b, c]: [Self; 3], tables: &[f64]) -> Self {
         let rounded = op.apply([a.rounded, b.rounded, c.rounded], tables);
         let exact = || match op {
@@ -78,7 +85,7 @@ impl Number {
             Op::Sub => Some(a.exact?.minus(b.exact?)),
             Op::Mul => Some(a.exact?.times(b.exact?)),
             Op::Div => Some(a.exact?.times(b.exact?.inverse()?)),
-            Op::Pow if b.rounded.fract() == 0.0 && b.rounded.abs() < 9e15 => Some(
+            Op::Pow if b.rounded.fract() == 0.0 && b.rounded.abs() < MAX_INTEGER => Some(
                 if b.rounded < 0.0 { a.exact?.inverse()? } else { a.exact? }.power(b.rounded.abs() as u64),
             ),
             Op::Select => if a.rounded == 0.0 { c } else { b }.exact,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use crate::Result;
 use crate::evaluate::{
-    Comparability, Diagnosis, DynamicsMatrix, LongRun, NoGuarantee, Resets, Sketch, Trace, Verdict,
+    Comparability, Diagnosis, DynamicsMatrix, LongRun, NoGuarantee, Resets, RunCurves, Sketch, Verdict,
 };
 use crate::model::Variable;
 use crate::statistics::{Averages, Basis, Estimate};
@@ -23,7 +23,7 @@ pub struct Evaluation {
     /// The states, then the policy's memories.
     pub variables: Vec<Variable>,
     pub runs: u32,
-    pub trace: Trace,
+    pub trace: RunCurves,
     /// Once the runs have ended.
     pub simulated: Option<Averages<Estimate>>,
     pub diagnosis: Option<Diagnosis>,

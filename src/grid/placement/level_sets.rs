@@ -2,6 +2,11 @@
 
 use crate::grid::Problem;
 
+/// The cost is taken to vary by at least this share of its size, and by this much outright. So where it is flat, or
+/// only rounding moves it, or it is zero, bins are equal.
+const LEAST_RELATIVE_VARIATION: f64 = 1e-9;
+const LEAST_VARIATION: f64 = 1e-200;
+
 /// For each state, how much the cost has varied up to each edge of a fine grid. The cost is averaged over the
 /// actions, and its variation summed over the other states.
 pub fn variations(fine: &Problem, costs: &[f64]) -> Vec<Vec<f64>> {
@@ -12,18 +17,19 @@ pub fn variations(fine: &Problem, costs: &[f64]) -> Vec<Vec<f64>> {
         let mut within = vec![0.0; count];
         for cell in (0..grid.count()).filter(|cell| cell / stride % count + 1 < count) {
             // A change between two middles is shared by their bins, and stands for the outer halves too.
-            let (at, half) = (cell / stride % count, (cost(cell + stride) - cost(cell)).abs() / 2.0);
+            let at = cell / stride % count;
+            let half = (cost(cell + stride) - cost(cell)).abs() / 2.0;
             within[at] += half * if at == 0 { 2.0 } else { 1.0 };
             within[at + 1] += half * if at + 2 == count { 2.0 } else { 1.0 };
         }
-        // Where the cost is flat, or only rounding moves it, bins are equal.
-        let floor = 1e-9 * costs.iter().map(|cost| cost.abs()).sum::<f64>() / count as f64 + 1e-200;
+        let size: f64 = costs.iter().map(|cost| cost.abs()).sum();
+        let floor = LEAST_RELATIVE_VARIATION * size / count as f64 + LEAST_VARIATION;
         let mut so_far = 0.0;
         let mut sums = vec![0.0];
-        sums.extend(within.iter().map(|change| {
+        for change in within {
             so_far += change + floor;
-            so_far
-        }));
+            sums.push(so_far);
+        }
         sums
     };
     (0..grid.axes.len()).map(along).collect()

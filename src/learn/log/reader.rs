@@ -4,13 +4,15 @@ use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
-use super::ROW_WORK;
 use crate::format::count;
 use crate::grid::Problem;
 use crate::model::{MAX_QUANTITY, Objective, Variable, show_values};
 use crate::sheet::{Column, Sheet};
 use crate::simulate::{BLOCK, Source, Step};
 use crate::{Error, Result, work};
+
+/// The work of reading one row.
+const ROW_WORK: usize = 400;
 
 /// What a log has held so far.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,7 +113,8 @@ impl Reader {
         if episode.is_empty() && self.sheet.found(payoff + 1).is_some() {
             return Err(self.sheet.locate(Error::data("`episode` is empty").hint("fill it in on every row")));
         } else if self.reading.rows == 0 || episode != self.episode {
-            (self.episode, self.pending) = (episode.into_owned(), Pending::Nothing);
+            self.episode = episode.into_owned();
+            self.pending = Pending::Nothing;
             self.reading.episodes += 1;
         }
         self.reading.rows += 1;
@@ -142,7 +145,8 @@ impl Reader {
         for ((column, action), axis) in (states..).zip(&model.actions).zip(&problem.actions.axes) {
             values[column] = read_value(sheet, column, action)?;
             if (axis.centre(axis.locate(values[column])) - values[column]).abs() > action.domain.slack() {
-                (is_rounded, is_listed) = (true, is_listed && action.domain.is_interval());
+                is_rounded = true;
+                is_listed &= action.domain.is_interval();
             }
         }
         let cost = reading.objective.signed(sheet.number(values.len())?);
@@ -156,11 +160,12 @@ impl Reader {
         }
         let mut action = problem.actions.locate(&values[states..]);
         if is_rounded {
-            (action, reading.rounded) = (problem.nearest_offered(cell, action), reading.rounded + 1);
+            action = problem.nearest_offered(cell, action);
+            reading.rounded += 1;
         }
         let forbidden = || {
-            let [state, action] = [(&model.states, 0), (&model.actions, states)]
-                .map(|(variables, first)| show_values(variables, &values[first..]));
+            let state = show_values(&model.states, values);
+            let action = show_values(&model.actions, &values[states..]);
             sheet.locate(Error::data(format!("the model does not allow {action} at {state}")))
         };
         Ok(Pending::Step { pair: problem.find_pair(cell, action).ok_or_else(forbidden)?, cost })
@@ -183,8 +188,12 @@ impl Source for Reader {
         self.block.clear();
         while self.block.len() < BLOCK && self.sheet.next_row()? {
             let Some(Transition { pair, to, cost }) = self.read_row()? else { continue };
-            let ((from, action), mut step) = (self.problem.pair(pair), Step::default());
-            (step.from[0], step.action[0], step.to[0], step.cost[0]) = (from as u32, action as u32, to, cost);
+            let (from, action) = self.problem.pair(pair);
+            let mut step = Step::default();
+            step.from[0] = from as u32;
+            step.action[0] = action as u32;
+            step.to[0] = to;
+            step.cost[0] = cost;
             self.block.push(step);
         }
         if self.block.is_empty() {

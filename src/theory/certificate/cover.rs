@@ -3,6 +3,11 @@
 use crate::grid::{Axis, Grid, spaced};
 use crate::model::Interval;
 
+/// A cell narrower than this share of the size of its ends is not cut, as its parts would be a few roundings wide.
+const NARROWEST_CELL: f64 = 1e-12;
+/// No cell is cut into more than this many times the parts that the average one is.
+const MAX_RELATIVE_PARTS: f64 = 4.0;
+
 /// One variable's cells, in rising order. A value belongs to the first cell whose cut is not below it.
 #[derive(Clone)]
 struct Line {
@@ -44,10 +49,9 @@ impl Line {
         let mean = scores.iter().map(|score| score.sqrt()).sum::<f64>() / scores.len() as f64;
         let mut edges = vec![cells[0].low];
         for (cell, score) in cells.iter().zip(scores) {
-            let parts = (growth * if mean > 0.0 { score.sqrt() / mean } else { 1.0 })
-                .round()
-                .clamp(1.0, 4.0 * growth);
-            let is_divisible = cell.high - cell.low > 1e-12 * (cell.low.abs() + cell.high.abs());
+            let relative_parts = if mean > 0.0 { score.sqrt() / mean } else { 1.0 };
+            let parts = (growth * relative_parts).round().clamp(1.0, MAX_RELATIVE_PARTS * growth);
+            let is_divisible = cell.high - cell.low > NARROWEST_CELL * (cell.low.abs() + cell.high.abs());
             edges.extend(&spaced(cell.low, cell.high, if is_divisible { parts as usize } else { 1 })[1..]);
         }
         Self::between(&edges)
@@ -138,7 +142,9 @@ impl Cover {
     pub fn refined(&self, scores: &[f64]) -> Self {
         let mut by_line: Vec<Vec<f64>> = self.lines.iter().map(|line| vec![0.0; line.cells.len()]).collect();
         for (cell, score) in scores.iter().enumerate() {
-            self.position(cell).zip(&mut by_line).for_each(|((_, at), sums)| sums[at] += score);
+            for ((_, at), sums) in self.position(cell).zip(&mut by_line) {
+                sums[at] += score;
+            }
         }
         Self {
             lines: self.lines.iter().zip(by_line).map(|(line, scores)| line.refined(&scores, 2.0)).collect(),

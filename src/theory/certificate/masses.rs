@@ -14,11 +14,23 @@ const FAINT: f64 = 1e-130;
 /// Outcomes are listed one by one until the rest are this unlikely.
 const RARE: f64 = 1e-14;
 const MAX_OUTCOMES: usize = 5000;
+/// Each piece of a far tail ends about this many times as far out as it starts.
+const TAIL_GROWTH: f64 = 1.5;
+/// Holds the sum of a categorical law's probabilities: a model with one that is further from 1 is refused.
+const TOTAL_PROBABILITY: Interval = Interval { low: 0.9999, high: 1.0001 };
+/// The shape of a law counts as fixed if its interval is no longer than this share of it, which allows for rounding.
+const FIXED_SHAPE: f64 = 1e-9;
+
+/// A series for a probability is summed until the rest is below this, a tenth of the rounding of 1, or it has so many
+/// terms. Either way the rest is enclosed.
+const SERIES_REST: f64 = 1e-17;
 const MAX_TERMS: usize = 100_000;
+/// Near the zeros and the minimum of ln Γ no relative error holds, so this much is allowed for outright.
+const LOG_GAMMA_ERROR: f64 = 1e-14;
 
 /// The pieces of a law do not overlap, but for ends that have no probability, and cover all of it.
 #[derive(Clone, Copy, Debug)]
-pub struct Piece {
+pub struct LawPiece {
     pub values: Interval,
     pub mass: Interval,
 }
@@ -49,42 +61,57 @@ pub fn support(family: Family) -> Interval {
 
 /// Pieces that serve for every law with parameters in these intervals; about `count` of them if it is continuous.
 /// Also returns the work that they took.
-pub fn pieces(family: Family, parameters: &[Interval], count: usize) -> Result<(Vec<Piece>, usize), Refusal> {
+pub fn pieces(
+    family: Family,
+    parameters: &[Interval],
+    count: usize,
+) -> Result<(Vec<LawPiece>, usize), Refusal> {
     let (mut pieces, mut terms) = (Vec::new(), 0);
     if family.is_discrete() {
         outcomes(family, parameters, &mut pieces)?;
     } else {
         stretches(family, parameters, count, &mut pieces, &mut terms)?;
     }
-    pieces.iter_mut().for_each(|piece| piece.mass = piece.mass.within(Interval::UNIT));
+    for piece in &mut pieces {
+        piece.mass = piece.mass.within(Interval::UNIT);
+    }
     pieces.retain(|piece| piece.mass.high > 0.0);
     let work = 20 * terms + 200 * pieces.len();
     Ok((pieces, work))
 }
 
-fn outcomes(family: Family, parameters: &[Interval], pieces: &mut Vec<Piece>) -> Result<(), Refusal> {
+fn outcomes(family: Family, parameters: &[Interval], pieces: &mut Vec<LawPiece>) -> Result<(), Refusal> {
     const TOO_MANY: Refusal = Refusal::TooManyOutcomesOfADraw(MAX_OUTCOMES);
-    let (one, chance) = (Interval::ONE, parameters[parameters.len() - 1].within(Interval::UNIT));
-    let mut add = |value: usize, mass: Interval| pieces.push(Piece { values: (value as f64).into(), mass });
+    let one = Interval::ONE;
+    let chance = parameters[parameters.len() - 1].within(Interval::UNIT);
+    let mut add =
+        |value: usize, mass: Interval| pieces.push(LawPiece { values: (value as f64).into(), mass });
     let whole = |count: usize| Interval::from(count as f64);
     let log_factorial = |count: usize| log_gamma(whole(count + 1));
     match family {
         Family::Bernoulli => {
-            [one - chance, chance].into_iter().enumerate().for_each(|(at, mass)| add(at, mass))
+            add(0, one - chance);
+            add(1, chance);
         }
         Family::Categorical => {
             let weights = || parameters.iter().map(|weight| weight.within(Interval::UNIT));
-            // A model whose probabilities are further from summing to 1 is refused.
-            let total = weights().fold(Interval::ZERO, Interval::add).within(Interval::new(0.9999, 1.0001));
-            weights().enumerate().for_each(|(at, weight)| add(at, weight / total));
+            let total = weights().fold(Interval::ZERO, Interval::add).within(TOTAL_PROBABILITY);
+            for (at, weight) in weights().enumerate() {
+                add(at, weight / total);
+            }
         }
         Family::Binomial if parameters[0].low.round() != parameters[0].high.round() => {
             // The number of trials changes within this cell.
-            pieces.push(Piece { values: Interval::new(0.0, parameters[0].high.round().max(0.0)), mass: one });
+            pieces.push(LawPiece {
+                values: Interval::new(0.0, parameters[0].high.round().max(0.0)),
+                mass: one,
+            });
         }
         Family::Binomial => {
-            let trials =
-                Some(parameters[0].low.round() as usize).filter(|n| *n <= MAX_OUTCOMES).ok_or(TOO_MANY)?;
+            let trials = parameters[0].low.round() as usize;
+            if trials > MAX_OUTCOMES {
+                return Err(TOO_MANY);
+            }
             let (all, hit, miss) = (log_factorial(trials), chance.log(), (one - chance).log());
             for hits in 0..=trials {
                 let ways = all - log_factorial(hits) - log_factorial(trials - hits);
@@ -104,7 +131,9 @@ fn outcomes(family: Family, parameters: &[Interval], pieces: &mut Vec<Piece>) ->
                 if ratio.high < 1.0 { (mass(k) / (one - ratio)).high } else { 1.0 }
             };
             let listed = (1..=MAX_OUTCOMES).find(|k| tail(*k as f64) < RARE).ok_or(TOO_MANY)?;
-            (0..listed).for_each(|k| add(k, mass(k as f64)));
+            for k in 0..listed {
+                add(k, mass(k as f64));
+            }
             pieces.extend(far_tail(listed as f64, &tail));
         }
     }
@@ -115,10 +144,12 @@ fn stretches(
     family: Family,
     parameters: &[Interval],
     count: usize,
-    pieces: &mut Vec<Piece>,
+    pieces: &mut Vec<LawPiece>,
     terms: &mut usize,
 ) -> Result<(), Refusal> {
-    if parameters.iter().any(|shape| shape.high - shape.low > 1e-9 * shape.low || shape.high.is_infinite()) {
+    let varies =
+        |shape: &Interval| shape.high - shape.low > FIXED_SHAPE * shape.low || shape.high.is_infinite();
+    if parameters.iter().any(varies) {
         return Err(Refusal::VaryingShape);
     }
     let shapes: Vec<f64> = parameters.iter().map(|shape| shape.low).collect();
@@ -145,11 +176,11 @@ fn stretches(
     let inner = knots
         .windows(2)
         .zip(below.windows(2))
-        .map(|(ends, below)| Piece { values: Interval::new(ends[0], ends[1]), mass: below[1] - below[0] });
+        .map(|(ends, below)| LawPiece { values: Interval::new(ends[0], ends[1]), mass: below[1] - below[0] });
     let last = knots[knots.len() - 1];
     if law == Continuous::Normal {
         let lower = far_tail(-knots[0], &|x| below_normal(-x).high).into_iter().rev();
-        pieces.extend(lower.map(|piece| Piece { values: -piece.values, ..piece }));
+        pieces.extend(lower.map(|piece| LawPiece { values: -piece.values, ..piece }));
     }
     pieces.extend(inner);
     match law {
@@ -167,12 +198,12 @@ fn stretches(
 }
 
 /// Ever longer pieces from `start` on, given an upper bound on the probability of each value and beyond.
-fn far_tail(mut start: f64, beyond: &dyn Fn(f64) -> f64) -> Vec<Piece> {
+fn far_tail(mut start: f64, beyond: &dyn Fn(f64) -> f64) -> Vec<LawPiece> {
     let mut pieces = Vec::new();
     while start.is_finite() {
         let mass = Interval::new(0.0, beyond(start));
-        let end = if mass.high < FAINT { f64::INFINITY } else { (1.5 * start).ceil() + 1.0 };
-        pieces.push(Piece { values: Interval::new(start, end), mass });
+        let end = if mass.high < FAINT { f64::INFINITY } else { (TAIL_GROWTH * start).ceil() + 1.0 };
+        pieces.push(LawPiece { values: Interval::new(start, end), mass });
         start = end;
     }
     pieces
@@ -191,16 +222,17 @@ fn series(first: Interval, ratio: &dyn Fn(Interval) -> Interval, limit: f64, ter
     for n in 0..MAX_TERMS {
         let ratio = ratio((n as f64).into());
         let greatest = ratio.high.max(limit);
-        if greatest < 1.0 && term.high < 1e-17 * (1.0 - greatest) {
+        if greatest < 1.0 && term.high < SERIES_REST * (1.0 - greatest) {
             return total + Interval::new(0.0, (term / (Interval::ONE - greatest.into())).high);
         }
-        (total, term, *terms) = (total + term, term * ratio, *terms + 1);
+        total = total + term;
+        term = term * ratio;
+        *terms += 1;
     }
     Interval::new(total.low, 1.0)
 }
 
-/// ln Γ on a narrow interval of positive numbers. Near its zeros and its minimum, the error is allowed for in
-/// absolute terms.
+/// ln Γ on a narrow interval of positive numbers.
 fn log_gamma(x: Interval) -> Interval {
-    x.through(libm::lgamma) + Interval::new(-1e-14, 1e-14)
+    x.through(libm::lgamma) + Interval::new(-LOG_GAMMA_ERROR, LOG_GAMMA_ERROR)
 }

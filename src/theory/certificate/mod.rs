@@ -25,10 +25,9 @@ mod witness;
 use refine::prove;
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
-use side::Side;
+use side::ProofSide;
 
 use crate::grid::{Policy, Problem};
-
 use crate::statistics::Estimate;
 use crate::truth::Effort;
 use crate::work;
@@ -45,7 +44,7 @@ impl Certificate {
         let Some((tape, allow)) = problem.model.tapes() else {
             return Self::Refused(Refusal::NotFormulas);
         };
-        let sides = [None, Some(policy)].map(|policy| Side { problem, tape, allow, policy });
+        let sides = [None, Some(policy)].map(|policy| ProofSide { problem, tape, allow, policy });
         let bounds = work::all(sides.iter().map(|side| prove(side, effort.reach().work / 2))).await;
         match bounds.into_iter().collect::<Result<Vec<f64>, _>>() {
             Ok(bounds) => Self::Proven(problem.model.objective.signed_interval([bounds[0], -bounds[1]])),

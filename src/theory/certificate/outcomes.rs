@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Refusal;
-use super::masses::{Piece, describe, pieces, support};
-use crate::model::{DrawLaw, Family, Instruction, Interval, Tape, enclose};
+use super::masses::{LawPiece, describe, pieces, support};
+use crate::model::{Draw, DrawLaw, Family, Instruction, Interval, Tape, enclose};
 
 /// The work of one instruction on intervals, and of handing on one outcome.
 const INSTRUCTION_WORK: usize = 6;
@@ -13,6 +13,9 @@ const OUTCOME_WORK: usize = 40;
 /// The most work for one state and action, which cannot pause.
 const MAX_WORK: usize = 100_000_000;
 const MAX_KNOWN_LAWS: usize = 4096;
+/// The error of a branch is its probability times the length of its pieces. So they may be twice as long for each so
+/// many halvings of that probability.
+const HALVINGS_A_LEVEL: u32 = 3;
 
 /// Receives the outputs on one piece of the space of draws, and bounds on its probability.
 pub type Visit<'a> = &'a mut dyn FnMut(&[Interval], Interval);
@@ -29,7 +32,7 @@ pub struct Outcomes<'a> {
     /// Each draw's family, with its parameters if they are fixed.
     laws: Vec<(Family, Vec<f64>)>,
     /// The pieces of laws that have been met, by the draw, the count and the bits of the parameters.
-    known: BTreeMap<Vec<u64>, Arc<[Piece]>>,
+    known: BTreeMap<Vec<u64>, Arc<[LawPiece]>>,
     key: Vec<u64>,
     work: usize,
 }
@@ -39,21 +42,11 @@ impl<'a> Outcomes<'a> {
     pub fn new(tape: &'a Tape, wanted: u64) -> Self {
         let shape = tape.shape();
         let mut columns = vec![Interval::ENTIRE; shape.output(shape.outputs) + shape.scratch];
-        tape.constants().iter().for_each(|(column, value)| columns[*column] = (*value).into());
-
-        let (mut is_needed, mut stage_of) = (vec![false; columns.len()], vec![0; columns.len()]);
-        (0..shape.outputs).for_each(|output| is_needed[shape.output(output)] = wanted >> output & 1 == 1);
-        for Instruction { result, operands, .. } in tape.program().iter().rev() {
-            operands.iter().for_each(|operand| is_needed[*operand] |= is_needed[*result]);
+        for (column, value) in tape.constants() {
+            columns[*column] = (*value).into();
         }
-        (0..shape.draws).for_each(|draw| stage_of[shape.draw(draw)] = draw + 1);
-        let mut stages = vec![Vec::new(); shape.draws + 1];
-        for instruction in tape.program().iter().filter(|instruction| is_needed[instruction.result]) {
-            let stage = instruction.operands.iter().fold(0, |latest, operand| stage_of[*operand].max(latest));
-            stage_of[instruction.result] = stage;
-            stages[stage].push(*instruction);
-        }
-        let law = |draw: &crate::model::Draw| match &draw.law {
+        let stages = stages(tape, wanted, columns.len());
+        let law = |draw: &Draw| match &draw.law {
             DrawLaw::Fixed(law) => describe(law),
             DrawLaw::Varying(family, _) => (*family, Vec::new()),
         };
@@ -93,14 +86,14 @@ impl<'a> Outcomes<'a> {
         let is_discrete = declared.is_discrete();
         for piece in self.pieces(draw, if is_discrete { 0 } else { level })?.iter() {
             self.columns[shape.draw(draw)] = piece.values;
-            // The error of a branch is its probability times the length of its pieces.
-            let rarity = if is_discrete { libm::ilogb(piece.mass.high).unsigned_abs() / 3 } else { 0 };
+            let rarity =
+                if is_discrete { libm::ilogb(piece.mass.high).unsigned_abs() / HALVINGS_A_LEVEL } else { 0 };
             self.descend(draw + 1, mass * piece.mass, level.saturating_sub(rarity), visit)?;
         }
         Ok(())
     }
 
-    fn pieces(&mut self, draw: usize, level: u32) -> Result<Arc<[Piece]>, Refusal> {
+    fn pieces(&mut self, draw: usize, level: u32) -> Result<Arc<[LawPiece]>, Refusal> {
         let varying = match &self.tape.draws()[draw].law {
             DrawLaw::Varying(_, columns) => &columns[..],
             DrawLaw::Fixed(_) => &[],
@@ -123,4 +116,29 @@ impl<'a> Outcomes<'a> {
         self.work += work;
         Ok(self.known.entry(self.key.clone()).or_insert(pieces.into()).clone())
     }
+}
+
+/// The instructions that the `wanted` outputs need, sorted into [stages](Outcomes::stages).
+fn stages(tape: &Tape, wanted: u64, columns: usize) -> Vec<Vec<Instruction>> {
+    let shape = tape.shape();
+    let mut is_needed = vec![false; columns];
+    for output in 0..shape.outputs {
+        is_needed[shape.output(output)] = wanted >> output & 1 == 1;
+    }
+    for Instruction { result, operands, .. } in tape.program().iter().rev() {
+        for operand in operands {
+            is_needed[*operand] |= is_needed[*result];
+        }
+    }
+    let mut stage_of = vec![0; columns];
+    for draw in 0..shape.draws {
+        stage_of[shape.draw(draw)] = draw + 1;
+    }
+    let mut stages = vec![Vec::new(); shape.draws + 1];
+    for instruction in tape.program().iter().filter(|instruction| is_needed[instruction.result]) {
+        let stage = instruction.operands.iter().fold(0, |latest, operand| stage_of[*operand].max(latest));
+        stage_of[instruction.result] = stage;
+        stages[stage].push(*instruction);
+    }
+    stages
 }

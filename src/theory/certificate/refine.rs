@@ -2,25 +2,31 @@
 
 use super::Refusal;
 use super::cover::Cover;
-use super::relaxation::{MAX_COST, Relaxation};
-use super::side::Side;
+use super::relaxation::Relaxation;
+use super::side::ProofSide;
 use super::witness::Witness;
+use crate::model::MAX_QUANTITY;
 
 const MAX_ROUNDS: u32 = 14;
 const MAX_CELLS: usize = 100_000;
+
+/// The cells along each real state in the first round, for none, one, and so on up to four or more of them.
+const FIRST_CELLS: [usize; 5] = [1, 32, 8, 4, 2];
+/// The most that the levels of all continuous draws add up to in the first round, which makes 64 pieces in all.
+const FIRST_LEVELS: u32 = 6;
 
 /// Refining ends once the cells and pieces lose less than this share of the bound.
 const TOLERANCE: f64 = 2e-5;
 
 /// A mean cost below this comes from the cap on costs, met with some faint probability, and not from the model.
-const UNBOUNDED_COST: f64 = -1e-40 * MAX_COST;
+const UNBOUNDED_COST: f64 = -1e-40 * MAX_QUANTITY;
 
 /// The share of time that is spread evenly when cells are scored. Without it, the looseness of a cell that is never
 /// visited would soon attract visits.
 const EVEN_SHARE: f64 = 0.05;
 
 /// The best bound that rounds of ever finer cells prove, each with no more work than `budget`, or why there is none.
-pub async fn prove(side: &Side<'_>, budget: u64) -> Result<f64, Refusal> {
+pub async fn prove(side: &ProofSide<'_>, budget: u64) -> Result<f64, Refusal> {
     let grid = &side.problem.states;
     if grid.count() > MAX_CELLS {
         return Err(Refusal::TooManyCells(MAX_CELLS));
@@ -28,23 +34,26 @@ pub async fn prove(side: &Side<'_>, budget: u64) -> Result<f64, Refusal> {
     let reals = grid.bins().len();
     let draws = side.tape.draws().iter().filter(|draw| !draw.is_discrete()).count();
     // About four cells to a piece balances their errors.
-    let mut finest_level = if reals > 1 { 1 } else { 3 }.min(6 / draws.max(1) as u32);
+    let mut finest_level = if reals > 1 { 1 } else { 3 }.min(FIRST_LEVELS / draws.max(1) as u32);
     let cover = if side.policy.is_some() { Cover::of(grid) } else { Cover::of(&grid.recut(1)) };
-    let cover = cover.at_least([1, 32, 8, 4, 2][reals.min(4)]);
-    let (mut guess, mut visits) = (vec![0.0; cover.count()], None);
+    let cover = cover.at_least(FIRST_CELLS[reals.min(FIRST_CELLS.len() - 1)]);
+    let mut guess = vec![0.0; cover.count()];
+    let mut visits = None;
     // An answer at all is worth more than a finer one.
     let mut relaxation = Relaxation::new(side, cover, &|_, _| finest_level, 4 * budget).await?;
-    let mut funds = 3 * budget;
+    let mut work_left = 3 * budget;
     // How many times more work a round takes than the last, if its pieces are finer too.
     let mut growth = f64::from(1 << (reals + draws.min(2)).min(8));
-    let (mut proven, mut unbounded_near): (Option<f64>, _) = (None, Vec::new());
+    let mut proven: Option<f64> = None;
+    let mut unbounded_near = Vec::new();
     for round in 1.. {
         let cells = relaxation.cover.count();
-        let (mut scores, mut contenders) = (vec![1.0; cells], vec![true; relaxation.pairs.len()]);
+        let mut scores = vec![1.0; cells];
+        let mut contenders = vec![true; relaxation.pairs.len()];
         if let Some(cell) = cell_with_unbounded_cost(&relaxation) {
             unbounded_near = relaxation.cover.member(cell);
         } else {
-            let (witness, shares) = Witness::search(&relaxation, guess, visits, &mut funds).await;
+            let (witness, shares) = Witness::search(&relaxation, guess, visits, &mut work_left).await;
             proven = Some(proven.map_or(witness.bound, |known| known.max(witness.bound)));
             if witness.mean_looseness(&shares) <= TOLERANCE * witness.bound.abs() {
                 break;

@@ -6,15 +6,19 @@ use std::ops::Range;
 use super::Refusal;
 use super::cover::{Block, Cover, Minima};
 use super::outcomes::Outcomes;
-use super::side::Side;
+use super::side::ProofSide;
 use crate::grid::Row;
-use crate::model::Interval;
+use crate::model::{Interval, MAX_QUANTITY};
 use crate::solve::FiniteModel;
 use crate::work;
 
-/// A model stops with an error at a cost beyond this.
-pub const MAX_COST: f64 = 1e100;
 const MAX_ENTRIES: usize = 8_000_000;
+/// The work of a pair, besides that of its outcomes.
+const PAIR_WORK: usize = 200;
+/// A probability this small does not steer the search. No proof depends on that.
+const SLIGHT_MASS: f64 = 1e-9;
+/// More than all the terms of a sum can lose to underflow.
+const UNDERFLOW: f64 = 1e-290;
 
 /// An action that may be taken somewhere in a cell.
 pub struct Pair {
@@ -41,7 +45,7 @@ pub struct Relaxation {
 impl Relaxation {
     /// `level` gives the level of a cell and action. Gives up once the work passes `budget`.
     pub async fn new(
-        side: &Side<'_>,
+        side: &ProofSide<'_>,
         cover: Cover,
         level: &(dyn Fn(usize, usize) -> u32 + Sync),
         budget: u64,
@@ -50,7 +54,10 @@ impl Relaxation {
         let mut moves = Outcomes::new(side.tape, (1 << states) - 1);
         let mut costs = Outcomes::new(side.tape, 1 << states);
         let mut allow = side.allow.map(|tape| Outcomes::new(tape, 1));
-        let (mut pairs, mut first_pair, mut entries, mut total) = (Vec::new(), vec![0], Vec::new(), 0);
+        let mut pairs = Vec::new();
+        let mut first_pair = vec![0];
+        let mut entries = Vec::new();
+        let mut total = 0;
         for cell in 0..cover.count() {
             let mut inputs: Vec<Interval> = cover.states(cell).collect();
             let mut reached = inputs.clone();
@@ -60,7 +67,9 @@ impl Relaxation {
                 let (level, first) = (level(cell, action), entries.len());
                 reached.fill(Interval { low: f64::INFINITY, high: f64::NEG_INFINITY });
                 let mut spent = moves.each(&inputs, level, &mut |next, mass| {
-                    reached.iter_mut().zip(next).for_each(|(reached, next)| *reached = reached.hull(*next));
+                    for (reached, next) in reached.iter_mut().zip(next) {
+                        *reached = reached.hull(*next);
+                    }
                     let block = cover.block(next);
                     match entries[first..].last_mut() {
                         Some((weight, last)) if *last == block => {
@@ -73,18 +82,8 @@ impl Relaxation {
                 if reached[0].low > reached[0].high {
                     return Err(Refusal::InvalidProbabilities);
                 }
-                // Measured from a typical cost, so that doubt about a probability is multiplied only by a difference.
-                let (mut origin, mut excess, mut range) = (None, Interval::ZERO, None::<Interval>);
-                spent += costs.each(&inputs, level, &mut |outputs, mass| {
-                    let cost = outputs[states].within(Interval::new(-MAX_COST, MAX_COST));
-                    let is_typical = !mass.is_point() && mass.low > 1e-9;
-                    let origin =
-                        *origin.get_or_insert(if is_typical { cost.low.midpoint(cost.high) } else { 0.0 });
-                    excess = excess + mass * (cost - origin.into());
-                    range = Some(range.map_or(cost, |range| range.hull(cost)));
-                })?;
-                let cost = (excess + origin.unwrap_or(0.0).into())
-                    .within(range.ok_or(Refusal::InvalidProbabilities)?);
+                let (cost, cost_work) = mean_cost(&mut costs, states, &inputs, level)?;
+                spent += cost_work + PAIR_WORK;
                 let cost = if side.policy.is_some() { -cost } else { cost };
                 pairs.push(Pair {
                     action,
@@ -93,13 +92,13 @@ impl Relaxation {
                     reach: cover.block(&reached),
                     entries: first..entries.len(),
                 });
-                total += spent as u64 + 200;
+                total += spent as u64;
                 if entries.len() > MAX_ENTRIES {
                     return Err(Refusal::TooManyOutcomesInAll(MAX_ENTRIES));
                 } else if total > budget {
                     return Err(Refusal::TooMuchWork);
                 }
-                work::spend(spent + 200).await;
+                work::spend(spent).await;
             }
             first_pair.push(pairs.len());
         }
@@ -131,7 +130,7 @@ impl Relaxation {
             .map(|(weight, block)| weight * (minima.value(*block) - floor));
         // No term is negative, so each rounding adds at most one relative error, or an underflow.
         let kept = 1.0 - (entries.len() + 4) as f64 * f64::EPSILON;
-        Interval::from(floor) + (above.sum::<f64>() * kept - 1e-290).into()
+        Interval::from(floor) + (above.sum::<f64>() * kept - UNDERFLOW).into()
     }
 
     /// The chain in which each cell takes the given pair, and each outcome goes to its best cell.
@@ -144,7 +143,8 @@ impl Relaxation {
             let rest = 1.0 - entries.iter().map(|(weight, _)| weight).sum::<f64>();
             states.clear();
             probabilities.clear();
-            for &(weight, block) in entries.iter().chain((rest > 1e-9).then_some(&(rest, *reach))) {
+            let left_over = if rest > SLIGHT_MASS { &[(rest, *reach)][..] } else { &[] };
+            for &(weight, block) in entries.iter().chain(left_over) {
                 let next = minima.cell(block) as u32;
                 match probabilities.last_mut() {
                     Some(last) if states.last() == Some(&next) => *last += weight,
@@ -164,4 +164,27 @@ impl Relaxation {
         }
         chain
     }
+}
+
+/// Encloses the mean of the cost, which is the output numbered `output`, over a box of inputs. Also returns the work.
+fn mean_cost(
+    costs: &mut Outcomes<'_>,
+    output: usize,
+    inputs: &[Interval],
+    level: u32,
+) -> Result<(Interval, usize), Refusal> {
+    // Measured from a typical cost, so that the error of a probability is multiplied only by a difference.
+    let mut origin = None;
+    let mut excess = Interval::ZERO;
+    let mut range: Option<Interval> = None;
+    let work = costs.each(inputs, level, &mut |outputs, mass| {
+        // A model stops with an error at a cost beyond these.
+        let cost = outputs[output].within(Interval::new(-MAX_QUANTITY, MAX_QUANTITY));
+        let is_typical = !mass.is_point() && mass.low > SLIGHT_MASS;
+        let origin = *origin.get_or_insert(if is_typical { cost.low.midpoint(cost.high) } else { 0.0 });
+        excess = excess + mass * (cost - origin.into());
+        range = Some(range.map_or(cost, |range| range.hull(cost)));
+    })?;
+    let range = range.ok_or(Refusal::InvalidProbabilities)?;
+    Ok(((excess + origin.unwrap_or(0.0).into()).within(range), work))
 }

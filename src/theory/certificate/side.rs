@@ -7,14 +7,14 @@ use crate::grid::{Policy, Problem};
 use crate::model::{Interval, Tape};
 
 /// Without a policy, a lower bound on the cost of every policy. With one, a lower bound on minus its cost.
-pub struct Side<'a> {
+pub struct ProofSide<'a> {
     pub problem: &'a Problem,
     pub tape: &'a Tape,
     pub allow: Option<&'a Tape>,
     pub policy: Option<&'a Policy>,
 }
 
-impl Side<'_> {
+impl ProofSide<'_> {
     /// The actions that may be taken somewhere in a cell.
     pub fn actions(
         &self,

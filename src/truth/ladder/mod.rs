@@ -204,7 +204,7 @@ impl<'a> Ladder<'a> {
             || quantized.finite.is_well_mixed()
             || self.is_noisy(&quantized.finite);
         self.found.push(found);
-        (self.doubts, self.top) = (quantized.doubts, Some(rung));
+        (self.doubts, self.top) = (quantized.errors, Some(rung));
         Ok(true)
     }
 

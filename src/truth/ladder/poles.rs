@@ -18,7 +18,7 @@ pub struct Poles {
 impl Poles {
     /// Takes in a rung of a policy, whose pairs are its cells.
     pub fn note(&mut self, poles: &[Pole], Rung { grid, per_cell: shares, .. }: &Rung) {
-        let without_mean = poles.iter().filter(|pole| pole.doubt.is_infinite());
+        let without_mean = poles.iter().filter(|pole| pole.error.is_infinite());
         let share: f64 = without_mean.clone().map(|pole| shares[pole.pair]).sum();
         self.densities.push(share * grid.bins().into_iter().max().unwrap_or(1) as f64);
         let worst = without_mean

@@ -45,11 +45,11 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
     let Samples { ref limit, l_x, steps, ref log, ref source } = plan.samples;
 
     feed.stage("Learning", share, 0.9);
-    let pack = |first: usize| {
-        plan.pack(problem, (replicas - first).min(LANES), Streams::new(settings.seed.0, first))
+    let group = |first: usize| {
+        plan.group(problem, (replicas - first).min(LANES), Streams::new(settings.seed.0, first))
     };
-    let packs = (0..replicas).step_by(LANES).map(pack).collect::<Result<_>>()?;
-    let mut training = Training::new(problem, limit, packs, steps, unit, feedback);
+    let groups = (0..replicas).step_by(LANES).map(group).collect::<Result<_>>()?;
+    let mut training = Training::new(problem, limit, groups, steps, unit, feedback);
     let so_far = |training: &Training<'_>| {
         let (coverage, steers) = (Coverage::new(problem, &training.counts), source.is_none());
         let total = coverage.samples.iter().sum::<f64>().max(1.0);

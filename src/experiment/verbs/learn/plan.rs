@@ -5,8 +5,8 @@ use crate::experiment::results::Algorithm;
 use crate::experiment::settings::{Delta, LearnerName};
 use crate::grid::Problem;
 use crate::learn::{
-    AtDiscount, Averaged, Discounted, Empirical, Learner, MeanValue, Online, Pack, Rule, Shift, StepSize,
-    Synchronous, Temporal, differential,
+    AtDiscount, Averaged, Discounted, Empirical, Learner, MeanValue, Online, ReplicaGroup, Rule, Shift,
+    StepSize, Synchronous, Temporal, differential,
 };
 use crate::model::Criterion;
 use crate::simulate::Streams;
@@ -98,7 +98,7 @@ impl Plan {
         Ok(Self { samples, build, algorithm, unit, feedback, thin_share, discounts })
     }
 
-    pub fn pack(&self, problem: &Problem, replicas: usize, streams: Streams) -> Result<Pack> {
+    pub fn group(&self, problem: &Problem, replicas: usize, streams: Streams) -> Result<ReplicaGroup> {
         let learner = (self.build)(problem, replicas)?;
         let (learner, source): (Box<dyn Learner>, _) = match &self.samples.source {
             Some(open) if self.algorithm.is_averaged => {
@@ -110,7 +110,7 @@ impl Plan {
                 (Box::new(online), steering)
             }
         };
-        Ok(Pack::new(replicas, source, learner))
+        Ok(ReplicaGroup::new(replicas, source, learner))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::{chosen_policy, is_evaluated, offering_policies, policies};
-use crate::evaluate::{Node, Sketch};
+use crate::evaluate::{Sketch, SketchState};
 use crate::figure::catalogue::view::typeset;
 use crate::figure::catalogue::{Figure, Sources, Subject};
 use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape};
@@ -27,7 +27,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 /// The different values that some variables have among nodes, in rising order.
-fn distinct(nodes: &[Node], variables: &[usize]) -> Vec<Vec<f64>> {
+fn distinct(nodes: &[SketchState], variables: &[usize]) -> Vec<Vec<f64>> {
     let mut found: Vec<Vec<f64>> = Vec::new();
     for values in nodes.iter().map(|node| project(node, variables)) {
         if !found.contains(&values) {
@@ -37,20 +37,20 @@ fn distinct(nodes: &[Node], variables: &[usize]) -> Vec<Vec<f64>> {
     found
 }
 
-fn project(node: &Node, variables: &[usize]) -> Vec<f64> {
+fn project(node: &SketchState, variables: &[usize]) -> Vec<f64> {
     variables.iter().map(|at| node.values[*at]).collect()
 }
 
 /// The part of a sketch that fits, with a column and a row for each state.
 struct Layout<'a> {
-    nodes: &'a [Node],
+    nodes: &'a [SketchState],
     arrows: Vec<(usize, usize, f64)>,
     /// The variables that run across, and those that run up, each with the values that they take.
     sides: [(&'a [usize], Vec<Vec<f64>>); 2],
 }
 
 impl<'a> Layout<'a> {
-    fn new(nodes: &'a [Node], sides: [&'a [usize]; 2]) -> Self {
+    fn new(nodes: &'a [SketchState], sides: [&'a [usize]; 2]) -> Self {
         let mut arrows = Vec::new();
         for (from, node) in nodes.iter().enumerate() {
             arrows.extend(node.steps.iter().map(|(to, probability)| (from, *to as usize, *probability)));
@@ -69,7 +69,7 @@ impl<'a> Layout<'a> {
         [0, 1].map(|side| self.sides[side].1.len())
     }
 
-    fn place(&self, node: &Node) -> (f64, f64) {
+    fn place(&self, node: &SketchState) -> (f64, f64) {
         let rank = |(side, values): &(&[usize], Vec<Vec<f64>>)| {
             values.partition_point(|known| *known < project(node, side)) as f64
         };

@@ -1,0 +1,28 @@
+//! What every learning algorithm offers.
+
+use std::pin::Pin;
+
+use crate::Result;
+use crate::simulate::Step;
+
+/// Work of a learner that can pause.
+pub type PendingWork<'a> = Pin<Box<dyn Future<Output = Result<()>> + Send + 'a>>;
+
+/// Up to sixteen replicas of a learning algorithm, one for each lane of a [`Step`]. Everything is a cost.
+pub trait Learner: Send {
+    fn observe(&mut self, steps: &[Step]);
+
+    /// Brings the estimates up to date, in a learner that puts off work until they are wanted.
+    fn refresh(&mut self) -> PendingWork<'_> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// A replica's Q-value of each pair. Only their differences matter.
+    fn q_values(&self, replica: usize) -> Vec<f64>;
+
+    /// A replica's estimate of the optimal average.
+    fn average(&self, replica: usize) -> f64;
+
+    /// How many samples of each pair a replica has learned from. A Q-value without any means nothing.
+    fn counts(&self, replica: usize) -> Vec<f64>;
+}
