@@ -35,7 +35,7 @@ impl Policy {
     }
 }
 
-/// A number too large to store becomes one that no model has, instead of wrapping round to one that it may have.
+/// A number too large to store becomes the greatest, instead of wrapping round to a small one that a model has.
 fn stored(action: usize) -> u32 {
     u32::try_from(action).unwrap_or(u32::MAX)
 }

@@ -155,13 +155,9 @@ impl<'a> Training<'a> {
         let mut replicas_with_samples = sums.clone();
         let mut all_counts = sums.clone();
         self.averages.clear();
-        let replicas: Vec<(usize, usize)> = self
-            .groups
-            .iter()
-            .enumerate()
-            .flat_map(|(at, group)| (0..group.replicas).map(move |lane| (at, lane)))
-            .collect();
-        for (group, lane) in replicas {
+        let replicas: Vec<usize> = self.groups.iter().map(|group| group.replicas).collect();
+        let lanes = |group: usize| (0..replicas[group]).map(move |lane| (group, lane));
+        for (group, lane) in (0..replicas.len()).flat_map(lanes) {
             let learner = &self.groups[group].learner;
             let (q, counts, average) = (learner.q_values(lane), learner.counts(lane), learner.average(lane));
             if !q.iter().chain([&average]).all(|value| divergence::is_usable(*value)) {
@@ -174,7 +170,8 @@ impl<'a> Training<'a> {
             }
             self.averages.push(objective.signed(average));
             span_errors.push(self.limit.span_error(&q));
-            let values = self.relative(problem.greedy(&q).1);
+            let (_, values) = problem.greedy(&q);
+            let values = self.relative(values);
             for (traced, cell) in traced_values.iter_mut().zip(&self.traced) {
                 traced.push(values[*cell]);
             }

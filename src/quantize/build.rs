@@ -8,8 +8,8 @@ use crate::grid::{Grid, Policy, Problem, Weights};
 use crate::integrate::{Patch, Task};
 use crate::simulate::System;
 
-/// How finely draws are integrated; see [`Task::level`]. A row of a finite model starts from one point and not from
-/// all over a bin, so it can afford more.
+/// How finely draws are integrated; see [`Task::level`]. Where the states are finite, a row starts from one point
+/// and not from all over a bin, so it can afford more.
 const LEVEL_IN_BINS: u32 = 2;
 const LEVEL_AT_POINTS: u32 = 5;
 
