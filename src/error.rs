@@ -40,7 +40,7 @@ pub enum ErrorKind {
     Setting,
     /// A link is damaged, or is not one.
     Link,
-    /// A log or a policy table cannot be understood.
+    /// A log, a policy table or a stored result cannot be understood.
     Data,
     /// A file cannot be read or written.
     Io,
@@ -61,6 +61,20 @@ pub struct Place {
     pub length: usize,
     /// The whole line.
     pub text: String,
+}
+
+impl Place {
+    /// The line, or the part of a long one around the stretch, above a line that marks the stretch.
+    fn underlined(&self) -> String {
+        let is_far_right = self.column + self.length > LONGEST_LINE;
+        let skipped = if is_far_right { self.column.saturating_sub(LONGEST_LINE / 2) } else { 0 };
+        let lead = if skipped > 0 { "…" } else { "" };
+        let text = excerpt(&self.text.chars().skip(skipped).collect::<String>(), LONGEST_LINE);
+        let indent = self.column - 1 - skipped;
+        let spaces = " ".repeat(lead.chars().count() + indent);
+        let carets = "^".repeat(self.length.min(LONGEST_LINE - indent));
+        format!("    {lead}{text}\n    {spaces}{carets}")
+    }
 }
 
 /// Declares a constructor for each kind, as `name => Kind`.
@@ -109,6 +123,7 @@ impl Error {
     pub(crate) fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let lower = written.to_lowercase();
         let length = lower.chars().count();
+        // A third of the letters may be wrong.
         let reach = (length / 3).max(1);
         let candidates = known.into_iter().filter(|name| name.chars().count().abs_diff(length) <= reach);
         let distances = candidates.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
@@ -122,19 +137,22 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place.as_deref() {
-            Some(Place { line, column, length, text }) => {
-                let skipped =
-                    if column + length > LONGEST_LINE { column.saturating_sub(LONGEST_LINE / 2) } else { 0 };
-                let (lead, indent) = (if skipped > 0 { "…" } else { "" }, column - 1 - skipped);
-                let text =
-                    lead.to_owned() + &excerpt(&text.chars().skip(skipped).collect::<String>(), LONGEST_LINE);
-                let marker = " ".repeat(lead.chars().count() + indent)
-                    + &"^".repeat(*length.min(&(LONGEST_LINE - indent)));
-                write!(f, "line {line}, column {column}: {}\n    {text}\n    {marker}", self.message)?;
+            Some(place) => {
+                write!(
+                    f,
+                    "line {}, column {}: {}\n{}",
+                    place.line,
+                    place.column,
+                    self.message,
+                    place.underlined()
+                )?;
             }
             None => f.write_str(&self.message)?,
         }
-        self.hint.iter().try_for_each(|hint| write!(f, "\nhint: {hint}"))
+        match &self.hint {
+            Some(hint) => write!(f, "\nhint: {hint}"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 //! pages are the same digits, typeset.
 
 /// Below this, every whole number is exact and is written in full.
-const LARGEST_PLAIN: f64 = 1e15;
+pub const LARGEST_PLAIN: f64 = 1e15;
 
 /// Anything smaller is written with an exponent.
 const SMALLEST_PLAIN: f64 = 1e-4;
@@ -12,8 +12,16 @@ const SMALLEST_PLAIN: f64 = 1e-4;
 /// A number this little below a power of ten, on a logarithmic scale, is a rounding of it.
 const ROUNDING: f64 = 1e-12;
 
+/// The most digits of an estimate, however small its error.
+const MOST_ESTIMATED_DIGITS: f64 = 8.0;
+
 /// The power of ten of the leading digit.
-pub fn magnitude(value: f64) -> f64 {
+fn magnitude(value: f64) -> f64 {
+    libm::log10(value.abs()).floor()
+}
+
+/// The same for a label or a tick, whose value may fall short of a power of ten by rounding.
+pub fn label_magnitude(value: f64) -> f64 {
     (libm::log10(value.abs()) + ROUNDING).floor()
 }
 
@@ -58,7 +66,7 @@ pub fn all_digits(value: f64) -> String {
 pub fn estimate(value: f64, error: f64) -> String {
     let supported = magnitude(value) - magnitude(error) + 2.0;
     // With both at 0 that is NaN, which `max` passes over.
-    let digits = supported.clamp(1.0, 8.0).max(1.0) as usize;
+    let digits = supported.clamp(1.0, MOST_ESTIMATED_DIGITS).max(1.0) as usize;
     format!("{} ± {}", significant(value, digits), significant(error, 2))
 }
 
@@ -83,7 +91,7 @@ pub fn typeset(text: &str) -> String {
 
 /// A label with so many significant digits, though whole digits are never dropped: 0.3256, 12345, 1.8×10⁻⁵.
 pub fn label(value: f64, digits: usize) -> String {
-    match magnitude(value) {
+    match label_magnitude(value) {
         power if (-4.0..9.0).contains(&power) => {
             typeset(&significant(value, digits.max((power + 1.0) as usize)))
         }
@@ -113,7 +121,7 @@ pub fn scientific_label(value: f64, digits: usize) -> String {
 
 /// 500, 2.5k, 1M.
 pub fn compact_label(value: f64) -> String {
-    match magnitude(value) {
+    match label_magnitude(value) {
         3.0..6.0 => label(value / 1e3, 4) + "k",
         6.0..9.0 => label(value / 1e6, 4) + "M",
         9.0..12.0 => label(value / 1e9, 4) + "G",
@@ -150,5 +158,6 @@ mod tests {
     fn an_estimate_has_the_digits_that_its_error_supports() {
         assert_eq!(estimate(0.325_626_84, 8e-5), "0.325627 ± 8e-5");
         assert_eq!(estimate(0.0, 0.0), "0 ± 0");
+        assert_eq!(estimate(0.325_626_84, 1e-3 - 1e-16), "0.32563 ± 0.001");
     }
 }

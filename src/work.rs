@@ -15,8 +15,12 @@ use rayon::prelude::*;
 /// Work between two pauses. One unit is about one multiplication and addition on data in memory.
 pub(crate) const SLICE: usize = 4_000_000;
 
+/// Several, so that a job that ends early in its slice leaves no thread idle.
+const JOBS_PER_THREAD: usize = 4;
+
 thread_local! {
     static SPENT: Cell<usize> = const { Cell::new(0) };
+    static SHARE_DONE: Cell<f64> = const { Cell::new(0.0) };
 }
 
 /// Counts work that has just been done, and pauses once a slice is used up.
@@ -92,8 +96,7 @@ where
             *result = Some(job.await);
         }
     }
-    // Several jobs a thread, so that one that ends early in its slice leaves no thread idle.
-    let at_once = 4 * threads();
+    let at_once = JOBS_PER_THREAD * threads();
     while jobs.iter().any(|(_, result)| result.is_none()) {
         let mut running: Vec<_> =
             jobs.iter_mut().filter(|(_, result)| result.is_none()).take(at_once).collect();
@@ -101,10 +104,6 @@ where
         pause().await;
     }
     jobs.into_iter().filter_map(|(_, result)| result).collect()
-}
-
-thread_local! {
-    static SHARE_DONE: Cell<f64> = const { Cell::new(0.0) };
 }
 
 /// Tells whoever is polling how much of the current stage is done.

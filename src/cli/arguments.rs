@@ -1,9 +1,13 @@
 //! The commands and their flags, with their help.
 
-use crate::Verb;
-use crate::experiment::settings::{Declared, Group, Settings, Widget};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use crate::Verb;
+use crate::experiment::settings::{Declared, Group, Settings, Widget};
+
+/// More than any machine that this is likely to meet has cores.
+const MAX_THREADS: i64 = 1024;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,7 +84,7 @@ fn command() -> Command {
         .after_help(EXAMPLES)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .arg(threads.global(true).value_parser(value_parser!(u16).range(1..=1024)))
+        .arg(threads.global(true).value_parser(value_parser!(u16).range(1..=MAX_THREADS)))
         .subcommands(Verb::ALL.iter().map(verb))
         .subcommand(Command::new("run").about("Run a shared link again").arg(link).args(&outputs))
         .subcommand(

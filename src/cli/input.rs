@@ -5,14 +5,14 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::experiment::Link;
-use crate::experiment::settings::Group;
-use crate::model::MAX_LENGTH;
-use crate::{Error, Experiment, Origin, Result, Verb};
 use clap::ArgMatches;
 
 use super::arguments;
 use super::output::{reason, tell};
+use crate::experiment::Link;
+use crate::experiment::settings::Group;
+use crate::model::MAX_LENGTH;
+use crate::{Error, Experiment, Origin, Result, Verb};
 
 pub fn experiment(verb: Verb, matches: &ArgMatches) -> Result<Experiment> {
     let mut experiment =
@@ -54,10 +54,11 @@ pub fn link(text: &str) -> Result<Link> {
     let opening = String::from_utf8_lossy(&opening);
     let tag = opening.split_once("<html ").and_then(|(_, rest)| rest.split('>').next());
     let link = tag.and_then(|tag| tag.split_once("data-link=\"")?.1.split('"').next());
-    Link::parse(link.ok_or_else(|| {
-        Error::link(format!("{text} is not a page that Longrun saved"))
-            .hint(format!("for a model, use `longrun solve {text}`"))
-    })?)
+    let Some(link) = link else {
+        let error = Error::link(format!("{text} is not a page that Longrun saved"));
+        return Err(error.hint(format!("for a model, use `longrun solve {text}`")));
+    };
+    Link::parse(link)
 }
 
 /// Lets an experiment read the file that its `log` or `policy` names.
@@ -78,9 +79,13 @@ fn origin(name: &str) -> Result<Origin> {
     if name.contains("model=") || name.contains("source=") {
         return Err(Error::setting("this is a link, not a model").hint("use `longrun run 'LINK'`"));
     } else if !Path::new(name).is_file() && !name.contains(['.', '/', '\\']) {
-        let has_file = |_: &Error| Path::new(&format!("{name}.mdp")).is_file();
+        let file = format!("{name}.mdp");
         return Origin::gallery(name).map_err(|error| {
-            if has_file(&error) { error.hint(format!("did you mean the file `{name}.mdp`?")) } else { error }
+            if Path::new(&file).is_file() {
+                error.hint(format!("did you mean the file `{file}`?"))
+            } else {
+                error
+            }
         });
     }
     // Twice the limit leaves room for Windows line ends, and shows that a file is too long without reading it all.

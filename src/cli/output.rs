@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use crate::{Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
 
 /// Writes to standard output. A reader that has had enough, such as `head`, is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -46,8 +47,10 @@ impl OutputFile {
     /// Finds out whether the file can be written, and leaves it as it is.
     pub fn new(name: &str) -> Result<Self> {
         let path = fs::canonicalize(name).unwrap_or_else(|_| name.into());
-        let file = Interruptions::new().map(|interruptions| Self { name: name.into(), path, interruptions });
-        file.and_then(|file| file.probe().map(|()| file)).map_err(|error| unwritable(name, &error))
+        let interruptions = Interruptions::new().map_err(|error| unwritable(name, &error))?;
+        let file = Self { name: name.into(), path, interruptions };
+        file.probe().map_err(|error| unwritable(name, &error))?;
+        Ok(file)
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
@@ -100,7 +103,8 @@ struct Interruptions {
 
 impl Interruptions {
     fn new() -> io::Result<Self> {
-        let (act_at_once, pending) = (Arc::new(AtomicBool::new(true)), Arc::<AtomicUsize>::default());
+        let act_at_once = Arc::new(AtomicBool::new(true));
+        let pending = Arc::new(AtomicUsize::new(0));
         for signal in [SIGINT, SIGTERM] {
             flag::register_usize(signal, pending.clone(), signal as usize)?;
             flag::register_conditional_default(signal, act_at_once.clone())?;

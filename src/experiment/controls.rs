@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::policies::MAKERS;
-use super::settings::{Group, Widget};
+use super::settings::{Declared, Group, Widget};
 use super::{Experiment, Verb, setup};
 use crate::Result;
 use crate::format::{last_place, number, rounded};
@@ -12,6 +12,12 @@ use crate::model::{Domain, Model, Param, Variable};
 /// The settings that most people change. A page shows the others on request.
 const COMMON: &[&str] =
     &["bins", "levels", "over", "learner", "policy", "steps", "replicas", "seed", "certify"];
+
+/// Where the sliders of bins and levels end, unless the value is larger already.
+const SLIDER_BINS: f64 = 64.0;
+const SLIDER_LEVELS: f64 = 21.0;
+/// The fewest steps of a slider across an interval.
+const SLIDER_STEPS: f64 = 50.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Control {
@@ -31,54 +37,81 @@ pub struct Control {
 pub fn controls(experiment: &Experiment) -> Result<Vec<Control>> {
     let model = experiment.model()?;
     let mut controls: Vec<_> = model.params.iter().map(param_control).collect();
-    let reals =
-        |variables: &[Variable]| variables.iter().filter(|variable| variable.domain.is_interval()).count();
-    for (declared, mut value, widget) in setup::explicit(experiment).settings.list() {
-        let is_single = experiment.verb != Verb::Sweep && !value.contains('x');
-        let slider =
-            |max: f64| Widget::Slider { min: 1.0, max: max.max(value.parse().unwrap_or(0.0)), step: 1.0 };
-        let widget = match (declared.key, widget) {
-            ("learner", Widget::Choice { choices }) if experiment.verb == Verb::Sweep => {
-                Widget::Choice { choices: [vec![String::new()], choices].concat() }
-            }
-            _ if !experiment.is_affected_by(declared) => continue,
-            ("set", _) => continue,
-            ("policy", _) => Widget::Choice { choices: policy_choices(experiment, &model) },
-            ("bins" | "weights" | "spacing" | "edges" | "density", _) if model.is_finite() => continue,
-            ("bins" | "spacing", _) if setup::gives_all_edges(experiment, &model) => continue,
-            ("spacing", widget) if value.is_empty() => {
-                value = "uniform".into();
-                widget
-            }
-            ("levels", _) if reals(&model.actions) == 0 => continue,
-            ("actions", _) if model.actions.len() != 1 => continue,
-            ("bins", _) if is_single => slider(64.0),
-            ("levels", _) if is_single && !value.is_empty() => slider(21.0),
-            ("start", _)
-                if model.start.targets.len() == 1
-                    && !value.contains('=')
-                    && model.start.dynamics.draws().is_empty() =>
-            {
-                let (mut batch, state) = (model.start.batch(1), &model.states[0]);
-                model.start.dynamics.step(&mut batch);
-                value = state.show(batch.output(0)[0]);
-                widget_for(state)
-            }
-            (_, widget) => widget,
-        };
-        let (key, label, help) = (declared.key.into(), declared.label.into(), declared.help.into());
-        controls.push(Control {
-            key,
-            label,
-            help,
-            value,
-            is_param: false,
-            is_common: COMMON.contains(&declared.key)
-                && (declared.key != "seed" || experiment.is_affected_by_key("steps")),
-            widget,
-        });
+    for (declared, value, widget) in setup::explicit(experiment).settings.list() {
+        if is_offered(declared, experiment, &model) {
+            let mut control = Control {
+                key: declared.key.into(),
+                label: declared.label.into(),
+                help: declared.help.into(),
+                value,
+                is_param: false,
+                is_common: is_common(declared.key, experiment),
+                widget,
+            };
+            adapt(&mut control, experiment, &model);
+            controls.push(control);
+        }
     }
     Ok(controls)
+}
+
+fn is_offered(setting: &Declared, experiment: &Experiment, model: &Model) -> bool {
+    match setting.key {
+        // It chooses between solving and learning, so it is offered even to a sweep that solves.
+        "learner" if experiment.verb == Verb::Sweep => true,
+        _ if !experiment.is_affected_by(setting) => false,
+        // Each param has a control of its own.
+        "set" => false,
+        "bins" | "spacing" => !model.is_finite() && !setup::gives_all_edges(experiment, model),
+        "weights" | "edges" | "density" => !model.is_finite(),
+        "levels" => model.actions.iter().any(|action| action.domain.is_interval()),
+        "actions" => model.actions.len() == 1,
+        _ => true,
+    }
+}
+
+/// The seed matters little unless steps are sampled.
+fn is_common(key: &str, experiment: &Experiment) -> bool {
+    COMMON.contains(&key) && (key != "seed" || experiment.is_affected_by_key("steps"))
+}
+
+/// Fits a setting's usual widget and value to the verb and the model.
+fn adapt(control: &mut Control, experiment: &Experiment, model: &Model) {
+    let Control { key, value, widget, .. } = control;
+    let is_sweep = experiment.verb == Verb::Sweep;
+    let is_one_count = !is_sweep && !value.contains('x');
+    match key.as_str() {
+        "learner" if is_sweep => {
+            if let Widget::Choice { choices } = widget {
+                choices.insert(0, String::new());
+            }
+        }
+        "policy" => *widget = Widget::Choice { choices: policy_choices(experiment, model) },
+        "spacing" if value.is_empty() => *value = "uniform".into(),
+        "bins" if is_one_count => *widget = count_slider(value, SLIDER_BINS),
+        "levels" if is_one_count && !value.is_empty() => *widget = count_slider(value, SLIDER_LEVELS),
+        "start" if !value.contains('=') => {
+            if let Some(start) = only_start(model) {
+                *value = model.states[0].show(start);
+                *widget = widget_for(&model.states[0]);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn count_slider(value: &str, usual_end: f64) -> Widget {
+    Widget::Slider { min: 1.0, max: usual_end.max(value.parse().unwrap_or(0.0)), step: 1.0 }
+}
+
+/// Where runs begin, if that is one number and no matter of chance.
+fn only_start(model: &Model) -> Option<f64> {
+    if model.start.targets.len() != 1 || !model.start.dynamics.draws().is_empty() {
+        return None;
+    }
+    let mut batch = model.start.batch(1);
+    model.start.dynamics.step(&mut batch);
+    Some(batch.output(0)[0])
 }
 
 /// What the setting `policy` can be, apart from lists and files. The first is empty: the default.
@@ -113,7 +146,7 @@ fn widget_for(variable: &Variable) -> Widget {
     match variable.domain {
         _ if !variable.labels.is_empty() => Widget::Choice { choices: variable.labels.clone() },
         Domain::Interval { low, high } => {
-            let step = rounded(last_place((high - low) / 50.0, 1), 1);
+            let step = rounded(last_place((high - low) / SLIDER_STEPS, 1), 1);
             Widget::Slider { min: low, max: high, step }
         }
         Domain::Integers { low, high } if high.is_finite() => {

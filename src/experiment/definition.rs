@@ -11,7 +11,7 @@ use crate::truth::Effort;
 use crate::{Error, Result};
 
 /// Opens the file that a setting names, from its start, as often as asked.
-pub type Opener = Arc<dyn Fn() -> io::Result<Box<dyn Read + Send>> + Send + Sync>;
+type Opener = Arc<dyn Fn() -> io::Result<Box<dyn Read + Send>> + Send + Sync>;
 
 /// Everything that decides a result.
 ///
@@ -72,6 +72,11 @@ impl Experiment {
         };
         let open = self.attachment.as_ref().ok_or_else(missing)?;
         open().map_err(|error| Error::io(format!("cannot read {name}: {error}")))
+    }
+
+    /// How many learners run side by side. A log gives the samples of only one.
+    pub(super) fn replicas(&self) -> usize {
+        if self.named_file().is_some() { 1 } else { self.settings.learning.replicas.0 as usize }
     }
 
     pub(super) fn effort(&self) -> Effort {

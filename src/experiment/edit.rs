@@ -1,7 +1,7 @@
 //! Changes to an experiment, and the settings that they take with them.
 
-use super::settings::value::{Textual, finite};
-use super::settings::{Group, Params, read_start, refused};
+use super::settings::value::finite;
+use super::settings::{Group, Params, Settings, read_start, refused};
 use super::{Experiment, Origin, Verb, link, setup};
 use crate::Result;
 use crate::model::{Model, Variable};
@@ -9,26 +9,54 @@ use crate::model::{Model, Variable};
 /// See [`Experiment::with`].
 pub fn with(experiment: &Experiment, key: &str, text: &str) -> Result<Experiment> {
     let mut changed = experiment.clone();
-    match (key, key.strip_prefix("set.")) {
-        ("verb", _) => {
-            change_verb(&mut changed, Verb::from_text(text).map_err(|wanted| refused(key, text, &wanted))?)
+    if let Some(name) = key.strip_prefix("set.") {
+        let params = &mut changed.settings.grid.set;
+        if text.is_empty() {
+            params.0.retain(|(known, _)| known != name);
+        } else {
+            params.insert(name, read_param(experiment, name, text)?);
         }
-        ("model", _) => changed = for_another_model(experiment, Origin::gallery(text)?),
-        ("source", _) => changed = for_edited_model(experiment, Origin::typed(text)),
-        (_, Some(name)) if text.is_empty() => changed.settings.grid.set.0.retain(|(known, _)| known != name),
-        (_, Some(name)) => changed.settings.grid.set.insert(name, read_param(experiment, name, text)?),
-        _ if !changed.settings.set(key, text)? => return Err(link::unknown_key(key)),
-        ("levels", _) if !text.is_empty() => changed.settings.grid.actions.clear(),
-        ("actions", _) if !text.is_empty() => changed.settings.grid.levels.0.clear(),
-        _ => {}
+        return Ok(changed);
+    }
+    match key {
+        "verb" => change_verb(&mut changed, read_verb(text)?),
+        "model" => changed = for_another_model(experiment, Origin::gallery(text)?),
+        "source" => changed = for_edited_model(experiment, Origin::typed(text)),
+        _ => change_setting(&mut changed.settings, key, text)?,
     }
     Ok(changed)
 }
 
+/// `levels` and `actions` take each other's place.
+fn change_setting(settings: &mut Settings, key: &str, text: &str) -> Result<()> {
+    if !settings.set(key, text)? {
+        return Err(link::unknown_key(key));
+    }
+    match key {
+        "levels" if !text.is_empty() => settings.grid.actions.clear(),
+        "actions" if !text.is_empty() => settings.grid.levels.0.clear(),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn read_verb(text: &str) -> Result<Verb> {
+    Verb::named(text).ok_or_else(|| {
+        let names: Vec<String> = Verb::ALL.iter().map(|verb| verb.name()).collect();
+        refused("verb", text, &format!("one of {}", names.join(", ")))
+    })
+}
+
 /// A number, or one of the param's labels.
 fn read_param(experiment: &Experiment, name: &str, text: &str) -> Result<f64> {
-    let range = || experiment.model().ok()?.params.into_iter().find(|param| param.name == name)?.range;
-    finite(text).map_or_else(|| range().ok_or_else(|| refused(name, text, "a number"))?.read(text), Ok)
+    if let Some(number) = finite(text) {
+        return Ok(number);
+    }
+    let params = experiment.model().map(|model| model.params).unwrap_or_default();
+    match params.into_iter().find(|param| param.name == name).and_then(|param| param.range) {
+        Some(range) => range.read(text),
+        None => Err(refused(name, text, "a number")),
+    }
 }
 
 /// Lists of grids belong to sweeps, and so does the choice between solving and learning.

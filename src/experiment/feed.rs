@@ -1,5 +1,6 @@
 //! Where a running verb says how it is getting on.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::results::Body;
@@ -9,7 +10,7 @@ use crate::work;
 pub struct News {
     pub stage: &'static str,
     /// The part of the whole run that the stage stands for.
-    pub span: (f64, f64),
+    pub span: Range<f64>,
     pub body: Option<Body>,
     /// Rises whenever the body changes.
     pub revision: u64,
@@ -33,7 +34,7 @@ impl Feed {
         if let Some(mut news) = self.news() {
             work::take_announcement();
             news.stage = stage;
-            news.span = (from, to);
+            news.span = from..to;
         }
     }
 
@@ -47,7 +48,9 @@ impl Feed {
     /// Changes the preview that was last shown.
     pub fn amend(&self, change: impl FnOnce(&mut Body)) {
         if let Some(mut news) = self.news() {
-            news.body.as_mut().map(change);
+            if let Some(body) = &mut news.body {
+                change(body);
+            }
             news.revision += 1;
         }
     }

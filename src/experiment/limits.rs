@@ -23,8 +23,10 @@ pub fn check_size(experiment: &Experiment) -> Result<()> {
             let model = experiment.model()?;
             let policies = experiment.policies(&model);
             check_policies(&policies, &model, !experiment.settings.learning.log.is_empty())?;
-            let mut makers = policies.iter().filter_map(NamedPolicy::verb);
-            makers.try_for_each(|verb| check_size(&Experiment { verb, ..experiment.clone() }))
+            for verb in policies.iter().filter_map(NamedPolicy::verb) {
+                check_size(&Experiment { verb, ..experiment.clone() })?;
+            }
+            Ok(())
         }
         _ => check_grids(explicit, experiment.verb == Verb::Learn).map(drop),
     }
@@ -33,26 +35,23 @@ pub fn check_size(experiment: &Experiment) -> Result<()> {
 /// Returns the number of cells.
 fn check_grids(experiment: &Experiment, learns: bool) -> Result<usize> {
     let model = experiment.model()?;
-    let (cells, actions) =
-        (setup::state_grid(experiment, &model)?.count(), setup::action_grid(experiment, &model)?.count());
+    let cells = setup::state_grid(experiment, &model)?.count();
+    let actions = setup::action_grid(experiment, &model)?.count();
     Problem::check_size(cells, actions)?;
     if learns {
         // Each cell offers at least one action. How many more `allow` leaves takes work to find.
-        check_learners(
-            experiment,
-            cells * actions,
-            if model.allow().is_some() { cells } else { cells * actions },
-        )?;
+        let pairs = cells * actions;
+        let offered = if model.allow().is_some() { cells } else { pairs };
+        check_learners(experiment, pairs, offered)?;
     }
     Ok(cells)
 }
 
 /// Q-values are kept for all pairs of a cell and an action, and tallies for those that are `offered`.
 pub fn check_learners(experiment: &Experiment, pairs: usize, offered: usize) -> Result<()> {
-    let (settings, has_log) = (&experiment.settings.learning, experiment.named_file().is_some());
-    let replicas = if has_log { 1 } else { settings.replicas.0 as usize };
+    let replicas = experiment.replicas();
     let values = replicas.next_multiple_of(LANES) as u64 * pairs as u64;
-    if has_log {
+    if experiment.named_file().is_some() {
         log::check_pairs(offered)?;
     }
     if values > MAX_Q_VALUES {
@@ -64,7 +63,7 @@ pub fn check_learners(experiment: &Experiment, pairs: usize, offered: usize) -> 
             if replicas > LANES { "`replicas`, " } else { "" }
         )));
     }
-    if settings.learner.unwrap_or_default().has_step_size() {
+    if experiment.settings.learning.learner().has_step_size() {
         Ok(())
     } else {
         Empirical::check_pairs(offered, replicas)
@@ -85,9 +84,11 @@ fn check_sweep(experiment: &Experiment) -> Result<()> {
         return too_many(count(rows) + " rows", MAX_ROWS as u64);
     }
     let model = experiment.model()?;
-    let (bins, share) = largest(&grid.bins, &model.states);
+    let (bins, multiple) = largest(&grid.bins, &model.states);
+    let (levels, _) = largest(&grid.levels, &model.actions);
     let mut row = experiment.clone();
-    (row.settings.grid.bins, row.settings.grid.levels) = (bins, largest(&grid.levels, &model.actions).0);
+    row.settings.grid.bins = bins;
+    row.settings.grid.levels = levels;
     let mut fewest_cells = usize::MAX;
     for value in [f64::min, f64::max].into_iter().filter_map(|end| values.iter().copied().reduce(end)) {
         row.settings.grid.set_swept(value);
@@ -99,10 +100,11 @@ fn check_sweep(experiment: &Experiment) -> Result<()> {
         });
         fewest_cells = fewest_cells.min(cells?);
     }
-    match (fewest_cells as f64 * share * series as f64).round() as u64 {
-        cells if cells > MAX_SWEPT_CELLS => too_many(count(cells) + " cells in all", MAX_SWEPT_CELLS),
-        _ => Ok(()),
+    let cells = (fewest_cells as f64 * multiple * series as f64).round() as u64;
+    if cells > MAX_SWEPT_CELLS {
+        return too_many(count(cells) + " cells in all", MAX_SWEPT_CELLS);
     }
+    Ok(())
 }
 
 /// The largest of the grids, and how many of its size they all come to.

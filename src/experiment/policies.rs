@@ -10,6 +10,7 @@ const NO_POLICY: &str = "none";
 /// The verbs that give policies.
 pub const MAKERS: [Verb; 2] = [Verb::Solve, Verb::Learn];
 
+/// Each is run in turn, and has a panel of its own in the figures.
 const MAX_POLICIES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +52,8 @@ impl NamedPolicy {
 
 /// The policies of a list such as `stay,solve,mine.csv`, or the model's default ones if it is empty.
 pub fn named_policies(list: &str, model: &Model) -> Vec<NamedPolicy> {
-    let (mut rest, mut names) = (list, Vec::new());
+    let mut rest = list;
+    let mut names = Vec::new();
     while let Some((name, later)) = rest.split_once(',') {
         // A comma may be part of a file's name.
         if PolicySource::of(name.trim(), model) == PolicySource::Unknown && later.contains('.') {

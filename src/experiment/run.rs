@@ -33,7 +33,8 @@ impl Run {
     pub(super) fn new(experiment: &Experiment) -> Self {
         let heading = check_size(experiment).and_then(|()| heading(experiment));
         let feed = Feed::with_reader();
-        let (writer, experiment) = (feed.clone(), setup::explicit(experiment));
+        let writer = feed.clone();
+        let experiment = setup::explicit(experiment);
         let work = async move { verbs::run(&experiment, &writer).await };
         Self { work: Some(Box::pin(work)), feed, heading, fraction: 0.0 }
     }
@@ -43,8 +44,9 @@ impl Run {
         let heading = self.heading.as_mut().map_err(|error| Error::clone(error))?;
         let Some(running) = &mut self.work else { return Ok(true) };
         let Some(ended) = work::slice(running.as_mut()) else {
-            let (from, to) = self.feed.news().map_or((0.0, 0.0), |news| news.span);
-            self.fraction = self.fraction.max(from + (to - from) * work::take_announcement());
+            let span = self.feed.news().map(|news| news.span.clone()).unwrap_or_default();
+            self.fraction =
+                self.fraction.max(span.start + (span.end - span.start) * work::take_announcement());
             return Ok(false);
         };
         self.work = None;
@@ -52,10 +54,9 @@ impl Run {
         match ended {
             Ok(body) => {
                 let fingerprint = fingerprint(&body);
-                heading.link = heading
-                    .link
-                    .as_ref()
-                    .map(|link| link::signed(link, Some(ENGINE_VERSION), Some(&fingerprint)));
+                if let Some(link) = &mut heading.link {
+                    *link = link::signed(link, Some(ENGINE_VERSION), Some(&fingerprint));
+                }
                 heading.fingerprint = Some(fingerprint);
                 self.feed.show(|| body);
                 Ok(true)

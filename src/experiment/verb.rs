@@ -1,7 +1,5 @@
 //! What an experiment does.
 
-use super::settings::value::{Textual, choices};
-
 /// What an experiment does with its model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -17,13 +15,22 @@ pub enum Verb {
     Export,
 }
 
-choices!(Verb: "solve" => Solve, "learn" => Learn, "sweep" => Sweep, "evaluate" => Evaluate, "export" => Export);
-
 impl Verb {
     pub(crate) const ALL: &[Self] = &[Self::Solve, Self::Learn, Self::Sweep, Self::Evaluate, Self::Export];
 
     pub(crate) fn name(self) -> String {
-        self.to_text()
+        match self {
+            Self::Solve => "solve",
+            Self::Learn => "learn",
+            Self::Sweep => "sweep",
+            Self::Evaluate => "evaluate",
+            Self::Export => "export",
+        }
+        .into()
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|verb| verb.name() == name)
     }
 
     pub(crate) fn help(self) -> &'static str {

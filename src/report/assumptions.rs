@@ -36,7 +36,11 @@ pub fn check_lines(report: &Report) -> Vec<CheckLine> {
 }
 
 pub fn contradiction_note(constant: &Constant) -> Option<String> {
-    let (key, assumed) = (&constant.key, number(constant.assumed.filter(|_| constant.is_contradicted)?));
+    if !constant.is_contradicted {
+        return None;
+    }
+    let key = &constant.key;
+    let assumed = number(constant.assumed?);
     let found =
         constant.estimate.map_or(String::new(), |found| format!(", which shows {}", significant(found, 3)));
     Some(format!(
@@ -73,7 +77,8 @@ pub fn json(outcome: &Outcome, report: &Report) -> Value {
 /// Each bound that applies.
 pub fn bounds_json(bounds: &Bounds) -> Value {
     let applying = bounds.each.iter().filter_map(|(theorem, bound)| {
-        let (mut object, bound) = (Object::new(), bound.as_ref().ok()?);
+        let bound = bound.as_ref().ok()?;
+let mut object = Object::new();
         let on = match theorem.gap() {
             Gap::Value => "value",
             Gap::Regret => "regret",

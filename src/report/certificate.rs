@@ -1,6 +1,6 @@
 //! The certificate in words.
 
-use super::Headline;
+use super::findings::Headline;
 use crate::Report;
 use crate::format::{count, last_place, significant};
 use crate::model::show_values;
@@ -13,14 +13,20 @@ const NARROWEST: f64 = 1e-9;
 /// the division that finds the digit.
 const OUTWARD_MARGIN: f64 = 1e-4;
 
+/// Stands for the size of ends that are both 0, which have no digits to count.
+const SMALLEST_SIZE: f64 = 1e-100;
+
+/// More than the narrowest interval needs, and too few to show rounding.
+const END_DIGITS: usize = 13;
+
 pub fn headlines(certificate: &Certificate) -> Vec<Headline> {
     let Some([low, high]) = certificate.interval() else { return Vec::new() };
     // Two digits of the width, and as many decimals for the ends.
-    let size = low.abs().max(high.abs()).max(1e-100);
+    let size = low.abs().max(high.abs()).max(SMALLEST_SIZE);
     let unit = last_place((high - low).max(NARROWEST * size), 2);
     // Rounded outwards, so that what is shown is proven too.
     let (low, high) = ((low / unit - OUTWARD_MARGIN).floor(), (high / unit + OUTWARD_MARGIN).ceil());
-    let show = |units: f64| significant(units * unit, 13);
+    let show = |units: f64| significant(units * unit, END_DIGITS);
     vec![
         Headline::new(
             "Certificate",

@@ -13,7 +13,10 @@ pub fn write_transitions(finite: &FiniteModel, writer: &mut dyn Write) -> io::Re
     writeln!(writer, "state,action,next_state,probability,cost")?;
     for state in 0..finite.state_count() {
         for pair in finite.pairs(state) {
-            let (row, action, cost) = (finite.row(pair), finite.action(pair), finite.costs()[pair] + 0.0);
+            let row = finite.row(pair);
+            let action = finite.action(pair);
+            // Adding 0 takes the sign off a zero.
+            let cost = finite.costs()[pair] + 0.0;
             let mut next: BTreeMap<usize, f64> = row.singles().collect();
             for run in row.runs() {
                 for to in run.start as usize..run.end as usize {
@@ -43,7 +46,11 @@ pub fn log_pieces(mut log: SimulatedLog) -> impl Iterator<Item = Result<String>>
             }
             text += &format!("{payoff:?}\n");
         });
-        has_more.map(|has_more| has_more.then_some(text)).transpose()
+        match has_more {
+            Ok(true) => Some(Ok(text)),
+            Ok(false) => None,
+            Err(error) => Some(Err(error)),
+        }
     });
     [Ok(header)].into_iter().chain(rows)
 }

@@ -11,7 +11,7 @@ use crate::format::significant;
 use crate::grid::{Axis, Grid};
 use crate::model::Variable;
 use crate::statistics::{Basis, Estimate};
-use crate::theory::{Certificate, Constants};
+use crate::theory::Certificate;
 
 /// The policy's average, the optimum, the regret and their error.
 pub fn put_grade(outcome: &Outcome, report: &Report, object: &mut Object) {
@@ -64,8 +64,10 @@ fn grid_json(variables: &[Variable], grid: &Grid) -> Value {
 }
 
 pub fn headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
-    let grade = policy_headline(outcome, report).into_iter().chain(regret_headlines(outcome, report));
-    grade.chain(further_headlines(outcome, report)).collect()
+    let mut headlines = Vec::from_iter(policy_headline(outcome, report));
+    headlines.extend(regret_headlines(outcome, report));
+    headlines.extend(further_headlines(outcome, report));
+    headlines
 }
 
 pub fn policy_headline(outcome: &Outcome, report: &Report) -> Option<Headline> {
@@ -118,9 +120,9 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
     if outcome.ignores_observations {
         notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
     }
-    notes.extend(
-        outcome.constants.iter().flat_map(Constants::all).filter_map(assumptions::contradiction_note),
-    );
+    if let Some(constants) = &outcome.constants {
+        notes.extend(constants.all().filter_map(assumptions::contradiction_note));
+    }
     notes.extend(outcome.certificate.as_ref().and_then(|certificate| certificate::note(certificate, report)));
     let Some(graded) = &outcome.performance else { return notes };
     if !outcome.is_graded_on_grids() {

@@ -92,8 +92,13 @@ impl Findings for Solved {
     }
 
     fn table(&self, report: &Report) -> Table {
-        let averages = self.averages_by_start.iter().map(|averages| ("average", &averages[..]));
-        let shares = self.outcome.performance.is_none().then_some(("stationary", &self.model_stationary[..]));
-        full_table(&self.outcome, report, &shares.into_iter().chain(averages).collect::<Vec<_>>())
+        let mut columns: Vec<(&str, &[f64])> = Vec::new();
+        if self.outcome.performance.is_none() {
+            columns.push(("stationary", &self.model_stationary));
+        }
+        if let Some(averages) = &self.averages_by_start {
+            columns.push(("average", averages));
+        }
+        full_table(&self.outcome, report, &columns)
     }
 }

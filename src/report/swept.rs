@@ -9,6 +9,9 @@ use crate::statistics::Estimate;
 use crate::theory::Gap;
 use crate::{Report, Verb};
 
+/// Notes that begin with so many words in common are of one kind.
+const TELLING_WORDS: usize = 4;
+
 fn findings(found: &Found) -> &dyn Findings {
     match found {
         Found::Solved(solved) => solved,
@@ -53,10 +56,12 @@ impl Findings for Swept {
     }
 
     fn notes(&self, report: &Report) -> Vec<String> {
-        // One note of each kind, which its first words tell.
+        let is_alike = |one: &str, other: &str| {
+            one.split(' ').take(TELLING_WORDS).eq(other.split(' ').take(TELLING_WORDS))
+        };
         let mut kinds: Vec<(String, usize)> = Vec::new();
         for note in self.rows.iter().flat_map(|row| findings(&row.found).notes(report)) {
-            match kinds.iter_mut().find(|(first, _)| first.split(' ').take(4).eq(note.split(' ').take(4))) {
+            match kinds.iter_mut().find(|(first, _)| is_alike(first, &note)) {
                 Some((_, rows)) => *rows += 1,
                 None => kinds.push((note, 1)),
             }
@@ -97,12 +102,8 @@ impl Findings for Swept {
         column("regret_bound", &|row| row.found.bound(Gap::Regret).into());
         for (at, name) in report.reports.iter().enumerate() {
             column(name, &|row| {
-                row.found
-                    .outcome()
-                    .performance
-                    .as_ref()
-                    .map(|graded| graded.averages.reports[at].value)
-                    .into()
+                let graded = row.found.outcome().performance.as_ref();
+                graded.map(|graded| graded.averages.reports[at].value).into()
             });
         }
         table

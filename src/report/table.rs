@@ -1,10 +1,8 @@
 //! Tables, as CSV and as aligned text.
 
-use serde::{Deserialize, Serialize};
-
 use crate::format::{all_digits, count, number};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Empty,
     Number(f64),
@@ -35,7 +33,7 @@ impl Cell {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
@@ -51,7 +49,9 @@ impl Table {
             self.rows[row].push(cell);
         }
         self.columns.push(name.into());
-        self.rows.iter_mut().for_each(|row| row.resize(self.columns.len(), Cell::Empty));
+        for row in &mut self.rows {
+            row.resize(self.columns.len(), Cell::Empty);
+        }
     }
 
     /// Adds a column with a cell for each item, unless all are empty.
@@ -61,19 +61,8 @@ impl Table {
         }
     }
 
-    /// Numbers have all their digits. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    /// Numbers have all their digits.
     pub fn to_csv(&self) -> String {
-        let inert = |text: &str| {
-            let guard = |part: &str| {
-                if part.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-                    format!("'{part}")
-                } else {
-                    part.into()
-                }
-            };
-            // Some spreadsheets split cells at semicolons.
-            text.split(';').map(guard).collect::<Vec<_>>().join(";")
-        };
         let field = |cell: &Cell| match cell {
             Cell::Number(value) => all_digits(*value),
             Cell::Text(text) => inert(text),
@@ -107,4 +96,13 @@ impl Table {
         }
         text
     }
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula.
+fn inert(text: &str) -> String {
+    let guard = |part: &str| {
+        if part.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{part}") } else { part.into() }
+    };
+    // Some spreadsheets split cells at semicolons.
+    text.split(';').map(guard).collect::<Vec<_>>().join(";")
 }

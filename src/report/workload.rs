@@ -7,10 +7,13 @@ const TIMES: [(f64, &str); 5] =
     [(1.0, "seconds"), (60.0, "minutes"), (3600.0, "hours"), (86_400.0, "days"), (3.156e7, "years")];
 const SIZES: [(f64, &str); 2] = [(1e6, "MB"), (1e9, "GB")];
 
+/// Less memory than this is not worth a mention.
+const NOTABLE_BYTES: f64 = LONG.bytes / 4.0;
+
 /// As in `about 3 minutes and 700 MB of memory`.
 pub fn describe_workload(workload: Workload) -> String {
     let mut text = format!("about {}", roughly(workload.seconds, &TIMES));
-    if workload.bytes > LONG.bytes / 4.0 {
+    if workload.bytes > NOTABLE_BYTES {
         text += &format!(" and {} of memory", roughly(workload.bytes, &SIZES));
     }
     text

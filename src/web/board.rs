@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
+use super::convert::{decode, plain};
 use super::picture::{Picture, Sheet};
-use super::plan::Plan;
+use super::plan::PagePlan;
 use super::setup::Setup;
-use super::{decode, plain};
 use crate::experiment::Link;
 use crate::experiment::settings::Axes;
 use crate::figure::{self, ChartOptions};
@@ -39,7 +39,7 @@ impl Board {
     }
 
     pub fn plan(&self) -> Result<JsValue> {
-        Plan::new(&self.link).map(|plan| plain(&plan))
+        PagePlan::new(&self.link).map(|plan| plain(&plan))
     }
 
     pub fn accept(&mut self, link: String, report: &[u8]) -> Result<()> {

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::view::listed;
 use crate::experiment::Link;
 use crate::experiment::controls::{Control, controls};
-use crate::experiment::settings::{Group, Settings, Widget};
+use crate::experiment::settings::{Group, Settings, Widget, listed};
 use crate::format::{excerpt, number};
 use crate::model::{Domain, Model, Param};
 use crate::{Error, Result, Verb};
@@ -13,6 +12,8 @@ use crate::{Error, Result, Verb};
 /// A choice among more than this is typed, not picked from a list.
 const MOST_CHOICES: usize = 500;
 const MOST_SUGGESTIONS: usize = 20;
+/// About how many steps a suggested sweep takes across a param's range.
+const SUGGESTED_STEPS: f64 = 10.0;
 const COMMENT_LENGTH: usize = 120;
 
 #[derive(Serialize)]
@@ -28,7 +29,8 @@ pub struct Offer {
 }
 
 pub fn offers(link: &Link) -> Result<Vec<Offer>> {
-    let (experiment, model) = (&link.experiment, link.experiment.model()?);
+    let experiment = &link.experiment;
+    let model = experiment.model()?;
     let comments: Vec<_> = experiment.origin.text().lines().filter_map(commented_param).collect();
     let offer = |control: Control| {
         let comment = comments.iter().find(|(name, _)| control.is_param && *name == control.label);
@@ -66,19 +68,19 @@ fn blank(control: &Control, model: &Model) -> &'static str {
     }
 }
 
-/// A sweep across a param's range, in about ten steps.
+/// A sweep across a param's range.
 fn whole_range(Param { name, range, .. }: &Param) -> Option<String> {
     let domain = &range.as_ref()?.domain;
     let (low, high) = domain.ends();
     let step = match domain {
-        Domain::Interval { .. } => (high - low) / 10.0,
-        Domain::Integers { .. } if high.is_finite() => ((high - low) / 10.0).ceil().max(1.0),
+        Domain::Interval { .. } => (high - low) / SUGGESTED_STEPS,
+        Domain::Integers { .. } if high.is_finite() => ((high - low) / SUGGESTED_STEPS).ceil().max(1.0),
         _ => return None,
     };
     Some(format!("{name}={}:{}:{}", number(low), number(high), number(step)))
 }
 
-pub fn chosen_controls(link: &Link) -> Result<Vec<Control>> {
+fn all_controls(link: &Link) -> Result<Vec<Control>> {
     let mut all = vec![verb_control(link.experiment.verb)];
     all.extend(controls(&link.experiment)?);
     all.extend(axes_control(link));
@@ -87,6 +89,11 @@ pub fn chosen_controls(link: &Link) -> Result<Vec<Control>> {
             *widget = Widget::Text;
         }
     }
+    Ok(all)
+}
+
+pub fn chosen_controls(link: &Link) -> Result<Vec<Control>> {
+    let all = all_controls(link)?;
     match link.view.controls.as_str() {
         "" => return Ok(all),
         "none" => return Ok(Vec::new()),

@@ -53,9 +53,10 @@ impl Job {
     #[wasm_bindgen(js_name = newReport)]
     pub fn new_report(&mut self) -> Option<Vec<u8>> {
         let revision = self.run.progress().revision;
-        if std::mem::replace(&mut self.reported, revision) == revision {
+        if self.reported == revision {
             return None;
         }
+        self.reported = revision;
         Some(postcard::to_allocvec(&self.run.report()?).expect("reports are plain data"))
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
-use super::{plain, theme};
+use super::convert::{plain, theme};
 use crate::figure::{self, Chart, Layout, Theme};
 use crate::report::{Cell, Table};
 
@@ -13,6 +13,10 @@ const NATURAL_SIZE: [f64; 2] = [500.0, 360.0];
 /// How far the height of a panel may depart from the usual one.
 const STRETCH: [f64; 2] = [0.55, 1.8];
 const LEAST_ZOOM: f64 = 0.5;
+/// What is left of the zoom at each try to make a chart fit.
+const ZOOM_STEP: f64 = 0.94;
+/// The panels' heights are rounded, so this many pixels are kept spare.
+const SPARE: f64 = 4.0;
 
 #[wasm_bindgen]
 pub struct Picture {
@@ -49,21 +53,18 @@ impl Picture {
     pub fn fit(&mut self, width: f64, height: f64) -> f64 {
         let usual: Vec<f64> = self.chart.panels.iter().map(|panel| panel.height).collect();
         let mut height_at = |stretch: f64, zoom: f64| {
-            self.chart
-                .panels
-                .iter_mut()
-                .zip(&usual)
-                .for_each(|(panel, usual)| panel.height = usual * stretch);
+            for (panel, usual) in self.chart.panels.iter_mut().zip(&usual) {
+                panel.height = usual * stretch;
+            }
             self.chart.height_for(width / zoom) * zoom
         };
         let [least, most] = STRETCH;
         let mut zoom = (width / NATURAL_SIZE[0]).min(height / NATURAL_SIZE[1]).max(1.0);
         while zoom > LEAST_ZOOM && height_at(least, zoom) > height {
-            zoom *= 0.94;
+            zoom *= ZOOM_STEP;
         }
         let (low, high) = (height_at(least, zoom), height_at(most, zoom));
-        // The panels' heights are rounded, so a few pixels are kept spare.
-        let share = ((height - 4.0 * zoom - low) / (high - low).max(1.0)).clamp(0.0, 1.0);
+        let share = ((height - SPARE * zoom - low) / (high - low).max(1.0)).clamp(0.0, 1.0);
         height_at(least + share * (most - least), zoom);
         zoom
     }

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::view::{RESULTS, TABLE, chosen_figures, listed};
+use super::view::{RESULTS, TABLE, chosen_figures};
 use crate::experiment::Link;
 use crate::experiment::limits::check_size;
+use crate::experiment::settings::listed;
 use crate::experiment::workload::{self, Workload};
 use crate::format::excerpt;
 use crate::report::describe_workload;
@@ -14,13 +15,13 @@ const TITLE_LENGTH: usize = 200;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Plan {
+pub struct PagePlan {
     title: String,
     /// The experiment's own run.
     link: String,
     /// Every run that is needed, the most urgent first.
     jobs: Vec<Need>,
-    figures: Vec<Figure>,
+    figures: Vec<ListedFigure>,
     /// What the runs take, if that is too much to start unasked.
     long_work: Option<String>,
     shows_results: bool,
@@ -35,7 +36,7 @@ struct Need {
 }
 
 #[derive(Serialize)]
-struct Figure {
+struct ListedFigure {
     id: &'static str,
     title: String,
     caption: String,
@@ -43,16 +44,18 @@ struct Figure {
     wide: bool,
 }
 
-impl Plan {
+impl PagePlan {
     pub fn new(link: &Link) -> Result<Self> {
         let Link { experiment, view, .. } = link;
         let title = excerpt(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), TITLE_LENGTH);
         let figures = chosen_figures(link)?;
         let own = experiment.link();
-        let (mut jobs, mut workload) = (Vec::<Need>::new(), Workload::default());
+        let mut jobs: Vec<Need> = Vec::new();
+        let mut workload = Workload::default();
         // What the first figure needs first gets something on screen; the experiment itself comes next.
-        let mut needs = figures.iter().flat_map(|figure| &figure.needs);
-        for need in needs.next().into_iter().chain([experiment]).chain(needs) {
+        let mut needs: Vec<&Experiment> = figures.iter().flat_map(|figure| &figure.needs).collect();
+        needs.insert(needs.len().min(1), experiment);
+        for need in needs {
             let link = need.link();
             if jobs.iter().all(|job| job.link != link) {
                 jobs.push(Need { link, file: need.named_file() });
@@ -64,7 +67,7 @@ impl Plan {
             check_size(experiment)?;
         }
         let shows = |part| view.figures.is_empty() || listed(&view.figures).any(|name| name == part);
-        let figures = figures.into_iter().map(|planned| Figure {
+        let figures = figures.into_iter().map(|planned| ListedFigure {
             id: planned.id,
             title: planned.title,
             caption: planned.caption,

@@ -4,7 +4,8 @@ use js_sys::{Array, Object};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::{controls, plain, view};
+use super::convert::plain;
+use super::{controls, view};
 use crate::experiment::settings::{Group, ThemeName};
 use crate::experiment::{ENGINE_VERSION, Link, gallery};
 use crate::format::excerpt;
@@ -111,7 +112,8 @@ impl Setup {
             let text = if key == "theme" && text == "auto" { "" } else { text };
             if !link.view.set(key, text)? {
                 link.experiment = link.experiment.with(key, text)?;
-                (link.engine, link.fingerprint) = (None, None);
+                link.engine = None;
+                link.fingerprint = None;
             }
         }
         Ok(Self(link))
@@ -136,11 +138,16 @@ fn pairs(changes: &Object) -> Result<Vec<(String, String)>> {
     let pair = |entry: JsValue| {
         let entry: Array = entry.unchecked_into();
         let (key, value) = (entry.get(0).as_string().unwrap_or_default(), entry.get(1));
-        let number = value.as_f64().or(value.as_bool().map(f64::from)).map(|number| number.to_string());
-        match value.as_string().or(number).or(value.is_undefined().then(String::new)) {
-            Some(text) => Ok((key, text)),
-            None => Err(Error::setting(format!("`{key}` takes a string, a number or a boolean"))),
-        }
+        let text = if let Some(text) = value.as_string() {
+            text
+        } else if let Some(number) = value.as_f64().or(value.as_bool().map(f64::from)) {
+            number.to_string()
+        } else if value.is_undefined() {
+            String::new()
+        } else {
+            return Err(Error::setting(format!("`{key}` takes a string, a number or a boolean")));
+        };
+        Ok((key, text))
     };
     Object::entries(changes).iter().map(pair).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::controls::chosen_controls;
 use crate::experiment::Link;
+use crate::experiment::settings::listed;
 use crate::{Result, figure};
 
 /// Names that a view can list among its figures, for the parts that are not charts.
@@ -20,10 +21,6 @@ pub fn mend(link: &mut Link) {
     if chosen_controls(link).is_err() {
         link.view.controls.clear();
     }
-}
-
-pub fn listed(list: &str) -> impl Iterator<Item = &str> {
-    list.split(',').map(str::trim).filter(|name| !name.is_empty())
 }
 
 pub fn chosen_figures(Link { experiment, view, .. }: &Link) -> Result<Vec<figure::Planned>> {

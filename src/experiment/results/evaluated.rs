@@ -74,7 +74,10 @@ impl Evaluation {
 
     /// The long-run average with its error, unless there seems to be none.
     pub fn estimate(&self) -> Option<Estimate> {
-        Some(self.averages()?.payoff).filter(|_| self.verdict() != Some(Verdict::Drifts))
+        if self.verdict() == Some(Verdict::Drifts) {
+            return None;
+        }
+        Some(self.averages()?.payoff)
     }
 
     /// The long-run average, or where there seems to be none the latest running average.

@@ -22,7 +22,11 @@ pub fn fingerprint(body: &Body) -> String {
                 }
             }
         }
-        Body::Evaluated(evaluated) => evaluated.policies.iter().for_each(|policy| hash.evaluation(policy)),
+        Body::Evaluated(evaluated) => {
+            for policy in &evaluated.policies {
+                hash.evaluation(policy);
+            }
+        }
     }
     format!("{:016x}", hash.0.finish())
 }
@@ -50,8 +54,12 @@ impl Hash {
             self.estimates([&graded.averages.payoff]);
             self.estimates(&graded.averages.reports);
         }
-        self.estimates(&outcome.optimal_average());
-        self.numbers(outcome.certificate.iter().filter_map(Certificate::interval).flatten());
+        if let Some(optimum) = &outcome.optimum {
+            self.estimates([&optimum.average]);
+        }
+        if let Some(interval) = outcome.certificate.as_ref().and_then(Certificate::interval) {
+            self.numbers(interval);
+        }
     }
 
     fn solved(&mut self, solved: &Solved) {
@@ -63,12 +71,14 @@ impl Hash {
     fn learned(&mut self, learned: &Learned) {
         self.numbers(learned.averages.iter().copied());
         self.numbers([learned.limit_average, learned.latest().span_error.mean]);
-        self.numbers(learned.log.iter().flat_map(|log| log.interval).flatten());
+        if let Some(interval) = learned.log.as_ref().and_then(|log| log.interval) {
+            self.numbers(interval);
+        }
         self.outcome(&learned.outcome);
     }
 
     fn evaluation(&mut self, evaluation: &Evaluation) {
-        for averages in evaluation.simulated.iter().chain(evaluation.averages()) {
+        for averages in [evaluation.simulated.as_ref(), evaluation.averages()].into_iter().flatten() {
             self.estimates(averages.iter());
         }
         self.numbers(evaluation.trace.means.last().copied());

@@ -13,7 +13,7 @@ use crate::statistics::{least_squares_slope, standard_error};
 const CONVERGED: f64 = 0.01;
 
 /// Gaps and errors below this are rounding.
-const ROUNDING: f64 = 1e-12;
+pub const ROUNDING: f64 = 1e-12;
 
 /// The fewest checkpoints that a rate is fitted to.
 const LEAST_CHECKPOINTS: usize = 8;

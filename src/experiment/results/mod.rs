@@ -4,76 +4,14 @@ mod evaluated;
 mod fingerprint;
 mod learned;
 mod outcome;
+mod report;
 mod solved;
 mod swept;
 
 pub use evaluated::{Evaluated, Evaluation, Guarantee};
 pub use fingerprint::{ENGINE_VERSION, fingerprint};
-pub use learned::{Algorithm, Learned};
+pub use learned::{Algorithm, Learned, ROUNDING};
 pub use outcome::Outcome;
-use serde::{Deserialize, Serialize};
+pub use report::{Body, Report};
 pub use solved::{Iteration, Solved};
 pub use swept::{Found, SweepRow, Swept};
-
-use crate::model::{Objective, Variable};
-use crate::theory::{self, Check};
-
-/// What an experiment found. All of it is in the model's own sign.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Report {
-    /// A hash of the final numbers, which is the same on every platform. Previews have none.
-    pub fingerprint: Option<String>,
-    /// Whether the numbers are costs or rewards.
-    pub objective: Objective,
-    /// See [`shared_link`](Self::shared_link).
-    pub(crate) link: Option<String>,
-    pub(crate) title: Option<String>,
-    pub(crate) states: Vec<Variable>,
-    pub(crate) actions: Vec<Variable>,
-    /// The names of the model's `report` lines.
-    pub(crate) reports: Vec<String>,
-    pub(crate) body: Body,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Body {
-    Solved(Solved),
-    Learned(Learned),
-    Swept(Swept),
-    Evaluated(Evaluated),
-}
-
-impl Report {
-    /// The policy that `solve` or `learn` ended with, and its grade.
-    pub fn outcome(&self) -> Option<&Outcome> {
-        match &self.body {
-            Body::Solved(solved) => Some(&solved.outcome),
-            Body::Learned(learned) => Some(&learned.outcome),
-            _ => None,
-        }
-    }
-
-    /// The experiment's link, unless its dynamics are Rust code. That of a final report has the engine's version and
-    /// the fingerprint, which let its reader check the result.
-    pub fn shared_link(&self) -> Option<String> {
-        self.link.clone()
-    }
-
-    /// How the paper's assumptions and theorems stand, for `solve` or `learn`.
-    pub(crate) fn checks(&self) -> Vec<Check<'_>> {
-        let Some(outcome) = self.outcome() else { return Vec::new() };
-        let Some(constants) = &outcome.constants else { return Vec::new() };
-        // The bounds are about the exact policy of the finite model, not a learned one.
-        let bounds = if let Body::Solved(solved) = &self.body { solved.bounds.as_ref() } else { None };
-        theory::checks(constants, outcome.conditions.as_ref(), bounds, outcome.l_x > 0.0)
-    }
-
-    /// A log says for itself whether it holds costs or rewards.
-    pub(super) fn with_body(self, body: Body) -> Self {
-        let objective = match &body {
-            Body::Learned(Learned { log: Some(log), .. }) => log.reading.objective,
-            _ => self.objective,
-        };
-        Self { objective, body, ..self }
-    }
-}

@@ -38,7 +38,8 @@ pub struct Outcome {
 impl Outcome {
     /// The greedy policy of Q-values, which are costs, one for each pair.
     pub(crate) fn new(problem: &Problem, q: &[f64], l_x: f64) -> Self {
-        let (objective, actions) = (problem.model.objective, problem.actions.count());
+        let objective = problem.model.objective;
+        let actions = problem.actions.count();
         let (policy, values) = problem.greedy(q);
         let least = values.iter().map(|value| objective.signed(*value)).fold(f64::INFINITY, f64::min);
         let mut q_values = vec![f64::NAN; problem.states.count() * actions];

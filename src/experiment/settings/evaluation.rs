@@ -1,8 +1,13 @@
 //! The settings of `evaluate`.
 
-use super::settings;
+use std::ops::RangeInclusive;
+
+use super::group::settings;
 use super::value::{Textual, finite};
 use crate::experiment::Verb::Evaluate;
+
+/// So that the square of an accuracy neither underflows nor overflows.
+const ACCURACIES: RangeInclusive<f64> = 1e-100..=1e100;
 
 settings! {
     /// Which policies are evaluated, and what is guaranteed of them.
@@ -22,7 +27,7 @@ pub struct Accuracy(pub f64);
 
 impl Textual for Accuracy {
     fn from_text(text: &str) -> Result<Self, String> {
-        let accuracy = finite(text).filter(|value| (1e-100..=1e100).contains(value));
+        let accuracy = finite(text).filter(|value| ACCURACIES.contains(value));
         accuracy.map(Self).ok_or_else(|| "a number above 0, such as 0.05".into())
     }
 

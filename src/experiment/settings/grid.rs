@@ -1,6 +1,6 @@
 //! The settings that shape the problem, its finite model and its grading.
 
-use super::settings;
+use super::group::settings;
 use super::value::{Textual, Whole, choices, finite, whole};
 use crate::experiment::Verb::{self, *};
 use crate::grid::MAX_CELLS;
@@ -8,6 +8,9 @@ use crate::solve::Method;
 
 /// The most rows of a sweep.
 pub const MAX_ROWS: usize = 2000;
+
+/// The share of a step by which rounding may make a range miss 0, or its last value.
+const STEP_ROUNDING: f64 = 1e-9;
 
 settings! {
     /// What is solved, on which grid, and how thoroughly it is graded.
@@ -89,7 +92,10 @@ impl Params {
 impl Textual for Params {
     fn from_text(text: &str) -> Result<Self, String> {
         let mut params = Self::default();
-        for item in text.split(',').filter(|_| !text.is_empty()) {
+        if text.is_empty() {
+            return Ok(params);
+        }
+        for item in text.split(',') {
             let named = item.split_once('=').and_then(|(name, value)| Some((name.trim(), finite(value)?)));
             let (name, value) = named.ok_or("names with numbers, as in `reset=0.2,K=10`")?;
             params.insert(name, value);
@@ -119,8 +125,11 @@ impl Textual for Counts {
             let count = whole(text, 1, MAX_CELLS as u64).map(|count| count as usize);
             count.map_err(|wanted| format!("{wanted}, or several as `20x10`, `4,8,16` or `1..40`"))
         };
+        if text.is_empty() {
+            return Ok(Self::default());
+        }
         let mut grids = Vec::new();
-        for item in text.split(',').filter(|_| !text.is_empty()) {
+        for item in text.split(',') {
             match item.split_once("..") {
                 Some((low, high)) if count(low)? > count(high)? => {
                     return Err("a range from low to high".into());
@@ -165,21 +174,27 @@ impl Textual for Over {
             |separator| written.split(separator).map(finite).collect::<Option<Vec<_>>>().ok_or_else(wanted);
         let values = match numbers(':').as_deref() {
             Ok(&[first, last, step]) if (0.0..MAX_ROWS as f64).contains(&((last - first) / step)) => {
-                // Rounded, so that the fifth value from 0.3 by 0.05 is 0.5 itself.
-                let tidy =
-                    |value: f64| finite(&format!("{value:.12e}")).filter(|_| value.abs() > 1e-9 * step.abs());
-                (0..=((last - first) / step + 1e-9) as usize)
-                    .map(|at| tidy(first + step * at as f64).unwrap_or(0.0))
-                    .collect()
+                stepped(first, last, step)
             }
             _ => numbers(',')?,
         };
-        (values.len() <= MAX_ROWS)
-            .then(|| Self { param: param.trim().into(), values, written: written.replace(' ', "") })
-            .ok_or_else(wanted)
+        if values.len() > MAX_ROWS {
+            return Err(wanted());
+        }
+        Ok(Self { param: param.trim().into(), values, written: written.replace(' ', "") })
     }
 
     fn to_text(&self) -> String {
         format!("{}={}", self.param, self.written)
     }
+}
+
+/// The values of a range. They are rounded, so that the fifth from 0.3 by 0.05 is 0.5 itself.
+fn stepped(first: f64, last: f64, step: f64) -> Vec<f64> {
+    let steps = ((last - first) / step + STEP_ROUNDING) as usize;
+    let tidy = |value: f64| {
+        let is_zero = value.abs() <= STEP_ROUNDING * step.abs();
+        if is_zero { 0.0 } else { finite(&format!("{value:.12e}")).unwrap_or(0.0) }
+    };
+    (0..=steps).map(|at| tidy(first + step * at as f64)).collect()
 }

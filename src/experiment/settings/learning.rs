@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::settings;
+use super::group::settings;
 use super::value::{Textual, Whole, finite};
 use crate::experiment::Verb::*;
 use crate::learn::StepSize;
@@ -10,6 +10,12 @@ use crate::model::Criterion;
 
 /// The largest seed, which JavaScript can still hold exactly.
 const MAX_SEED: u64 = (1 << 53) - 1;
+
+/// A horizon of a million steps.
+const MAX_DISCOUNT: f64 = 0.999_999;
+
+/// Far past any shift that is of use.
+const MAX_DELTA: f64 = 1000.0;
 
 settings! {
     /// Who learns, and from how much.
@@ -42,6 +48,11 @@ settings! {
 }
 
 impl LearningSettings {
+    /// The learner that is named, or else the usual one.
+    pub fn learner(&self) -> LearnerName {
+        self.learner.unwrap_or_default()
+    }
+
     /// What the learner optimises.
     pub fn criterion(&self) -> Criterion {
         match self.learner {
@@ -112,8 +123,8 @@ pub struct Factor(pub f64);
 
 impl Textual for Factor {
     fn from_text(text: &str) -> Result<Self, String> {
-        let factor = finite(text).filter(|factor| (0.0..=0.999_999).contains(factor));
-        factor.map(Self).ok_or_else(|| "a number from 0 to 0.999999".into())
+        let factor = finite(text).filter(|factor| (0.0..=MAX_DISCOUNT).contains(factor));
+        factor.map(Self).ok_or_else(|| format!("a number from 0 to {MAX_DISCOUNT}"))
     }
 
     fn to_text(&self) -> String {
@@ -152,9 +163,9 @@ pub enum Delta {
 impl Textual for Delta {
     fn from_text(text: &str) -> Result<Self, String> {
         match finite(text) {
-            Some(delta) if delta > 0.0 && delta <= 1000.0 => Ok(Self::Number(delta)),
+            Some(delta) if delta > 0.0 && delta <= MAX_DELTA => Ok(Self::Number(delta)),
             _ if text == "paper" => Ok(Self::Paper),
-            _ => Err("a number above 0 and up to 1000, or `paper`".into()),
+            _ => Err(format!("a number above 0 and up to {MAX_DELTA}, or `paper`")),
         }
     }
 

@@ -1,130 +1,26 @@
 //! Settings. Each is declared once, with its default, range and help; flags, link keys, controls and the
 //! reference page all come from that declaration.
 
+mod all;
+mod errors;
 mod evaluation;
 mod grid;
+mod group;
 mod learning;
 mod start;
-pub(crate) mod value;
+pub(super) mod value;
 mod view;
 
+pub use all::Settings;
+pub(super) use errors::{about, quotable, refused};
 pub use evaluation::{Accuracy, Confidence, EvaluationSettings};
 pub use grid::{Counts, GridSettings, MAX_ROWS, Params, Spacing, Weighting};
+pub use group::{Declared, Group};
 pub use learning::{Delta, LearnerName, LearningSettings};
 pub use start::read_start;
 pub use value::{Value, Widget};
 pub use view::View;
+#[cfg(any(feature = "cli", target_arch = "wasm32"))]
+pub use view::listed;
 #[cfg(target_arch = "wasm32")]
 pub use view::{Axes, ThemeName};
-
-use super::Verb;
-use crate::format::excerpt;
-use crate::{Error, ErrorKind, Result};
-
-/// What is known of a setting apart from its value.
-#[derive(Debug)]
-pub struct Declared {
-    /// The key in a link, and the flag on the command line.
-    pub key: &'static str,
-    pub label: &'static str,
-    /// Empty where the model or another setting decides.
-    pub default: &'static str,
-    /// The verbs whose results it can affect.
-    pub verbs: &'static [Verb],
-    pub help: &'static str,
-}
-
-impl Declared {
-    /// Whether it can change the policy that a verb gives, and not only how that is found or graded.
-    pub fn shapes_policy_of(&self, verb: Verb) -> bool {
-        self.verbs.contains(&verb) && !["no-grade", "method", "certify"].contains(&self.key)
-    }
-
-    /// `evaluate` also takes what shapes the policies of `solve` and `learn`.
-    #[cfg(feature = "cli")]
-    pub fn is_taken_by(&self, verb: Verb) -> bool {
-        self.verbs.contains(&verb)
-            || verb == Verb::Evaluate
-                && (self.shapes_policy_of(Verb::Solve) || self.shapes_policy_of(Verb::Learn))
-    }
-}
-
-/// Declares a group of settings, as `field: Type = "default", "key", "Label", VERBS;` below its help.
-macro_rules! settings {
-    ($(#[$about:meta])* pub struct $group:ident {
-        $($(#[doc = $help:literal])+ $field:ident: $type:ty = $default:literal, $key:literal, $label:literal, $verbs:expr;)*
-    }) => {
-        $(#[$about])*
-        #[derive(Clone, Debug, PartialEq)]
-        pub struct $group {
-            $($(#[doc = $help])+ pub $field: $type,)*
-        }
-
-        impl Default for $group {
-            fn default() -> Self {
-                Self { $($field: $crate::experiment::settings::Value::parse($default).expect("a valid default"),)* }
-            }
-        }
-
-        impl $crate::experiment::settings::Group for $group {
-            fn fields(&mut self) -> Vec<$crate::experiment::settings::Field<'_>> {
-                use $crate::experiment::settings::Declared;
-                vec![$((
-                    const { &Declared { key: $key, label: $label, default: $default, verbs: $verbs, help: concat!($($help),+).trim_ascii() } },
-                    &mut self.$field,
-                ),)*]
-            }
-        }
-    };
-}
-pub(crate) use settings;
-
-pub type Field<'a> = (&'static Declared, &'a mut dyn Value);
-
-/// Settings that can be listed, and read and written by key.
-pub trait Group: Clone {
-    fn fields(&mut self) -> Vec<Field<'_>>;
-
-    /// Each setting with its value as text, and how it is entered.
-    fn list(&self) -> Vec<(&'static Declared, String, Widget)> {
-        self.clone()
-            .fields()
-            .into_iter()
-            .map(|(declared, value)| (declared, value.write(), value.widget()))
-            .collect()
-    }
-
-    /// Sets a setting from text; empty text restores its default. Returns false if there is no such key.
-    fn set(&mut self, key: &str, text: &str) -> Result<bool> {
-        let Some((declared, value)) = self.fields().into_iter().find(|(declared, _)| declared.key == key)
-        else {
-            return Ok(false);
-        };
-        let text = if text.trim().is_empty() { declared.default } else { text.trim() };
-        value.read(text).map(|()| true).map_err(|wanted| refused(key, text, &wanted))
-    }
-}
-
-/// The error for a value that a key does not take.
-pub(super) fn refused(key: &str, text: &str, wanted: &str) -> Error {
-    Error::setting(format!("`{key}` cannot be `{}`", excerpt(text, 60))).hint(format!("it takes {wanted}"))
-}
-
-/// Blames a setting for an error.
-pub(super) fn about(key: &str, error: Error) -> Error {
-    error.about(format_args!("in `{key}`")).blaming(ErrorKind::Setting)
-}
-
-/// Everything but the verb and the model that can affect a number.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Settings {
-    pub grid: GridSettings,
-    pub learning: LearningSettings,
-    pub evaluation: EvaluationSettings,
-}
-
-impl Group for Settings {
-    fn fields(&mut self) -> Vec<Field<'_>> {
-        [self.grid.fields(), self.learning.fields(), self.evaluation.fields()].into_iter().flatten().collect()
-    }
-}

@@ -4,6 +4,9 @@ use serde::Serialize;
 
 use crate::format::count;
 
+/// Just below 2^53, from where a float no longer holds every whole number.
+const LARGEST_EXACT: f64 = 9e15;
+
 /// How a value is entered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -57,7 +60,8 @@ impl<T: Textual> Value for T {
     }
 
     fn read(&mut self, text: &str) -> Result<(), String> {
-        T::from_text(text).map(|value| *self = value)
+        *self = T::from_text(text)?;
+        Ok(())
     }
 
     fn write(&self) -> String {
@@ -72,7 +76,7 @@ impl<T: Textual> Value for T {
 /// `None` is written as empty text.
 impl<T: Textual> Textual for Option<T> {
     fn from_text(text: &str) -> Result<Self, String> {
-        (!text.is_empty()).then(|| T::from_text(text)).transpose()
+        if text.is_empty() { Ok(None) } else { T::from_text(text).map(Some) }
     }
 
     fn to_text(&self) -> String {
@@ -127,7 +131,7 @@ pub fn finite(text: &str) -> Option<f64> {
 pub struct Whole<const MIN: u64, const MAX: u64>(pub u64);
 
 pub fn whole(text: &str, min: u64, max: u64) -> Result<u64, String> {
-    let exact = |value: &f64| value.fract() == 0.0 && (0.0..9e15).contains(value);
+    let exact = |value: &f64| value.fract() == 0.0 && (0.0..LARGEST_EXACT).contains(value);
     let value = text.trim().parse().ok().or_else(|| finite(text).filter(exact).map(|value| value as u64));
     value
         .filter(|value| (min..=max).contains(value))
@@ -169,4 +173,4 @@ macro_rules! choices {
         }
     };
 }
-pub(crate) use choices;
+pub(super) use choices;

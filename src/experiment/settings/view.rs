@@ -1,6 +1,6 @@
 //! The keys of a link that change what is shown, but no number.
 
-use super::settings;
+use super::group::settings;
 use super::value::choices;
 
 settings! {
@@ -29,6 +29,11 @@ pub enum ThemeName {
 pub enum Axes {
     Linear,
     Log,
+}
+
+/// The names in a list of figures or controls.
+pub fn listed(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(str::trim).filter(|name| !name.is_empty())
 }
 
 choices!(ThemeName: "light" => Light, "dark" => Dark);

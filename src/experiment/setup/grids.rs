@@ -16,27 +16,33 @@ pub fn state_grid(experiment: &Experiment, model: &Model) -> Result<Grid> {
         }
     }
     // Refuses edges that make too many cells.
-    Grid::of_states(&model.states, &grid.bins()).map(|_| grid)
+    Grid::of_states(&model.states, &grid.bins())?;
+    Ok(grid)
 }
 
 /// The actions. In a sweep, the first set of them.
 pub fn action_grid(experiment: &Experiment, model: &Model) -> Result<Grid> {
     let GridSettings { actions: listed, levels, .. } = &experiment.settings.grid;
-    match &model.actions[..] {
-        _ if listed.is_empty() => Grid::of_actions(&model.actions, first(experiment, levels, "levels")?),
-        _ if !levels.0.is_empty() => Err(Error::setting("`actions` and `levels` cannot both be given")),
-        [action] => {
-            let values = listed.split(',').map(|text| action.read(text.trim())).collect::<Result<Vec<_>>>();
-            let values = values.and_then(|values| Domain::Set(values.clone()).check().map(|()| values));
-            Ok(Grid { axes: vec![Axis::Values(values.map_err(|error| about("actions", error))?)] })
-        }
-        _ => Err(Error::setting(
-            "`actions` lists the values of one action, but the model does not have exactly one",
-        )
-        .hint("use `levels`")),
+    if listed.is_empty() {
+        return Grid::of_actions(&model.actions, first(experiment, levels, "levels")?);
+    } else if !levels.0.is_empty() {
+        return Err(Error::setting("`actions` and `levels` cannot both be given"));
     }
+    let [action] = &model.actions[..] else {
+        let message = "`actions` lists the values of one action, but the model does not have exactly one";
+        return Err(Error::setting(message).hint("use `levels`"));
+    };
+    let values = read_actions(listed, action).map_err(|error| about("actions", error))?;
+    Ok(Grid { axes: vec![Axis::Values(values)] })
 }
 
+fn read_actions(list: &str, action: &Variable) -> Result<Vec<f64>> {
+    let values = list.split(',').map(|text| action.read(text.trim())).collect::<Result<Vec<_>>>()?;
+    Domain::Set(values.clone()).check()?;
+    Ok(values)
+}
+
+/// The counts of the first grid. Only a sweep may have more.
 fn first<'a>(experiment: &Experiment, counts: &'a Counts, key: &str) -> Result<&'a [usize]> {
     if counts.0.len() > 1 && experiment.verb != Verb::Sweep {
         return Err(

@@ -133,7 +133,8 @@ async fn guarantee(
 
     let EvaluationSettings { accuracy, confidence: Confidence(confidence), .. } =
         experiment.settings.evaluation;
-    let (sampling, risk) = (&experiment.settings.learning, 1.0 - confidence);
+    let sampling = &experiment.settings.learning;
+    let risk = 1.0 - confidence;
     let if_finite = |value: f64| value.is_finite().then_some(value);
     let within = if_finite(test.accuracy_from(sampling.steps.0 as f64, risk, entered));
     let mut guarantee = Guarantee { confidence, is_assumed, within, fires_at: None, resets: None };
@@ -157,7 +158,8 @@ async fn system(
     if policy.source == PolicySource::Formulas {
         return Ok((System::under_formulas(model, &policy.name)?, None));
     }
-    let (mut graded, unread) = (experiment.clone(), Feed::default());
+    let unread = Feed::default();
+    let mut graded = experiment.clone();
     graded.settings.grid.no_grade = false;
     graded.settings.grid.method = Default::default();
     let (problem, mut outcome) = if let Some(verb) = policy.verb() {
@@ -169,7 +171,8 @@ async fn system(
         };
         (problem, outcome)
     } else {
-        let (file, actions) = (experiment.open_named_file()?, setup::action_grid(experiment, model)?);
+        let file = experiment.open_named_file()?;
+        let actions = setup::action_grid(experiment, model)?;
         let PolicyTable { problem, policy } = PolicyTable::read(&policy.name, file, model, actions).await?;
         let outcome = Outcome::of_policy(&problem, policy, Weights::Uniform.l_x(&problem));
         (problem, outcome)

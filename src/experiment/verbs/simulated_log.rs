@@ -16,7 +16,8 @@ pub struct SimulatedLog {
 
 impl SimulatedLog {
     pub fn new(experiment: &Experiment) -> Result<Self> {
-        let (problem, settings) = (work::finish(setup::problem(experiment))?, &experiment.settings.learning);
+        let problem = work::finish(setup::problem(experiment))?;
+        let settings = &experiment.settings.learning;
         Ok(Self {
             variables: [&problem.model.states[..], &problem.model.actions].concat(),
             objective: problem.model.objective,

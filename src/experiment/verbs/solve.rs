@@ -18,6 +18,9 @@ use crate::{Error, Experiment, Result};
 /// The most bins on which L_c and L_T are measured.
 const MOST_MEASURED_BINS: usize = 128;
 
+/// The progress at which solving ends and grading begins.
+const SOLVED: f64 = 0.6;
+
 /// The rounding error of an exact average, as a share of it.
 const ROUNDING: f64 = 1e-12;
 
@@ -28,7 +31,7 @@ pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     let problem = setup::problem(experiment).await?;
     let mut solved = ungraded(experiment, &problem, feed).await?;
     feed.show(|| Body::Solved(solved.clone()));
-    grade(experiment, &problem, &mut solved.outcome, feed, 0.6).await?;
+    grade(experiment, &problem, &mut solved.outcome, feed, SOLVED).await?;
 
     let has_real_action = problem.model.actions.iter().any(|action| action.domain.is_interval());
     if has_real_action && let Some(with_levels) = solved.outcome.optimal_average() {
@@ -61,22 +64,26 @@ async fn continuous_average(
 
 /// Builds and solves the finite model. Where that is the model itself, the outcome is graded already.
 pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -> Result<Solved> {
-    let (objective, reports) = (problem.model.objective, problem.model.reports.len());
+    let objective = problem.model.objective;
+    let reports = problem.model.reports.len();
     let weights = setup::weights(experiment, problem).await?;
     feed.stage("Building the finite model", 0.0, 0.4);
     let quantized = Quantized::new(problem, &weights).await?;
     let finite = &quantized.finite;
 
-    feed.stage("Solving the finite model", 0.4, 0.6);
+    feed.stage("Solving the finite model", 0.4, SOLVED);
     let method = experiment.settings.grid.method;
     let options = Options { method, trace: method != Method::Automatic, ..Options::default() };
     let solution = optimise(finite, options).await?;
     let start = start_distribution(&problem.model, &problem.states).await?;
     let shares = occupancy(finite, &solution.policy, &start).await?;
     let depends_on_start = solution.depends_on_start();
-    let from_start = |of_cell: &dyn Fn(usize) -> f64| match depends_on_start {
-        true => start.iter().enumerate().map(|(cell, share)| share * of_cell(cell)).sum(),
-        false => of_cell(0),
+    let from_start = |of_cell: &dyn Fn(usize) -> f64| {
+        if depends_on_start {
+            start.iter().enumerate().map(|(cell, share)| share * of_cell(cell)).sum()
+        } else {
+            of_cell(0)
+        }
     };
     let average = from_start(&|cell| solution.averages[cell]);
     let bracket = [0, 1].map(|end| from_start(&|cell| solution.brackets[cell][end]));
@@ -98,14 +105,7 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
             averages.map(|&value| Estimate { value, error: ROUNDING * value.abs(), basis: Basis::Exact });
         exact.payoff.error += bracket_width;
         exact.update(&quantized.tail_errors(reports), |average, error| average.error += error);
-        let graded = Performance::new(problem, exact, shares.clone());
-        outcome.optimum = Some(Optimum {
-            average: graded.averages.payoff,
-            grid: outcome.grid.clone(),
-            policy: outcome.policy.clone(),
-            relative_values: outcome.relative_values.clone(),
-        });
-        outcome.performance = Some(graded);
+        set_exact_grade(&mut outcome, Performance::new(problem, exact, shares.clone()));
     }
 
     averages.payoff = objective.signed(average);
@@ -126,6 +126,17 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
         bounds: None,
         iterations: solution.trace.into_iter().map(iteration).collect(),
     })
+}
+
+/// Where the finite model is the model itself, what its optimal policy earns is the optimum too.
+fn set_exact_grade(outcome: &mut Outcome, graded: Performance) {
+    outcome.optimum = Some(Optimum {
+        average: graded.averages.payoff,
+        grid: outcome.grid.clone(),
+        policy: outcome.policy.clone(),
+        relative_values: outcome.relative_values.clone(),
+    });
+    outcome.performance = Some(graded);
 }
 
 fn swamped(finite: &FiniteModel, policy: &Policy, objective: Objective) -> Error {

@@ -19,79 +19,125 @@ use crate::{Error, Experiment, Result, Verb, work};
 const MOST_MEASURED_BINS: usize = 32;
 
 pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Swept> {
+    check_something_varies(experiment)?;
+    let bins = one_by_one(&experiment.settings.grid.bins);
+    let all_series = series(experiment, &bins[0])?;
+    let planned = all_series.len() * bins.len();
+    let over = experiment.settings.grid.over.as_ref().map(|over| over.param.clone());
+    let mut swept = Swept { over, planned: planned as u64, rows: Vec::new() };
+    feed.show(|| Body::Swept(swept.clone()));
+
+    feed.stage("Finding the optimum", 0.0, 0.0);
+    let shared = work::all(all_series.iter().map(|series| async {
+        SharedByRows::of(&series.experiment).await.map_err(|error| series.blame(error))
+    }));
+    let shared = shared.await.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let done = &AtomicUsize::new(0);
+    let rows = work::all((0..planned).map(|position| {
+        let series = &all_series[position / bins.len()];
+        let shared = &shared[position / bins.len()];
+        let bins = &bins[position % bins.len()];
+        async move {
+            let mut one = series.experiment.clone();
+            one.settings.grid.bins = bins.clone();
+            let row = row(&one, position, series.value, shared).await.map_err(|error| series.blame(error))?;
+            show_row(feed, &row, (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / planned as f64);
+            Ok(row)
+        }
+    }));
+    swept.rows = rows.await.into_iter().collect::<Result<_>>()?;
+    Ok(swept)
+}
+
+fn check_something_varies(experiment: &Experiment) -> Result<()> {
     let grid = &experiment.settings.grid;
-    let each = |counts: &Counts| match &counts.0[..] {
-        [] => vec![Counts::default()],
-        grids => grids.iter().map(|counts| Counts(vec![counts.clone()])).collect(),
-    };
-    let values =
-        grid.over.as_ref().map_or(vec![None], |over| over.values.iter().copied().map(Some).collect());
-    let (levels, bins) = (each(&grid.levels), each(&grid.bins));
-    let count = values.len() as u64 * levels.len() as u64 * bins.len() as u64;
-    if grid.bins.0.is_empty() && grid.over.is_none() && levels.len() == 1 {
+    if grid.bins.0.is_empty() && grid.over.is_none() && grid.levels.0.len() < 2 {
         return Err(Error::setting("the model has no real state, so there are no bins to sweep")
             .hint("sweep a param, as in `over` K=0,10,20"));
-    } else if bins.len() > 1
+    }
+    if grid.bins.0.len() > 1
         && experiment.model().is_ok_and(|model| setup::gives_all_edges(experiment, &model))
     {
         return Err(Error::setting("`edges` fixes the bins, so there are none to sweep")
             .hint("leave out `edges`, or sweep a param with `over`"));
     }
+    Ok(())
+}
 
-    // The rows of a series differ only in their bins, so they share one optimum.
-    let mut series = Vec::new();
-    for (value, levels) in values.iter().flat_map(|value| levels.iter().map(move |levels| (*value, levels))) {
-        let mut one = Experiment { verb: Verb::Solve, ..experiment.clone() };
-        one.settings.grid.levels = levels.clone();
-        one.settings.grid.bins = bins[0].clone();
-        if let Some(value) = value {
-            one.settings.grid.set_swept(value);
-        }
-        one.model().map_err(|error| in_row(&one, value, error))?;
-        series.push((one, value));
+/// Each of the grids by itself, or the model's own.
+fn one_by_one(counts: &Counts) -> Vec<Counts> {
+    match &counts.0[..] {
+        [] => vec![Counts::default()],
+        grids => grids.iter().map(|counts| Counts(vec![counts.clone()])).collect(),
     }
-    let over = grid.over.as_ref().map(|over| over.param.clone());
-    feed.show(|| Body::Swept(Swept { over: over.clone(), planned: count, rows: Vec::new() }));
-    feed.stage("Finding the optimum", 0.0, 0.0);
-    let shared = work::all(
-        series
-            .iter()
-            .map(|(one, value)| async { Shared::of(one).await.map_err(|error| in_row(one, *value, error)) }),
-    );
-    let shared = shared.await.into_iter().collect::<Result<Vec<_>>>()?;
+}
 
-    let done = AtomicUsize::new(0);
-    let (series, shared, bins, done) = (&series, &shared, &bins, &done);
-    let rows = work::all((0..count as usize).map(|position| async move {
-        let (mut one, value) = series[position / bins.len()].clone();
-        one.settings.grid.bins = bins[position % bins.len()].clone();
-        let row = row(&one, position, value, &shared[position / bins.len()])
-            .await
-            .map_err(|error| in_row(&one, value, error))?;
-        let share = (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / count as f64;
-        feed.stage("Sweeping", share, share);
-        feed.amend(|body| {
-            if let Body::Swept(Swept { rows, .. }) = body {
-                rows.insert(rows.partition_point(|earlier| earlier.position < row.position), row.clone());
+/// Adds a row to the preview, in which rows may arrive out of order.
+fn show_row(feed: &Feed, row: &SweepRow, share_done: f64) {
+    feed.stage("Sweeping", share_done, share_done);
+    feed.amend(|body| {
+        if let Body::Swept(Swept { rows, .. }) = body {
+            rows.insert(rows.partition_point(|earlier| earlier.position < row.position), row.clone());
+        }
+    });
+}
+
+/// Rows that differ only in their bins, and so share one optimum.
+struct BinSeries {
+    /// That of the first row.
+    experiment: Experiment,
+    /// The value of the swept param.
+    value: Option<f64>,
+}
+
+impl BinSeries {
+    /// Says under which value of the param an error arose.
+    fn blame(&self, error: Error) -> Error {
+        let (Some(over), Some(value)) = (&self.experiment.settings.grid.over, self.value) else {
+            return error;
+        };
+        Error { message: format!("with {} = {}: {}", over.param, number(value), error.message), ..error }
+    }
+}
+
+/// A series for each value of the param and set of actions. Each has a valid model.
+fn series(experiment: &Experiment, first_bins: &Counts) -> Result<Vec<BinSeries>> {
+    let grid = &experiment.settings.grid;
+    let values = match &grid.over {
+        Some(over) => over.values.iter().copied().map(Some).collect(),
+        None => vec![None],
+    };
+    let mut all = Vec::new();
+    for value in values {
+        for levels in one_by_one(&grid.levels) {
+            let mut one = Experiment { verb: Verb::Solve, ..experiment.clone() };
+            one.settings.grid.levels = levels;
+            one.settings.grid.bins = first_bins.clone();
+            if let Some(value) = value {
+                one.settings.grid.set_swept(value);
             }
-        });
-        Ok(row)
-    }));
-    Ok(Swept { over, planned: count, rows: rows.await.into_iter().collect::<Result<_>>()? })
+            let series = BinSeries { experiment: one, value };
+            series.experiment.model().map_err(|error| series.blame(error))?;
+            all.push(series);
+        }
+    }
+    Ok(all)
 }
 
 /// What does not depend on the bins, and so is found once for a series.
 #[derive(Default)]
-struct Shared {
+struct SharedByRows {
     /// Without its fine solution. A model that is exactly finite finds its own in each row.
     optimum: Option<Optimum>,
     constants: Option<Constants>,
     survey: Option<Survey>,
 }
 
-impl Shared {
+impl SharedByRows {
     async fn of(one: &Experiment) -> Result<Self> {
-        let (problem, is_solved) = (setup::even_problem(one).await?, one.settings.learning.learner.is_none());
+        let problem = setup::even_problem(one).await?;
+        let is_solved = one.settings.learning.learner.is_none();
         let mut shared = Self { survey: setup::survey(one, &problem).await?, ..Self::default() };
         if !(one.settings.grid.no_grade || (is_solved && problem.model.is_enumerable())) {
             shared.optimum = Optimum::of(&problem, Subject::Optimum, one.effort(), &|_| ()).await?.map(bare);
@@ -103,6 +149,7 @@ impl Shared {
     }
 }
 
+/// Drops the fine solution, which would make each row large.
 fn bare(optimum: Optimum) -> Optimum {
     Optimum {
         grid: Grid { axes: Vec::new() },
@@ -112,7 +159,12 @@ fn bare(optimum: Optimum) -> Optimum {
     }
 }
 
-async fn row(one: &Experiment, position: usize, value: Option<f64>, shared: &Shared) -> Result<SweepRow> {
+async fn row(
+    one: &Experiment,
+    position: usize,
+    value: Option<f64>,
+    shared: &SharedByRows,
+) -> Result<SweepRow> {
     let problem = setup::respaced(one, setup::even_problem(one).await?, shared.survey.as_ref()).await?;
     let unread = Feed::default();
     let mut found = match one.settings.learning.learner {
@@ -137,13 +189,4 @@ async fn row(one: &Experiment, position: usize, value: Option<f64>, shared: &Sha
         value,
         found,
     })
-}
-
-fn in_row(one: &Experiment, value: Option<f64>, error: Error) -> Error {
-    match one.settings.grid.over.as_ref().zip(value) {
-        Some((over, value)) => {
-            Error { message: format!("with {} = {}: {}", over.param, number(value), error.message), ..error }
-        }
-        None => error,
-    }
 }

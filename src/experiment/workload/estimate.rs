@@ -24,6 +24,13 @@ const UNIT: f64 = 0.6e-9;
 const COMPILED_BYTE: f64 = 100e-9;
 /// Grading costs about as much on any grid with fewer cells than this.
 const COARSEST_CELLS: f64 = 128.0;
+/// About how many of the effort's budgets a certificate takes, and the optimum.
+const CERTIFICATE_BUDGETS: f64 = 5.0;
+const OPTIMUM_BUDGETS: f64 = 3.0;
+/// About how much counted work goes with each byte of a fine grid's model.
+const UNITS_PER_BYTE: f64 = 6.0;
+/// About how often a sweep compiles the model for each value of its param.
+const COMPILATIONS: f64 = 3.0;
 
 /// Roughly what running it takes. What is [refused at once](check_size) takes nothing.
 pub fn estimate(experiment: &Experiment) -> Workload {
@@ -41,22 +48,26 @@ pub fn estimate(experiment: &Experiment) -> Workload {
 
 fn single_workload(experiment: &Experiment, learns: bool) -> Option<Workload> {
     let size = Size::of(experiment)?;
-    let is_certified = experiment.settings.grid.certify;
-    let certificate = budget(experiment).repeated(5.0).each_of(f64::from(is_certified));
-    Some(row_workload(experiment, &size, learns).then(grading(experiment, &size, true)).then(certificate))
+    let graded = row_workload(experiment, &size, learns).then(grading(experiment, &size, true));
+    if experiment.settings.grid.certify {
+        return Some(graded.then(budget(experiment).repeated(CERTIFICATE_BUDGETS)));
+    }
+    Some(graded)
 }
 
 fn sweep_workload(experiment: &Experiment) -> Option<Workload> {
-    let (grid, learns) = (&experiment.settings.grid, experiment.settings.learning.learner.is_some());
+    let grid = &experiment.settings.grid;
+    let learns = experiment.settings.learning.learner.is_some();
     let values = grid.over.as_ref().map_or(&[0.0][..], |over| &over.values);
     let (bins, levels) = (grid.bins.each(), grid.levels.each());
     // A param may set the model's size, so its two extremes stand for half of the values each.
     let half = |extreme: fn(f64, f64) -> f64| {
-        let (mut one, value) = (experiment.clone(), values.iter().copied().reduce(extreme)?);
-        one.settings.grid.set_swept(value);
+        let mut one = experiment.clone();
+        one.settings.grid.set_swept(values.iter().copied().reduce(extreme)?);
         let compiling =
             Workload { seconds: experiment.origin.text().len() as f64 * COMPILED_BYTE, bytes: 0.0 };
-        let (first, mut total) = (Size::of(&one)?, compiling.repeated(3.0));
+        let first = Size::of(&one)?;
+        let mut total = compiling.repeated(COMPILATIONS);
         for levels in levels {
             total = total.then(grading(experiment, &first.with(&bins[0], levels), true));
             total = total.then(
@@ -71,11 +82,12 @@ fn sweep_workload(experiment: &Experiment) -> Option<Workload> {
 fn evaluation_workload(experiment: &Experiment) -> Option<Workload> {
     let model = experiment.model().ok()?;
     let runs = Workload { seconds: samples(experiment) * Noise::of(&model).step_seconds(), bytes: 0.0 };
-    let resets = budget(experiment).each_of(f64::from(experiment.settings.evaluation.accuracy.is_some()));
+    let has_resets = experiment.settings.evaluation.accuracy.is_some();
+    let resets = if has_resets { budget(experiment) } else { Workload::default() };
     let of_policy = |policy: &NamedPolicy| {
         let is_table = !model.actions.is_empty() && policy.source != PolicySource::Formulas;
-        let making =
-            is_table.then(|| single_workload(experiment, policy.verb() == Some(Verb::Learn))).flatten();
+        let learns = policy.verb() == Some(Verb::Learn);
+        let making = if is_table { single_workload(experiment, learns) } else { None };
         making.unwrap_or_default().then(runs).then(resets)
     };
     Some(experiment.policies(&model).iter().map(of_policy).sum())
@@ -89,7 +101,7 @@ fn row_workload(experiment: &Experiment, size: &Size, learns: bool) -> Workload 
 
 fn learning(experiment: &Experiment, size: &Size) -> Workload {
     let settings = &experiment.settings.learning;
-    let table = if settings.learner.unwrap_or_default().has_step_size() { Q_VALUE } else { TALLY };
+    let table = if settings.learner().has_step_size() { Q_VALUE } else { TALLY };
     // Checkpoints are a seventh apart, but no closer than half a step for each pair.
     let gaps = settings.steps.0 as f64 / (size.pairs() / 2.0).max(10.0);
     let replica = table.each_of(size.pairs()).repeated(1.0 + 7.0 * libm::log1p(gaps / 3.0));
@@ -107,27 +119,31 @@ fn samples(experiment: &Experiment) -> f64 {
 
 /// Ever finer grids for a policy or the optimum, until they or the effort's budget run out.
 fn grading(experiment: &Experiment, size: &Size, is_optimum: bool) -> Workload {
-    if experiment.settings.grid.no_grade || size.states.iter().all(|side| !side.is_real) {
+    if experiment.settings.grid.no_grade || size.states.iter().all(|dimension| !dimension.is_real) {
         return Workload::default();
     }
-    let cells: f64 = size.states.iter().map(|side| side.count).product();
+    let cells: f64 = size.states.iter().map(|dimension| dimension.count).product();
     let parts = f64::from(1 << (experiment.effort().reach().rungs - 1)) * (COARSEST_CELLS / cells).max(1.0);
     let finest = size.finite_model(parts, if is_optimum { size.action_count() } else { 1.0 });
-    let budget = budget(experiment).repeated(if is_optimum { 3.0 } else { 1.0 });
+    let budget = budget(experiment).repeated(if is_optimum { OPTIMUM_BUDGETS } else { 1.0 });
     Workload { seconds: finest.seconds.min(budget.seconds), bytes: finest.bytes.min(budget.bytes) }
 }
 
 fn budget(experiment: &Experiment) -> Workload {
     let work = experiment.effort().reach().work as f64;
-    Workload { seconds: work * UNIT, bytes: (work / 6.0).min(TRANSITION.bytes * MAX_ENTRIES as f64 / 2.0) }
+    Workload {
+        seconds: work * UNIT,
+        bytes: (work / UNITS_PER_BYTE).min(TRANSITION.bytes * MAX_ENTRIES as f64 / 2.0),
+    }
 }
 
 impl Size {
     /// Building and solving it with each bin cut into `parts`, and so many actions in each cell.
     fn finite_model(&self, parts: f64, actions: f64) -> Workload {
-        let (mut pairs, mut row) = (actions, 1.0);
-        for (side, spread) in self.states.iter().zip(&self.noise.spreads) {
-            let count = side.count * if side.is_real { parts } else { 1.0 };
+        let mut pairs = actions;
+        let mut row = 1.0;
+        for (dimension, spread) in self.states.iter().zip(&self.noise.spreads) {
+            let count = dimension.count * if dimension.is_real { parts } else { 1.0 };
             pairs *= count;
             row *= spread.min(count / 2.0).max(1.0);
         }

@@ -8,13 +8,13 @@ use crate::model::{Continuous, Draw, DrawLaw, Law, Model, Variable};
 /// The counts of a problem.
 #[derive(Clone)]
 pub struct Size {
-    pub states: Vec<Side>,
-    pub actions: Vec<Side>,
+    pub states: Vec<Dimension>,
+    pub actions: Vec<Dimension>,
     pub noise: Noise,
 }
 
 #[derive(Clone, Copy)]
-pub struct Side {
+pub struct Dimension {
     pub count: f64,
     pub is_real: bool,
 }
@@ -22,16 +22,16 @@ pub struct Side {
 impl Size {
     pub fn of(experiment: &Experiment) -> Option<Self> {
         let model = experiment.model().ok()?;
-        let sides = |grid: Grid, variables: &[Variable]| {
-            let side = |(axis, of): (&Axis, &Variable)| Side {
+        let dimensions = |grid: Grid, variables: &[Variable]| {
+            let dimension = |(axis, of): (&Axis, &Variable)| Dimension {
                 count: axis.count() as f64,
                 is_real: of.domain.is_interval(),
             };
-            grid.axes.iter().zip(variables).map(side).collect()
+            grid.axes.iter().zip(variables).map(dimension).collect()
         };
         Some(Self {
-            states: sides(setup::state_grid(experiment, &model).ok()?, &model.states),
-            actions: sides(setup::action_grid(experiment, &model).ok()?, &model.actions),
+            states: dimensions(setup::state_grid(experiment, &model).ok()?, &model.states),
+            actions: dimensions(setup::action_grid(experiment, &model).ok()?, &model.actions),
             noise: Noise::of(&model),
         })
     }
@@ -39,19 +39,21 @@ impl Size {
     /// With other bins and levels. No grid is made, since a sweep may list thousands of large ones.
     pub fn with(&self, bins: &[usize], levels: &[usize]) -> Self {
         let mut size = self.clone();
-        for (sides, counts) in [(&mut size.states, bins), (&mut size.actions, levels)] {
-            let reals = sides.iter_mut().filter(|side| side.is_real);
-            reals.zip(counts.iter().cycle()).for_each(|(side, count)| side.count = *count as f64);
+        for (dimensions, counts) in [(&mut size.states, bins), (&mut size.actions, levels)] {
+            let reals = dimensions.iter_mut().filter(|dimension| dimension.is_real);
+            for (dimension, count) in reals.zip(counts.iter().cycle()) {
+                dimension.count = *count as f64;
+            }
         }
         size
     }
 
     pub fn action_count(&self) -> f64 {
-        self.actions.iter().map(|side| side.count).product()
+        self.actions.iter().map(|dimension| dimension.count).product()
     }
 
     pub fn pairs(&self) -> f64 {
-        self.states.iter().fold(self.action_count(), |pairs, side| pairs * side.count)
+        self.states.iter().fold(self.action_count(), |pairs, dimension| pairs * dimension.count)
     }
 }
 
@@ -73,7 +75,9 @@ impl Noise {
         /// The integrator refuses more combinations than this.
         const MOST_POINTS: f64 = 2e7;
         let draws: &[Draw] = model.transition().map_or(&[], |kernel| kernel.dynamics.draws());
-        let (mut points, mut spreads, mut listed) = (1.0, vec![1.0; model.states.len()], Vec::new());
+        let mut points = 1.0;
+        let mut spreads = vec![1.0; model.states.len()];
+        let mut listed = Vec::new();
         for Draw { law, influence, .. } in draws {
             let (outcomes, spread) = match law {
                 DrawLaw::Fixed(Law::Discrete(law)) => {
@@ -87,9 +91,11 @@ impl Noise {
                 _ => (1.0, f64::INFINITY),
             };
             points *= outcomes;
-            let reached =
-                spreads.iter_mut().enumerate().filter(|(state, _)| influence.total >> state & 1 == 1);
-            reached.for_each(|(_, so_far)| *so_far *= spread);
+            for (state, so_far) in spreads.iter_mut().enumerate() {
+                if influence.total >> state & 1 == 1 {
+                    *so_far *= spread;
+                }
+            }
         }
         let operations = model.tapes().map_or(0, |(tape, _)| tape.program().len()) as f64;
         Self { operations, draws: draws.len() as f64, points: points.min(MOST_POINTS), spreads }

@@ -2,7 +2,7 @@
 
 use crate::extremes::extent;
 use crate::figure::{Axis, Spacing};
-use crate::format::{compact_label, fixed_label, label, magnitude, scientific_label};
+use crate::format::{compact_label, fixed_label, label, label_magnitude, scientific_label};
 
 /// Larger values would overflow when subtracted, and smaller ones underflow when divided into ticks.
 const HUGE: f64 = 1e290;
@@ -96,13 +96,13 @@ impl Scale {
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `rough`.
 fn step(axis: &Axis, rough: f64) -> f64 {
-    let unit = libm::exp10(magnitude(rough));
+    let unit = libm::exp10(label_magnitude(rough));
     let step = unit * [1.0, 2.0, 5.0].into_iter().find(|m| m * unit >= rough * (1.0 - 1e-9)).unwrap_or(10.0);
     if axis.spacing == Spacing::Integer { step.max(1.0) } else { step }
 }
 
 fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<(f64, String)> {
-    let (place, lead) = (magnitude(step) as i32, magnitude(low.abs().max(high.abs())) as i32);
+    let (place, lead) = (label_magnitude(step) as i32, label_magnitude(low.abs().max(high.abs())) as i32);
     let digits = (lead - place + 1).max(1) as usize;
     let tick_label = |value: f64| match lead {
         _ if value == 0.0 => "0".into(),
@@ -116,7 +116,8 @@ fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<(f64, String)> {
 
 /// These multiples of powers of ten that lie in a range.
 fn log_stops([low, high]: [f64; 2], multiples: &[f64]) -> Vec<f64> {
-    let powers = (magnitude(low) as i32..=magnitude(high) as i32).map(|power| libm::exp10(f64::from(power)));
+    let powers = (label_magnitude(low) as i32..=label_magnitude(high) as i32)
+        .map(|power| libm::exp10(f64::from(power)));
     let stops = powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * power));
     stops.filter(|stop| (low * (1.0 - 1e-9)..=high * (1.0 + 1e-9)).contains(stop)).collect()
 }

@@ -2,27 +2,32 @@
 
 use crate::evaluate::{NoGuarantee, Resets};
 use crate::experiment::results::Guarantee;
-use crate::format::{count, last_place, number, percent, significant};
-use crate::report::Headline;
+use crate::format::{LARGEST_PLAIN, count, last_place, number, percent, significant};
+use crate::report::findings::Headline;
 
 /// Enough to show a confidence as it was given, and too few to show its rounding.
 const CONFIDENCE_DIGITS: usize = 12;
 
+/// Stands for a bound of 0, which has no digits to count.
+const SMALLEST_BOUND: f64 = 1e-300;
+
 pub fn headlines(guarantee: &Guarantee) -> Vec<Headline> {
     let confidence = percent(guarantee.confidence, CONFIDENCE_DIGITS);
-    let help = "The sound convergence test of Definition 2: how near its limit a run’s average is, now and ever after.";
-    let test = guarantee.within.map(|within| {
-        Headline::new("Each run is within", format!("{}, at {confidence}", at_least(within)), help)
-    });
-    let help = "The evaluator of Theorem 5, with the accuracy and confidence that it guarantees.";
-    let resets = guarantee.resets.and_then(|Resets { average, accuracy, .. }| {
-        Some(Headline::new(
-            "With resets",
-            format!("{} ± {}, at {confidence}", number(average?), number(accuracy)),
+    let mut headlines = Vec::new();
+    if let Some(within) = guarantee.within {
+        let help = "The sound convergence test of Definition 2: how near its limit a run’s average is, now and ever after.";
+        headlines.push(Headline::new(
+            "Each run is within",
+            format!("{}, at {confidence}", at_least(within)),
             help,
-        ))
-    });
-    test.into_iter().chain(resets).collect()
+        ));
+    }
+    if let Some(Resets { average: Some(average), accuracy, .. }) = guarantee.resets {
+        let help = "The evaluator of Theorem 5, with the accuracy and confidence that it guarantees.";
+        let value = format!("{} ± {}, at {confidence}", number(average), number(accuracy));
+        headlines.push(Headline::new("With resets", value, help));
+    }
+    headlines
 }
 
 pub fn notes(guarantee: &Guarantee) -> Vec<String> {
@@ -38,26 +43,24 @@ pub fn notes(guarantee: &Guarantee) -> Vec<String> {
         }
     }];
     let Some(Resets { accuracy, runs, steps, average, .. }) = guarantee.resets else { return notes };
-    let (accuracy, runs) =
-        (number(accuracy), if runs == 1.0 { "1 run".into() } else { whole(runs) + " runs" });
-    notes.extend(
-        guarantee
-            .fires_at
-            .map(|step| format!("For an accuracy of {accuracy} the test fires by step {}.", whole(step))),
-    );
+    let accuracy = number(accuracy);
+    let runs = if runs == 1.0 { "1 run".into() } else { whole(runs) + " runs" };
+    if let Some(step) = guarantee.fires_at {
+        notes.push(format!("For an accuracy of {accuracy} the test fires by step {}.", whole(step)));
+    }
     notes.push(match average {
-            Some(average) => format!(
-                "Theorem 5 took {runs} of length up to {}: with probability {}, the expected average is within {accuracy} of {}.",
-                whole(steps),
-                percent(guarantee.confidence, CONFIDENCE_DIGITS),
-                number(average)
-            ),
-            None if steps.is_infinite() => "Theorem 5 gives no estimate: `accuracy` is finer than the arithmetic.".into(),
-            None => format!(
-                "Theorem 5 needs {runs} of length {} or more, which is past the limit, so it gives no estimate. Raise `accuracy` or `effort`.",
-                whole(steps)
-            ),
-        });
+        Some(average) => format!(
+            "Theorem 5 took {runs} of length up to {}: with probability {}, the expected average is within {accuracy} of {}.",
+            whole(steps),
+            percent(guarantee.confidence, CONFIDENCE_DIGITS),
+            number(average)
+        ),
+        None if steps.is_infinite() => "Theorem 5 gives no estimate: `accuracy` is finer than the arithmetic.".into(),
+        None => format!(
+            "Theorem 5 needs {runs} of length {} or more, which is past the limit, so it gives no estimate. Raise `accuracy` or `effort`.",
+            whole(steps)
+        ),
+    });
     notes
 }
 
@@ -75,11 +78,11 @@ pub fn lack(why: NoGuarantee) -> String {
 }
 
 fn whole(value: f64) -> String {
-    if value < 1e15 { count(value as u64) } else { significant(value, 2) }
+    if value < LARGEST_PLAIN { count(value as u64) } else { significant(value, 2) }
 }
 
 /// A bound to two digits, rounded up.
 fn at_least(bound: f64) -> String {
-    let unit = last_place(bound.max(1e-300), 2);
+    let unit = last_place(bound.max(SMALLEST_BOUND), 2);
     significant((bound / unit).ceil() * unit, 2)
 }

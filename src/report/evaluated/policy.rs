@@ -104,7 +104,9 @@ pub fn headlines(policy: &Evaluation, report: &Report) -> Vec<Headline> {
         }
         headlines.extend(outcome::regret_headlines(graded, report));
     }
-    headlines.extend(guaranteed(policy).into_iter().flat_map(guarantee::headlines));
+    if let Some(guarantee) = guaranteed(policy) {
+        headlines.extend(guarantee::headlines(guarantee));
+    }
     for (name, average) in report.reports.iter().zip(report_averages(policy)) {
         headlines.push(Headline::new(
             name,
@@ -139,7 +141,9 @@ pub fn notes(policy: &Evaluation, report: &Report) -> Vec<String> {
         );
     }
     notes.extend(policy.comparability.map(describe_comparability));
-    notes.extend(guaranteed(policy).into_iter().flat_map(guarantee::notes));
+    if let Some(guarantee) = guaranteed(policy) {
+        notes.extend(guarantee::notes(guarantee));
+    }
     match &policy.outcome {
         Some(graded) => notes.extend(outcome::notes(graded, report)),
         None => notes.extend(policy.averages().and_then(|averages| clamping_note(averages.clamped))),

@@ -10,6 +10,9 @@ use crate::learn::log::{Reading, Summary};
 /// How many unvisited states a note names.
 const NAMED_STATES: usize = 3;
 
+/// A gap of more times the limit than this says nothing as a percentage.
+const LARGEST_SHARE: f64 = 10.0;
+
 pub fn convergence(learned: &Learned, report: &Report) -> Option<String> {
     if learned.limit_depends_on_start {
         return Some("The finite model’s average depends on the start, so the learner has no one limit, and Q need not settle. To learn one part by itself, fix `start` there and use `learner` empirical.".into());
@@ -18,7 +21,7 @@ pub fn convergence(learned: &Learned, report: &Report) -> Option<String> {
     }
     let gap = learned.gap();
     let shown = match gap / learned.limit_average.abs() {
-        share if share < 10.0 => format!("{} ({})", significant(gap, 2), percent(share, 2)),
+        share if share < LARGEST_SHARE => format!("{} ({})", significant(gap, 2), percent(share, 2)),
         _ => significant(gap, 2),
     };
     let (what, target) =
@@ -31,7 +34,10 @@ pub fn convergence(learned: &Learned, report: &Report) -> Option<String> {
 }
 
 pub fn coverage(learned: &Learned, report: &Report) -> Option<String> {
-    let coverage = Some(&learned.coverage).filter(|coverage| coverage.untried_pairs > 0)?;
+    let coverage = &learned.coverage;
+    if coverage.untried_pairs == 0 {
+        return None;
+    }
     let mut note = format!(
         "Nothing was learned about {} of the {} pairs of a state and an action. The policy chooses only among the others.",
         count(coverage.untried_pairs),
@@ -40,7 +46,10 @@ pub fn coverage(learned: &Learned, report: &Report) -> Option<String> {
     let unvisited = coverage.unvisited().count();
     if unvisited > 0 {
         let names = coverage.unvisited().take(NAMED_STATES).map(|cell| cell_name(learned, report, cell));
-        let names: Vec<_> = names.chain((unvisited > NAMED_STATES).then(|| "…".into())).collect();
+        let mut names: Vec<String> = names.collect();
+        if unvisited > NAMED_STATES {
+            names.push("…".into());
+        }
         note += &format!(
             " In {} of the {} states ({}) there is nothing to go on, and it copies the nearest visited state.",
             count(unvisited as u64),
@@ -71,9 +80,10 @@ pub fn log(learned: &Learned) -> Vec<String> {
     }
     if interval.is_none() && !learned.limit_depends_on_start {
         notes.push(format!(
-                "The log is too short for an interval, and the estimate may be far too good: the policy spends {} of its time on pairs seen fewer than {} times. Give more rows, or fewer `bins` or `levels`.",
-                percent(*thin_share, 2), Limit::ENOUGH_SAMPLES
-            ));
+            "The log is too short for an interval, and the estimate may be far too good: the policy spends {} of its time on pairs seen fewer than {} times. Give more rows, or fewer `bins` or `levels`.",
+            percent(*thin_share, 2),
+            Limit::ENOUGH_SAMPLES
+        ));
     }
     if rounded > 0 {
         notes.push(format!(

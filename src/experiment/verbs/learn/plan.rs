@@ -12,12 +12,13 @@ use crate::model::Criterion;
 use crate::simulate::Streams;
 use crate::{Experiment, Result};
 
-/// The step size of the Q-learners that the paper does not print.
+/// The step size of the Q-learners that are not the paper's.
 const STEP_SIZE: StepSize = StepSize::Delayed(10.0);
+
 /// Makes so many replicas of a learner.
 type Build = Box<dyn Fn(&Problem, usize) -> Result<Box<dyn Learner>> + Send + Sync>;
 
-pub struct Plan {
+pub struct LearnerPlan {
     pub samples: Samples,
     build: Build,
     pub algorithm: Algorithm,
@@ -30,13 +31,15 @@ pub struct Plan {
     pub discounts: Vec<AtDiscount>,
 }
 
-impl Plan {
+impl LearnerPlan {
     pub async fn new(experiment: &Experiment, problem: &Problem, all_replicas: usize) -> Result<Self> {
         let settings = &experiment.settings.learning;
-        let (name, criterion) = (settings.learner.unwrap_or_default(), settings.criterion());
+        let name = settings.learner();
+        let criterion = settings.criterion();
         let mut samples = Samples::new(experiment, problem).await?;
-        let is_printed = matches!(name, LearnerName::Sync | LearnerName::Async);
-        let step_size = settings.step_size.unwrap_or(if is_printed { StepSize::Harmonic } else { STEP_SIZE });
+        let is_from_paper = matches!(name, LearnerName::Sync | LearnerName::Async);
+        let step_size =
+            settings.step_size.unwrap_or(if is_from_paper { StepSize::Harmonic } else { STEP_SIZE });
         let mut delta = match (settings.delta, criterion) {
             (Delta::Number(delta), _) => delta,
             (Delta::Paper, Criterion::Average) => 1.0,
@@ -44,7 +47,8 @@ impl Plan {
         };
         let has_paper_shift = settings.delta == Delta::Paper;
 
-        let (mut discounts, mut eta) = (Vec::new(), None);
+        let mut discounts = Vec::new();
+        let mut eta = None;
         let build: Build = match name {
             LearnerName::Sync => {
                 Box::new(move |problem, _| Ok(Box::new(Synchronous::new(problem, step_size))))

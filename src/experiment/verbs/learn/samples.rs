@@ -14,7 +14,7 @@ use crate::truth::{Optimum, Subject};
 use crate::{Error, Experiment, Result};
 
 /// Opens the source of so many replicas.
-pub type Open = Box<dyn Fn(Streams, usize) -> Result<Box<dyn Source>> + Send + Sync>;
+type Open = Box<dyn Fn(Streams, usize) -> Result<Box<dyn Source>> + Send + Sync>;
 
 pub struct Samples {
     pub limit: Limit,
@@ -28,7 +28,7 @@ pub struct Samples {
 
 impl Samples {
     pub async fn new(experiment: &Experiment, problem: &Problem) -> Result<Self> {
-        let name = experiment.settings.learning.learner.unwrap_or_default();
+        let name = experiment.settings.learning.learner();
         match experiment.named_file() {
             Some(_) if name.is_synchronous() || name == LearnerName::Online => {
                 let error = Error::setting(format!(
@@ -38,15 +38,16 @@ impl Samples {
                 Err(error.hint("use `learner` empirical"))
             }
             Some(_) => Self::logged(experiment, problem).await,
-            None if name.is_synchronous() => Self::swept(experiment, problem).await,
+            None if name.is_synchronous() => Self::synchronous(experiment, problem).await,
             None if name == LearnerName::Online => Self::steered(experiment, problem).await,
             None => Self::explored(experiment, problem).await,
         }
     }
 
     /// A fresh sample of each pair in turn.
-    async fn swept(experiment: &Experiment, problem: &Problem) -> Result<Self> {
-        let (steps, pairs) = (experiment.settings.learning.steps.0, problem.pair_count());
+    async fn synchronous(experiment: &Experiment, problem: &Problem) -> Result<Self> {
+        let steps = experiment.settings.learning.steps.0;
+        let pairs = problem.pair_count();
         if steps < pairs as u64 {
             let message = format!(
                 "one synchronous sweep takes {} steps, one for each bin and action",
@@ -56,7 +57,8 @@ impl Samples {
         }
         let weights = Arc::new(setup::weights(experiment, problem).await?);
         let limit = Limit::new(problem, &weights, evenly(problem)).await?;
-        let (l_x, problem) = (weights.l_x(problem), problem.clone());
+        let l_x = weights.l_x(problem);
+        let problem = problem.clone();
         let open: Open =
             Box::new(move |streams, _| Ok(Box::new(PairSamples::new(&problem, weights.clone(), streams)?)));
         Ok(Self { limit, l_x, steps, log: None, source: Some(open) })
@@ -65,8 +67,10 @@ impl Samples {
     /// Trajectories of exploration.
     async fn explored(experiment: &Experiment, problem: &Problem) -> Result<Self> {
         let Exploration { weights, visits } = Exploration::of(problem).await?;
-        let (limit, l_x) = (Limit::new(problem, &weights, visits).await?, weights.l_x(problem));
-        let (problem, settings) = (problem.clone(), &experiment.settings.learning);
+        let limit = Limit::new(problem, &weights, visits).await?;
+        let l_x = weights.l_x(problem);
+        let problem = problem.clone();
+        let settings = &experiment.settings.learning;
         let steps = settings.steps.0;
         let table = StepTable::new(&problem, steps * settings.replicas.0).await.map(Arc::new);
         let open: Open = Box::new(move |streams, replicas| match &table {
@@ -97,7 +101,8 @@ impl Samples {
     /// The steps of a log, which is read once for its limit and once more by the learner.
     async fn logged(experiment: &Experiment, problem: &Problem) -> Result<Self> {
         let (limit, summary) = log::study(problem, reader(experiment, problem)?).await?;
-        let (l_x, steps) = (problem.states.l_x(), summary.reading.transitions);
+        let l_x = problem.states.l_x();
+        let steps = summary.reading.transitions;
         let (experiment, problem) = (experiment.clone(), problem.clone());
         let open: Open = Box::new(move |_, _| Ok(Box::new(reader(&experiment, &problem)?)));
         Ok(Self { limit, l_x, steps, log: Some(summary), source: Some(open) })
@@ -115,7 +120,8 @@ fn reader(experiment: &Experiment, problem: &Problem) -> Result<Reader> {
 /// Lets a log say whether it holds costs or rewards, unless the model has said otherwise.
 pub fn adopt_objective(experiment: &Experiment, problem: &mut Problem) -> Result<()> {
     let Some(name) = experiment.named_file() else { return Ok(()) };
-    let (logged, modelled) = (reader(experiment, problem)?.reading.objective, problem.model.objective);
+    let logged = reader(experiment, problem)?.reading.objective;
+    let modelled = problem.model.objective;
     if logged != modelled && problem.model.transition().is_ok() {
         let (logged, modelled) = (logged.name(), modelled.name());
         return Err(Error::data(format!("{name} has a column `{logged}`, but the model has a `{modelled}`"))

@@ -1,0 +1,144 @@
+//! A learner's results in each form.
+
+use serde_json::{Value, json};
+
+use super::learner::describe_algorithm;
+use super::notes;
+use crate::experiment::results::Learned;
+use crate::experiment::settings::Value as _;
+use crate::format::{count, estimate, significant};
+use crate::learn::log::Summary;
+use crate::learn::{AtDiscount, Checkpoint, Coverage};
+use crate::report::findings::{EXACT_DIGITS, Findings, Headline, OPTIMUM_HELP};
+use crate::report::json::{Object, put};
+use crate::report::policy_table::full_table;
+use crate::report::{Table, outcome};
+use crate::{Report, Verb};
+
+impl Findings for Learned {
+    fn verb(&self) -> Verb {
+        Verb::Learn
+    }
+
+    fn json(&self, report: &Report, object: &mut Object) {
+        put!(object,
+            "learner": self.algorithm.name.write(),
+            "method": describe_algorithm(&self.algorithm),
+            "steps": self.latest().samples,
+            "average": self.latest().average.mean,
+            "standard_error": self.standard_error(),
+            "limit_average": self.limit_average,
+            "span_error": self.latest().span_error.mean,
+            "rate": self.rate(),
+            "converged": self.is_converged() && self.log.as_ref().is_none_or(|log| log.interval.is_some()),
+        );
+        outcome::json(&self.outcome, report, object);
+        put!(object, "coverage": coverage_json(&self.coverage));
+        if let Some(Summary { reading, interval, .. }) = self.log.as_deref() {
+            put!(object, "interval": interval.map(Vec::from));
+            put!(object, "log": json!({
+                "rows": reading.rows,
+                "episodes": reading.episodes,
+                "rounded": reading.rounded,
+                "skipped": reading.skipped,
+            }));
+        }
+        if !self.discounts.is_empty() {
+            let row = |row: &AtDiscount| json!({ "discount": row.discount, "value": row.value, "policy_average": row.policy_average });
+            put!(object, "discounts": self.discounts.iter().map(row).collect::<Value>());
+        }
+        put!(object, "averages": &self.averages[..], "limit_relative_values": &self.limit_values[..]);
+        put!(object, "history": history_json(&self.history));
+    }
+
+    fn headlines(&self, report: &Report) -> Vec<Headline> {
+        let Checkpoint { average, span_error, .. } = self.latest();
+        let shown =
+            self.standard_error().map_or(significant(average.mean, 4), |error| estimate(average.mean, error));
+        let (label, help) = match (self.steers(), &self.log) {
+            (true, _) => ("Average so far", "What the steps taken really gave, exploration included."),
+            (_, Some(_)) => ("Learned average", "The learner’s estimate of the best long-run average."),
+            _ => ("Learned average", "The learner’s estimate: the mean over replicas, ± its standard error."),
+        };
+        let mut headlines = vec![Headline::new(label, shown, help)];
+        let limit = significant(self.limit_average, 5);
+        if let Some(log) = &self.log {
+            headlines.extend(log_headlines(log, &self.coverage));
+            if !self.is_converged() {
+                headlines.push(Headline::new(
+                    "Its limit",
+                    limit,
+                    "The exact solution of the log’s empirical model.",
+                ));
+            }
+        } else if self.steers() {
+            if self.outcome.optimum.is_none() {
+                headlines.push(Headline::new("Optimum", limit, OPTIMUM_HELP));
+            }
+        } else {
+            let help = "What the estimate converges to, computed without sampling.";
+            headlines.push(Headline::new("Its limit", limit, help));
+            let help = "The span of Q less its limit, averaged over replicas.";
+            headlines.push(Headline::new("Error of Q", significant(span_error.mean, 2), help));
+        }
+        headlines.extend(outcome::headlines(&self.outcome, report));
+        headlines
+    }
+
+    fn notes(&self, report: &Report) -> Vec<String> {
+        let mut all = Vec::new();
+        all.extend(notes::convergence(self, report));
+        all.extend(notes::coverage(self, report));
+        all.extend(notes::discount(self));
+        all.extend(notes::log(self));
+        all.extend(outcome::notes(&self.outcome, report));
+        all
+    }
+
+    fn table(&self, report: &Report) -> Table {
+        let untried: Vec<f64> = self.coverage.untried.iter().map(|count| f64::from(*count)).collect();
+        let columns: [(&str, &[f64]); 4] = [
+            ("limit_relative_value", &self.limit_values),
+            ("visits", &self.visits),
+            ("samples", &self.coverage.samples),
+            ("untried_actions", &untried),
+        ];
+        full_table(&self.outcome, report, &columns)
+    }
+}
+
+fn coverage_json(coverage: &Coverage) -> Value {
+    json!({
+        "states": coverage.samples.len(),
+        "unvisited_states": coverage.unvisited().collect::<Vec<_>>(),
+        "pairs": coverage.pairs,
+        "untried_pairs": coverage.untried_pairs,
+        "samples": coverage.samples,
+    })
+}
+
+fn history_json(history: &[Checkpoint]) -> Value {
+    let series = |of: fn(&Checkpoint) -> Value| history.iter().map(of).collect::<Value>();
+    json!({
+        "samples": series(|at| at.samples.into()),
+        "average": series(|at| at.average.mean.into()),
+        "span_error": series(|at| at.span_error.mean.into()),
+    })
+}
+
+fn log_headlines(log: &Summary, coverage: &Coverage) -> [Headline; 2] {
+    let interval = log.interval.map_or("unknown".into(), show_interval);
+    let help = "Where the optimum on these bins would lie with an endless log of the same behaviour.";
+    let tried =
+        format!("{} of {} pairs", count(coverage.pairs - coverage.untried_pairs), count(coverage.pairs));
+    [
+        Headline::new("95% interval", interval, help),
+        Headline::new("Coverage", tried, "The pairs of a state and an action that the log shows."),
+    ]
+}
+
+/// The ends, with about three digits more than they have in common.
+fn show_interval([low, high]: [f64; 2]) -> String {
+    let digits = libm::log10(low.abs().max(high.abs()) / (high - low)) + 3.0;
+    [low, high].map(|end| significant(end, (digits as usize).clamp(3, EXACT_DIGITS))).join(" to ")
+}
