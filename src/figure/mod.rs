@@ -5,7 +5,6 @@
 mod catalogue;
 mod chart;
 mod draw;
-
 mod plan;
 
 pub(crate) use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Spacing, Stroke};
@@ -15,8 +14,7 @@ pub(crate) use draw::Theme;
 #[cfg(feature = "cli")]
 pub(crate) use plan::chosen;
 pub use plan::plot;
-pub(crate) use plan::{ChartOptions, Planned};
-#[cfg(target_arch = "wasm32")]
-pub(crate) use {draw::Layout, draw::canvas, plan::choose};
 #[cfg(any(test, target_arch = "wasm32"))]
-pub(crate) use {draw::svg, plan::chart, plan::plan, plan::thumbnail};
+pub(crate) use {catalogue::ChartOptions, draw::svg, plan::chart, plan::plan, plan::thumbnail};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use {catalogue::Planned, draw::Layout, draw::canvas, plan::choose};

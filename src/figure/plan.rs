@@ -3,36 +3,13 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::catalogue::{self, Sources, Subject, figures};
+use super::catalogue::{self, ChartOptions, Planned, Sources, Subject, figures};
 use super::draw::{sheet, sketch};
 use super::{Chart, Theme};
 use crate::{Error, Experiment, Report, Result};
 
 const SHEET_WIDTH: f64 = 760.0;
 const THUMBNAIL_SIZE: [f64; 2] = [240.0, 140.0];
-
-/// A figure that suits an experiment.
-#[derive(Clone)]
-pub struct Planned {
-    pub id: &'static str,
-    pub title: String,
-    pub caption: String,
-    /// The runs that it draws on, most urgent first. Figures share runs through equal links.
-    pub needs: Vec<Experiment>,
-    /// Whether it has several panels, and so is best given a whole row.
-    pub wide: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct ChartOptions<'a> {
-    pub log_axes: bool,
-    /// The last frame by default.
-    pub frame: Option<usize>,
-    /// A position in [`Chart::slices`].
-    pub slice: usize,
-    /// An earlier result to compare with. It is left out of figures that it does not fit.
-    pub pinned: Option<&'a Report>,
-}
 
 /// The figures of an experiment, in the order to show them.
 pub fn plan(experiment: &Experiment) -> Result<Vec<Planned>> {
@@ -41,7 +18,7 @@ pub fn plan(experiment: &Experiment) -> Result<Vec<Planned>> {
 }
 
 /// The figures with these ids, in their order and once each. The ids in `others` are known, but are not figures.
-pub(crate) fn choose(all: &[Planned], ids: &[&str], others: &[&str]) -> Result<Vec<Planned>> {
+pub fn choose(all: &[Planned], ids: &[&str], others: &[&str]) -> Result<Vec<Planned>> {
     let mut chosen: Vec<Planned> = Vec::new();
     for id in ids.iter().filter(|id| !others.contains(id)) {
         let Some(figure) = all.iter().find(|figure| figure.id == *id) else {
@@ -64,9 +41,13 @@ pub fn chart(
     reports: &BTreeMap<String, Report>,
     options: &ChartOptions<'_>,
 ) -> Option<Chart> {
-    let (figure, mut subject) = (figures().find(|figure| figure.id == id)?, Subject::new(experiment).ok()?);
+    let figure = figures().find(|figure| figure.id == id)?;
+    let mut subject = Subject::new(experiment).ok()?;
     let own = reports.get(&experiment.link());
-    own.inspect(|own| subject.model.objective = own.objective);
+    if let Some(own) = own {
+        // A log says for itself whether it holds costs or rewards.
+        subject.model.objective = own.objective;
+    }
     let Planned { title, needs, .. } = figure.planned(&subject)?;
     let runs: Vec<_> = needs.iter().map(|need| (need, reports.get(&need.link()))).collect();
     Some(Chart { title, ..(figure.chart)(&Sources { subject: &subject, own, runs, options })? })
@@ -83,7 +64,8 @@ pub fn chosen(experiment: &Experiment, ids: &[&str]) -> Result<Vec<Planned>> {
 pub fn plot(experiment: &Experiment, report: &Report, ids: &[&str]) -> Result<String> {
     let figures = chosen(experiment, ids)?;
     let mut reports = BTreeMap::from([(experiment.link(), report.clone())]);
-    let (mut charts, options) = (Vec::new(), ChartOptions { log_axes: true, ..ChartOptions::default() });
+    let options = ChartOptions { log_axes: true, ..ChartOptions::default() };
+    let mut charts = Vec::new();
     for figure in &figures {
         let mut failures = Vec::new();
         for need in &figure.needs {

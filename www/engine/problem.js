@@ -7,6 +7,6 @@
  * @returns {Problem}
  */
 export function toProblem(thrown) {
-  const { message = String(thrown), hint, place } = /** @type {Partial<Problem>} */ (Object(thrown));
-  return { message, hint, place };
+  const { kind, message = String(thrown), hint, place } = /** @type {Partial<Problem>} */ (Object(thrown));
+  return { kind, message, hint, place };
 }

@@ -5,7 +5,11 @@ export type { Example } from "../api/types.js";
 
 export type Changes = Experiment;
 
-export type Problem = Pick<LongrunError, "message" | "hint" | "place">;
+/** What the engine blames. */
+export type ErrorKind = "model" | "fault" | "setting" | "link" | "data" | "io" | "too-large" | "numerical";
+
+/** Only the engine's own refusals have a kind. */
+export type Problem = Pick<LongrunError, "message" | "hint" | "place"> & { kind?: ErrorKind };
 
 export interface Description {
   source: string;

@@ -1,9 +1,11 @@
 //! The estimate of the average from several starts: Figure 2 of Kara and Yüksel.
 
-use super::{Figure, Sources, Subject, as_pinned, learned, progress, replicas_note, samples_axis};
+use super::learner::{learned, progress, replicas_note, samples_axis};
+use super::styles::as_pinned;
+use super::{Figure, Planned, Sources, Subject};
 use crate::experiment::results::Learned;
 use crate::experiment::settings::LearnerName;
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned};
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel};
 use crate::model::Model;
 use crate::report::describe_algorithm;
 use crate::simulate::{Sampler, Streams};
@@ -15,6 +17,8 @@ pub const FIGURE: Figure = Figure { id: "average", plan, chart };
 const STARTS: [f64; 3] = [0.3, 0.5, 0.8];
 /// The other starts are followed for a quarter of the experiment's steps, but for this many if it has them.
 const LEAST_STEPS: u64 = 250_000;
+/// Limits that differ by less than this share are drawn as one.
+const SAME_LIMIT: f64 = 1e-5;
 
 /// Where the first state begins, unless that is random.
 fn start(model: &Model) -> Option<String> {
@@ -30,12 +34,12 @@ fn has_start(experiment: &Experiment) -> bool {
 }
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let experiment = Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn)?;
-    if experiment.settings.learning.learner == Some(LearnerName::Online) {
-        // It has the figure `paid` instead.
+    let experiment = subject.experiment;
+    // The online learner has the figure `paid` instead.
+    if experiment.verb != Verb::Learn || experiment.settings.learning.learner == Some(LearnerName::Online) {
         return None;
     }
-    let (payoff, state) = (subject.payoff(), &subject.model.states[0]);
+    let payoff = subject.payoff();
     let title = format!("Learning the average {payoff}");
     let caption = format!("The learner’s estimate of the best long-run average {payoff}");
     if !has_start(experiment) {
@@ -45,7 +49,9 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
         title,
         caption + ", from several starting states. Curves that meet have forgotten their start.",
     );
-    let ((low, high), mut taken) = (state.domain.ends(), Vec::from_iter(start(&subject.model)));
+    let state = &subject.model.states[0];
+    let (low, high) = state.domain.ends();
+    let mut taken = Vec::from_iter(start(&subject.model));
     let steps = experiment.settings.learning.steps.0;
     let steps = (steps / 4).max(steps.min(LEAST_STEPS)).to_string();
     for share in STARTS {
@@ -66,7 +72,9 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (mut curves, mut limits, mut first): (Vec<Mark>, Vec<f64>, Option<&Learned>) = Default::default();
+    let mut curves = Vec::new();
+    let mut limits: Vec<f64> = Vec::new();
+    let mut first: Option<&Learned> = None;
     for (series, (need, report)) in sources.runs.iter().enumerate() {
         let Some(learned) = report.and_then(learned) else { continue };
         let name = match start(&need.model().ok()?) {
@@ -75,8 +83,10 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             None => "random start".into(),
         };
         curves.push(progress(name, learned, &|checkpoint| checkpoint.average).series(series));
-        let is_new = |limit: &f64| limits.iter().all(|known| (known - limit).abs() > 1e-5 * limit.abs());
-        limits.extend(Some(learned.limit_average).filter(is_new));
+        let limit = learned.limit_average;
+        if limits.iter().all(|known| (known - limit).abs() > SAME_LIMIT * limit.abs()) {
+            limits.push(limit);
+        }
         first.get_or_insert(learned);
     }
     let pinned = sources.pinned().and_then(learned).map(|pinned| {
@@ -85,7 +95,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             pinned.history.iter().map(|at| Datum::at(at.samples as f64, at.average.mean)),
         ))
     });
-    let (first, y) = (first?, Axis::linear(format!("estimate of the average {}", sources.subject.payoff())));
+    let first = first?;
+    let y = Axis::linear(format!("estimate of the average {}", sources.subject.payoff()));
     let (steps, name) = match first.log {
         Some(_) => (first.steps, "from the whole log"),
         None => (sources.subject.experiment.settings.learning.steps.0, "exact limit"),

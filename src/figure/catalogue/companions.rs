@@ -6,11 +6,21 @@ use crate::grid::Grid;
 use crate::model::{Continuous, Draw, DrawLaw, Law};
 use crate::{Experiment, Verb};
 
-/// The bins of a light model's exact policies, and of its learned ones.
-const LIGHT_BINS: [&[usize]; 2] = [&[2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 24, 30], &[2, 4, 8, 12]];
-/// The same for any other model, in eighths of the bins that it suggests.
-const HEAVY_EIGHTHS: [&[usize]; 2] = [&[2, 3, 4, 6, 8, 12], &[2, 4, 8]];
+/// The grids of a sweep.
+struct SweptBins {
+    /// For a light model.
+    light: &'static [usize],
+    /// For any other, in eighths of the bins that it suggests.
+    heavy_eighths: &'static [usize],
+}
+
+const EXACT_BINS: SweptBins =
+    SweptBins { light: &[2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 24, 30], heavy_eighths: &[2, 3, 4, 6, 8, 12] };
+const LEARNED_BINS: SweptBins = SweptBins { light: &[2, 4, 8, 12], heavy_eighths: &[2, 4, 8] };
+/// A light model has one real state, sparse draws, and no more states × actions than this for each bin.
+const LIGHT_PAIRS_PER_BIN: u64 = 10;
 const LEARNED_STEPS: u64 = 100_000;
+const MOST_REPLICAS: u64 = 16;
 /// The most states × actions over all the grids of a sweep.
 const MOST_PAIRS: u64 = 8000;
 
@@ -28,37 +38,50 @@ pub fn sweeps(subject: &Subject<'_>) -> Option<Vec<Experiment>> {
     let pairs_per_bin = subject.pairs()? / subject.states.as_ref()?.bins().iter().product::<usize>() as u64;
     let suggested = Grid::of_states(&model.states, &[]).ok()?.bins();
     let is_light = suggested.len() == 1
-        && pairs_per_bin <= 10
+        && pairs_per_bin <= LIGHT_PAIRS_PER_BIN
         && model.transition().ok()?.dynamics.draws().iter().all(is_sparse);
-    let [exact_bins, learned_bins] = [0, 1].map(|kind| {
+    let bins = |swept: SweptBins| {
         let scaled = |eighths: &usize| suggested.iter().map(|bins| (bins * eighths).div_ceil(8)).collect();
-        let light = || LIGHT_BINS[kind].iter().map(|bins| vec![*bins]).collect();
-        affordable(
-            if is_light { light() } else { HEAVY_EIGHTHS[kind].iter().map(scaled).collect() },
-            pairs_per_bin,
-        )
-    });
+        let grids = if is_light {
+            swept.light.iter().map(|bins| vec![*bins]).collect()
+        } else {
+            swept.heavy_eighths.iter().map(scaled).collect()
+        };
+        affordable(grids, pairs_per_bin)
+    };
 
     let mut exact = experiment.with("verb", "sweep").ok()?;
     exact.settings.learning = Default::default();
     let grid = &mut exact.settings.grid;
-    (grid.bins, grid.over) = (exact_bins?, None);
-    grid.effort.0 = (grid.effort.0 - u64::from(!is_light)).max(1);
+    grid.bins = bins(EXACT_BINS)?;
+    grid.over = None;
+    if !is_light {
+        grid.effort.0 = (grid.effort.0 - 1).max(1);
+    }
     if let Some(levels) = own.levels.0.pop() {
         let coarser: Vec<usize> = levels.iter().map(|count| count.div_ceil(2).max(2).min(*count)).collect();
         grid.levels = Counts([levels, coarser].into());
         grid.levels.0.dedup();
     }
-    let learned = learned_bins.filter(|_| experiment.verb == Verb::Learn).map(|bins| {
-        let mut learned = exact.clone();
-        (learned.settings.grid.bins, learned.settings.learning) =
-            (bins, experiment.settings.learning.clone());
-        let settings = &mut learned.settings.learning;
-        settings.learner.get_or_insert_default();
-        (settings.steps.0, settings.replicas.0) = (LEARNED_STEPS, settings.replicas.0.min(16));
-        learned
-    });
-    Some([exact].into_iter().chain(learned).collect())
+    if experiment.verb == Verb::Learn
+        && let Some(bins) = bins(LEARNED_BINS)
+    {
+        let learned = learned_sweep(experiment, &exact, bins);
+        return Some(vec![exact, learned]);
+    }
+    Some(vec![exact])
+}
+
+/// The exact sweep on other bins, with the experiment's learner and few samples.
+fn learned_sweep(experiment: &Experiment, exact: &Experiment, bins: Counts) -> Experiment {
+    let mut learned = exact.clone();
+    learned.settings.grid.bins = bins;
+    let settings = &mut learned.settings.learning;
+    settings.clone_from(&experiment.settings.learning);
+    settings.learner.get_or_insert_default();
+    settings.steps.0 = LEARNED_STEPS;
+    settings.replicas.0 = settings.replicas.0.min(MOST_REPLICAS);
+    learned
 }
 
 /// Whether a draw leaves few entries in a row of the finite model, which is what makes grading quick.

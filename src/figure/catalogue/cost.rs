@@ -1,10 +1,14 @@
 //! What each grid's policy really earns: the first half of Figure 3 of Kara and Yüksel.
 
-use super::grids::{self, Along, Series};
-use super::{Figure, Sources, Subject, companions, estimated, estimated_level, legend};
-use crate::figure::{Axis, Chart, Panel, Planned, Shape};
+use super::grids::{self, Along, SweepSeries};
+use super::styles::{estimated, estimated_level, legend};
+use super::{Figure, Planned, Sources, Subject, companions};
+use crate::figure::{Axis, Chart, Panel, Shape};
 
 pub const FIGURE: Figure = Figure { id: "cost", plan, chart };
+
+/// Past this many bins, their axis is logarithmic.
+const MOST_LINEAR_BINS: f64 = 64.0;
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let caption = format!(
@@ -18,16 +22,18 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let marks = grids::marks(sources, &|outcome| {
         Some(estimated(grids::bin_count(outcome), outcome.policy_average()?))
     })?;
-    let (need, swept) = (sources.runs[0].0, grids::swept(sources.runs[0].1?)?);
+    let (need, report) = sources.runs[0];
+    let swept = grids::swept(report?)?;
     let mut optima = Vec::new();
-    for (index, Series { name, rows }) in grids::series(need, swept, Along::Bins).into_iter().enumerate() {
-        let optimum = rows.iter().find_map(|row| row.found.outcome().optimum.as_ref());
-        let name = format!("optimum, {name}");
-        optima.extend(optimum.map(|best| {
-            estimated_level(name.trim_end_matches([',', ' ']), best.average).series(index).quiet()
-        }));
+    for (index, SweepSeries { name, rows }) in grids::series(need, swept, Along::Bins).into_iter().enumerate()
+    {
+        if let Some(optimum) = rows.iter().find_map(|row| row.found.outcome().optimal_average()) {
+            optima.push(estimated_level(&grids::qualified("optimum", &name), optimum).series(index).quiet());
+        }
     }
-    optima.extend((!optima.is_empty()).then(|| legend(Shape::Level, "optimum without bins")));
+    if !optima.is_empty() {
+        optima.push(legend(Shape::Level, "optimum without bins"));
+    }
     let planned = grids::of_states(need, &sources.subject.model);
     let counts: Vec<f64> = planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64).collect();
     let label = if planned.first()?.bins().len() > 1 { "bins in all" } else { "bins" };
@@ -35,7 +41,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         .iter()
         .copied()
         .chain(marks.iter().flat_map(|mark| &mark.data).map(|datum| datum.x()))
-        .any(|count| count > 64.0);
+        .any(|count| count > MOST_LINEAR_BINS);
     let x = if is_spread { Axis::log(label) } else { Axis::integer(label) }.including(counts);
     let panel = Panel::new(x, Axis::linear(format!("true average {}", sources.subject.payoff())))
         .with(optima)

@@ -1,6 +1,7 @@
 //! What the figures over many grids share: the rows of sweeps as series of marks.
 
-use super::{Sources, legend};
+use super::Sources;
+use super::styles::{PINNED_SERIES, legend};
 use crate::experiment::results::{Body, Found, Outcome, SweepRow, Swept};
 use crate::experiment::settings::GridSettings;
 use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
@@ -22,7 +23,7 @@ pub fn swept(report: &Report) -> Option<&Swept> {
     if let Body::Swept(swept) = &report.body { Some(swept) } else { None }
 }
 
-/// What a sweep varies.
+/// What a sweep varies, from the slowest to the fastest in the order of its rows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Along {
     Parameter,
@@ -31,29 +32,27 @@ pub enum Along {
 }
 
 /// Rows that differ only in what runs across a figure.
-pub struct Series<'a> {
+pub struct SweepSeries<'a> {
     /// What sets them apart from the other series; empty if there are none.
     pub name: String,
     pub rows: Vec<&'a SweepRow>,
 }
 
 /// Groups a sweep's rows. Of too many series, evenly spaced ones are kept.
-pub fn series<'a>(need: &Experiment, swept: &'a Swept, along: Along) -> Vec<Series<'a>> {
+pub fn series<'a>(need: &Experiment, swept: &'a Swept, along: Along) -> Vec<SweepSeries<'a>> {
     let Some(grid) = planned(need) else { return Vec::new() };
     let sizes = [grid.over.map_or(0, |over| over.values.len()), grid.levels.0.len(), grid.bins.0.len()]
         .map(|size| size.max(1));
     let others = || (0..3).filter(|what| *what != along as usize && sizes[*what] > 1);
     let total: usize = others().map(|what| sizes[what]).product();
     let kept: Vec<usize> = (0..total).rev().step_by(total.div_ceil(MOST_SERIES)).rev().collect();
-    let mut all: Vec<Series<'_>> =
-        kept.iter().map(|_| Series { name: String::new(), rows: Vec::new() }).collect();
+    let mut all: Vec<SweepSeries<'_>> =
+        kept.iter().map(|_| SweepSeries { name: String::new(), rows: Vec::new() }).collect();
     for row in &swept.rows {
         let place =
             |what: usize| row.position as usize / sizes[what + 1..].iter().product::<usize>() % sizes[what];
-        let Ok(at) = kept.binary_search(&others().fold(0, |index, what| index * sizes[what] + place(what)))
-        else {
-            continue;
-        };
+        let series = others().fold(0, |index, what| index * sizes[what] + place(what));
+        let Ok(at) = kept.binary_search(&series) else { continue };
         let times = |counts: &[u32]| counts.iter().map(u32::to_string).collect::<Vec<_>>().join("×");
         let parts = [
             format!("{} = {}", swept.over.as_deref().unwrap_or(""), number(row.value.unwrap_or(0.0))),
@@ -66,6 +65,11 @@ pub fn series<'a>(need: &Experiment, swept: &'a Swept, along: Along) -> Vec<Seri
     all
 }
 
+/// A mark's name, followed by that of its series if that has one.
+pub fn qualified(name: &str, series: &str) -> String {
+    if series.is_empty() { name.into() } else { format!("{name}, {series}") }
+}
+
 /// The number of bins in all.
 pub fn bin_count(outcome: &Outcome) -> f64 {
     outcome.grid.bins().iter().product::<usize>() as f64
@@ -73,10 +77,11 @@ pub fn bin_count(outcome: &Outcome) -> f64 {
 
 /// Puts data in order from left to right.
 pub fn ordered(data: impl Iterator<Item = Datum>) -> Vec<Datum> {
-    data.fold(Vec::new(), |mut ordered, datum| {
-        ordered.insert(ordered.partition_point(|earlier: &Datum| earlier.x() <= datum.x()), datum);
-        ordered
-    })
+    let mut ordered: Vec<Datum> = Vec::new();
+    for datum in data {
+        ordered.insert(ordered.partition_point(|earlier| earlier.x() <= datum.x()), datum);
+    }
+    ordered
 }
 
 /// One datum for each policy: rings for companion learners, curves for the main sweep, and the experiment's
@@ -88,31 +93,25 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
         Some(Mark::new(Shape::Points, name, [datum(outcome?)?]).stroke(Stroke::Broad).keyed())
     };
     marks.extend(single("this run", sources.own.and_then(Report::outcome)).map(|mark| mark.ink(Ink::Strong)));
-    marks.extend(single("pinned", sources.pinned_outcome()).map(|mark| mark.series(3)));
+    marks.extend(single("pinned", sources.pinned_outcome()).map(|mark| mark.series(PINNED_SERIES)));
     for (position, (need, report)) in sources.runs.iter().enumerate() {
         let Some(swept) = report.and_then(swept) else { continue };
-        for (index, Series { name, rows }) in series(need, swept, Along::Bins).into_iter().enumerate() {
+        for (index, SweepSeries { name, rows }) in series(need, swept, Along::Bins).into_iter().enumerate() {
             let data = ordered(rows.iter().filter_map(|row| datum(row.found.outcome())));
             if position == 0 {
                 marks.push(Mark::new(Shape::Joined, name, data).series(index));
             } else {
-                let name = format!("learned, {name}");
                 marks.insert(
                     0,
-                    Mark::new(Shape::Rings, name.trim_end_matches([',', ' ']), data).series(index).quiet(),
+                    Mark::new(Shape::Rings, qualified("learned", &name), data).series(index).quiet(),
                 );
             }
         }
     }
     if let Some((learner, _)) = sources.runs.get(1) {
         let samples = count(learner.settings.learning.steps.0);
-        marks.splice(
-            0..0,
-            [
-                legend(Shape::Joined, "solved"),
-                legend(Shape::Rings, &format!("learned from {samples} samples")),
-            ],
-        );
+        marks.insert(0, legend(Shape::Joined, "solved"));
+        marks.insert(1, legend(Shape::Rings, &format!("learned from {samples} samples")));
     }
     Some(marks)
 }

@@ -1,12 +1,13 @@
 //! Relative value iteration and policy iteration, frame by frame.
 
 use super::policy::Action;
-use super::view::{View, share_colours};
-use super::{Figure, Sources, Subject, behind};
+use super::styles::behind;
+use super::view::{Projection, share_colours};
+use super::{Figure, Planned, Sources, Subject};
 use crate::Verb;
 use crate::experiment::results::{Body, Iteration};
 use crate::extremes::extent;
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape, Stroke};
 use crate::solve::Method;
 
 pub const FIGURE: Figure = Figure { id: "iterations", plan, chart };
@@ -15,10 +16,16 @@ const METHODS: [(Method, &str); 2] =
     [(Method::ValueIteration, "value iteration"), (Method::PolicyIteration, "policy iteration")];
 /// A larger model is not solved twice more unasked.
 const MOST_PAIRS: u64 = 100_000;
+/// Past this many iterations, their axis is logarithmic.
+const MOST_LINEAR_ITERATIONS: f64 = 30.0;
+/// A closed bracket has no place on a logarithmic axis, so it is drawn at this share of the largest bound.
+const ROUNDING: f64 = 1e-14;
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let chosen =
-        Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Solve)?.settings.grid.method;
+    if subject.experiment.verb != Verb::Solve {
+        return None;
+    }
+    let chosen = subject.experiment.settings.grid.method;
     let is_light = subject.pairs()? <= MOST_PAIRS;
     let need = |(method, _): &(Method, _)| {
         let mut need = if *method == chosen {
@@ -36,43 +43,53 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 /// A solver's iterations, and those up to the frame.
-struct Trace<'a> {
+struct SolverTrace<'a> {
     name: &'static str,
     series: usize,
     all: &'a [Iteration],
     shown: &'a [Iteration],
 }
 
-impl Trace<'_> {
+impl SolverTrace<'_> {
     fn now(&self) -> &Iteration {
         &self.shown[self.shown.len() - 1]
     }
 }
 
-fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let report = sources.runs.iter().find_map(|run| run.1)?;
-    let (outcome, frame) = (report.outcome()?, sources.options.frame.unwrap_or(usize::MAX));
+/// Those of the solvers that have reported.
+fn traces<'a>(sources: &Sources<'a>) -> Option<Vec<SolverTrace<'a>>> {
+    let frame = sources.options.frame.unwrap_or(usize::MAX);
     let mut traces = Vec::new();
     for (need, report) in &sources.runs {
         if let Some(Body::Solved(solved)) = report.map(|report| &report.body) {
             let series = METHODS.iter().position(|(method, _)| *method == need.settings.grid.method)?;
             let all = &solved.iterations[..];
-            traces.push(Trace {
+            let last = all.len().checked_sub(1)?;
+            traces.push(SolverTrace {
                 name: METHODS[series].1,
                 series,
                 all,
-                shown: &all[..=frame.min(all.len().checked_sub(1)?)],
+                shown: &all[..=frame.min(last)],
             });
         }
     }
-    let (view, grid) = (View::new(&report.states, &outcome.grid, sources.options.slice), &outcome.grid);
-    let (action, solution) = (Action::new(report, 0, &view), traces.first()?.all.last()?);
+    Some(traces)
+}
+
+fn chart(sources: &Sources<'_>) -> Option<Chart> {
+    let report = sources.runs.iter().find_map(|(_, report)| *report)?;
+    let outcome = report.outcome()?;
+    let grid = &outcome.grid;
+    let traces = traces(sources)?;
+    let solution = traces.first()?.all.last()?;
+    let view = Projection::new(&report.states, grid, sources.options.slice);
+    let action = Action::new(report, 0, &view);
     let mut panels = Vec::from(bounds(&traces, report.objective.name()));
     let every_value = traces.iter().flat_map(|trace| trace.all).flat_map(|at| &at.relative_values);
     let values_axis =
         Axis::linear("relative value").including(extent(every_value.copied()).into_iter().flatten());
     if view.is_map() {
-        let map = |trace: &Trace<'_>| {
+        let map = |trace: &SolverTrace<'_>| {
             let now = trace.now();
             let panel = match &action {
                 Some(action) => view.show(action.axis(), grid, &action.under(&outcome.actions, &now.policy)),
@@ -84,7 +101,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         share_colours(&mut panels);
     } else {
         let compare = |y: Axis, curve: &dyn Fn(&str, &Iteration) -> Mark| {
-            let stroke = |trace: &Trace<'_>| [Stroke::Solid, Stroke::Dashed][trace.series];
+            let stroke = |trace: &SolverTrace<'_>| [Stroke::Solid, Stroke::Dashed][trace.series];
             let curves = traces
                 .iter()
                 .map(|trace| curve(trace.name, trace.now()).series(trace.series).stroke(stroke(trace)));
@@ -99,7 +116,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             }));
         }
     }
-    let standing = |trace: &Trace<'_>| {
+    let standing = |trace: &SolverTrace<'_>| {
         format!("{} {} of {}", trace.name, trace.now().iteration, trace.all[trace.all.len() - 1].iteration)
     };
     let note = format!("Shown: {}.", traces.iter().map(standing).collect::<Vec<_>>().join(", "));
@@ -107,19 +124,18 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 }
 
 /// The bracket and its width so far, on axes that fit every frame.
-fn bounds(traces: &[Trace<'_>], payoff: &str) -> [Panel; 2] {
+fn bounds(traces: &[SolverTrace<'_>], payoff: &str) -> [Panel; 2] {
     let all = || traces.iter().flat_map(|trace| trace.all);
     let last = all().map(|at| at.iteration).max().unwrap_or(1) as f64;
-    let x =
-        if last > 30.0 { Axis::log("iteration") } else { Axis::integer("iteration") }.including([1.0, last]);
-    // A closed bracket has no place on a logarithmic axis, so it is drawn at the size of rounding.
-    let rounding = all().flat_map(|at| at.bracket).map(f64::abs).fold(f64::MIN_POSITIVE, f64::max) * 1e-14;
+    let x = if last > MOST_LINEAR_ITERATIONS { Axis::log("iteration") } else { Axis::integer("iteration") }
+        .including([1.0, last]);
+    let rounding = all().flat_map(|at| at.bracket).map(f64::abs).fold(f64::MIN_POSITIVE, f64::max) * ROUNDING;
     let width = |at: &Iteration| (at.bracket[1] - at.bracket[0]).max(rounding);
     let y = Axis::linear(format!("bounds on the finite model’s best average {payoff}"))
         .including(all().flat_map(|at| at.bracket));
     let mut bracket = Panel::new(x.clone(), y);
     let mut gap = Panel::new(x, Axis::log("gap between the bounds").including(all().map(width)));
-    for Trace { name, series, shown, .. } in traces {
+    for SolverTrace { name, series, shown, .. } in traces {
         let trace = |shape, name: &str, datum: &dyn Fn(f64, &Iteration) -> Datum| {
             Mark::new(shape, name, shown.iter().map(|at| datum(at.iteration as f64, at)))
                 .series(*series)

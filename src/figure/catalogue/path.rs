@@ -1,8 +1,9 @@
 //! One run of the system under the policy.
 
+use super::styles::estimated_level;
 use super::view::value_axis;
-use super::{Figure, Sources, Subject, estimated_level};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape, Stroke};
+use super::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Ink, Mark, Panel, Shape, Stroke};
 use crate::model::Variable;
 
 pub const FIGURE: Figure = Figure { id: "path", plan, chart };

@@ -1,17 +1,21 @@
 //! The action in each state, with the optimum behind it.
 
-use super::view::{View, cell_axis, share_colours, value_axis};
-use super::{Figure, Sources, Subject, as_pinned, behind};
+use super::styles::{as_pinned, behind};
+use super::view::{Projection, cell_axis, share_colours, value_axis};
+use super::{Figure, Planned, Sources, Subject};
 use crate::experiment::results::{Body, Outcome};
-use crate::figure::{Axis, Chart, Panel, Planned, Shape};
+use crate::figure::{Axis, Chart, Panel, Shape};
 use crate::grid::{Grid, Policy};
-use crate::model::{Domain, Variable};
+use crate::model::{Domain, Variable, nearest_index};
 use crate::{Report, Verb};
 
 pub const FIGURE: Figure = Figure { id: "policy", plan, chart };
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let model = Some(&subject.model).filter(|model| subject.has_outcome() && !model.actions.is_empty())?;
+    let model = &subject.model;
+    if !subject.has_outcome() || model.actions.is_empty() {
+        return None;
+    }
     let caption = match (subject.experiment.verb, model.is_finite()) {
         (Verb::Learn, true) => "The action that looks best to the learner in each state.",
         (Verb::Learn, false) => {
@@ -22,7 +26,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
             "The best action in each bin. All states in a bin must share it, which is where a coarse grid loses."
         }
     };
-    let is_map = View::new(&model.states, subject.states.as_ref()?, 0).is_map();
+    let is_map = Projection::new(&model.states, subject.states.as_ref()?, 0).is_map();
     Some(Planned {
         wide: model.actions.len() > 1 || (is_map && !model.is_finite()),
         ..subject.plan("Policy", caption)
@@ -38,7 +42,7 @@ pub struct Action<'a> {
 }
 
 impl<'a> Action<'a> {
-    pub fn new(report: &'a Report, position: usize, view: &View<'_>) -> Option<Self> {
+    pub fn new(report: &'a Report, position: usize, view: &Projection<'_>) -> Option<Self> {
         let variable = report.actions.get(position)?;
         Some(Self {
             variable,
@@ -56,9 +60,7 @@ impl<'a> Action<'a> {
     pub fn under(&self, actions: &Grid, policy: &'a Policy) -> impl Fn(usize) -> f64 + use<'a> {
         let (levels, stride) = (&actions.axes[self.position], actions.stride(self.position));
         let place = |level| match &self.variable.domain {
-            Domain::Set(values) if self.is_by_member => {
-                crate::model::nearest_index(values, levels.centre(level)) as f64
-            }
+            Domain::Set(values) if self.is_by_member => nearest_index(values, levels.centre(level)) as f64,
             _ => levels.centre(level),
         };
         let places: Vec<f64> = (0..levels.count()).map(place).collect();
@@ -68,7 +70,7 @@ impl<'a> Action<'a> {
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let report = sources.own?;
-    let view = View::new(&report.states, &report.outcome()?.grid, sources.options.slice);
+    let view = Projection::new(&report.states, &report.outcome()?.grid, sources.options.slice);
     let panels = (0..report.actions.len())
         .filter_map(|action| panels(report, action, &view, sources.pinned_outcome()));
     let panels = panels.flatten().collect();
@@ -78,19 +80,28 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 /// The policy, or the relative values where there is no choice to show.
 pub fn emblem(report: &Report) -> Option<Panel> {
     let outcome = report.outcome()?;
-    let view = View::new(&report.states, &outcome.grid, 0);
+    let view = Projection::new(&report.states, &outcome.grid, 0);
     if outcome.policy.actions().any(|action| action != outcome.policy.action(0)) {
         return panels(report, 0, &view, None)?.into_iter().next();
     }
     let mut values = view.show(Axis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]);
-    values.marks.iter_mut().for_each(|mark| mark.shape = Shape::Bars);
+    for mark in &mut values.marks {
+        mark.shape = Shape::Bars;
+    }
     Some(values)
 }
 
 /// For one action: a panel of curves, or a map for each policy.
-fn panels(report: &Report, position: usize, view: &View<'_>, pinned: Option<&Outcome>) -> Option<Vec<Panel>> {
-    let (outcome, action) = (report.outcome()?, Action::new(report, position, view)?);
-    let (is_learned, is_binned) = (matches!(report.body, Body::Learned(_)), outcome.l_x > 0.0);
+fn panels(
+    report: &Report,
+    position: usize,
+    view: &Projection<'_>,
+    pinned: Option<&Outcome>,
+) -> Option<Vec<Panel>> {
+    let outcome = report.outcome()?;
+    let action = Action::new(report, position, view)?;
+    let is_learned = matches!(report.body, Body::Learned(_));
+    let is_binned = outcome.l_x > 0.0;
     let name = if is_learned {
         "learned"
     } else if is_binned {

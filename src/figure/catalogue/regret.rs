@@ -1,11 +1,12 @@
 //! Regret against the quantization error L_X: the second half of Figure 3 of Kara and Yüksel.
 
 use super::grids::Along;
-use super::{Figure, Sources, Subject, companions, estimated, grids, legend, theory};
+use super::styles::{estimated, legend};
+use super::{Figure, Planned, Sources, Subject, companions, grids, theory};
 use crate::Experiment;
-use crate::experiment::results::{Outcome, SweepRow};
+use crate::experiment::results::{Outcome, Swept};
 use crate::experiment::settings::{LearnerName, Spacing};
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape, Stroke};
 use crate::grid::Grid;
 use crate::theory::Gap;
 
@@ -29,66 +30,74 @@ fn is_uneven(subject: &Subject<'_>) -> bool {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (model, is_uneven) = (&sources.subject.model, is_uneven(sources.subject));
+    let model = &sources.subject.model;
+    let is_uneven = is_uneven(sources.subject);
     let (runs, even) = sources.runs.split_at(sources.runs.len() - usize::from(is_uneven));
     let sources = &Sources { runs: runs.to_vec(), ..*sources };
+    let (need, report) = sources.runs[0];
+    let swept = grids::swept(report?)?;
     // L_X follows the widest bin, which uneven bins make wide on purpose.
     let x_of = |outcome: &Outcome| if is_uneven { grids::bin_count(outcome) } else { outcome.l_x };
     let regret = |outcome: &Outcome| Some(estimated(x_of(outcome), outcome.regret(model.objective)?));
+
     let mut marks = grids::marks(sources, &regret)?;
-    if let Some((need, swept)) =
-        even.first().and_then(|(need, report)| Some((need, grids::swept((*report)?)?)))
+    if let [(need, Some(report))] = even
+        && let Some(swept) = grids::swept(report)
     {
         for (index, series) in grids::series(need, swept, Along::Bins).into_iter().enumerate() {
             let data = grids::ordered(series.rows.iter().filter_map(|row| regret(row.found.outcome())));
-            let name = format!("equal bins, {}", series.name);
-            let curve =
-                Mark::line(name.trim_end_matches([',', ' ']), data).series(index).stroke(Stroke::Thin);
-            marks.insert(0, curve.quiet());
+            let curve = Mark::line(grids::qualified("equal bins", &series.name), data);
+            marks.insert(0, curve.series(index).stroke(Stroke::Thin).quiet());
         }
         marks.push(legend(Shape::Line, "equal bins").stroke(Stroke::Thin));
     }
     let mut ceilings: Vec<Mark> = marks.iter_mut().filter_map(split_off_unresolved).collect();
-    let is_any_bounded = marks.iter().chain(&ceilings).any(|mark| mark.shape == Shape::Ceilings);
-    ceilings.extend(is_any_bounded.then(|| legend(Shape::Ceilings, "within numerical error: at most this")));
+    if marks.iter().chain(&ceilings).any(|mark| mark.shape == Shape::Ceilings) {
+        ceilings.push(legend(Shape::Ceilings, "within numerical error: at most this"));
+    }
+
+    let mut bounds = Vec::new();
+    for series in grids::series(need, swept, Along::Bins) {
+        bounds.extend(theory::bound_curves(&series.rows, Gap::Regret, &|row| x_of(row.found.outcome())));
+    }
+    bounds.dedup();
+    let mut notes = Vec::new();
+    if !sources.options.log_axes && !bounds.is_empty() {
+        bounds.clear();
+        notes.push("Log axes also show the paper’s bound, which is far above these.".into());
+    }
+    notes.extend(sweep_notes(sources, swept));
+    let panel = empty_panel(sources).with(bounds).with(marks).with(ceilings);
+    Some(Chart { notes, ..Chart::new([panel]) })
+}
+
+/// Axes with room for every grid of the sweep.
+fn empty_panel(sources: &Sources<'_>) -> Panel {
     let axis = |label: &str| {
         if sources.options.log_axes { Axis::log(label) } else { Axis::linear(label).including([0.0]) }
     };
-    let planned = grids::of_states(sources.runs[0].0, model);
-    let x = match is_uneven {
-        true => {
-            axis("bins").including(planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64))
-        }
-        false => axis("quantization error L_X").including(planned.iter().map(Grid::l_x)),
+    let planned = grids::of_states(sources.runs[0].0, &sources.subject.model);
+    let x = if is_uneven(sources.subject) {
+        axis("bins").including(planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64))
+    } else {
+        axis("quantization error L_X").including(planned.iter().map(Grid::l_x))
     };
-    let swept = grids::swept(sources.runs[0].1?)?;
-    let mut bounds = Vec::new();
-    for series in grids::series(sources.runs[0].0, swept, Along::Bins) {
-        bounds.extend(theory::bound_curves(&series.rows, Gap::Regret, &|row: &SweepRow| {
-            x_of(row.found.outcome())
-        }));
-    }
-    bounds.dedup();
-    let is_off_scale = !sources.options.log_axes && !std::mem::take(&mut bounds).is_empty();
-    let mut chart =
-        Chart::new([Panel::new(x, axis("regret")).with(bounds).with(marks).with(ceilings).height(1.1)]);
-    chart.notes.extend(
-        is_off_scale.then(|| "Log axes also show the paper’s bound, which is far above these.".into()),
-    );
-    chart.notes.extend(grids::learning_note(swept));
+    Panel::new(x, axis("regret")).height(1.1)
+}
+
+fn sweep_notes(sources: &Sources<'_>, swept: &Swept) -> Vec<String> {
+    let mut notes = Vec::from_iter(grids::learning_note(swept));
     let learns_on_a_path =
         |need: &Experiment| need.settings.learning.learner.is_some_and(|name| name != LearnerName::Sync);
     if sources.runs.iter().skip(1).any(|(need, _)| learns_on_a_path(need)) {
-        chart.notes.push(
+        notes.push(
             "A learner weights each bin by where it has been, so its L_X differs on the same grid.".into(),
         );
     }
     if swept.rows.iter().any(|row| row.found.outcome().optimum.is_none()) {
-        chart
-            .notes
-            .push("Grids for which the optimum was out of reach have no regret, and are left out.".into());
+        notes.push("Grids for which the optimum was out of reach have no regret, and are left out.".into());
     }
-    Some(chart)
+    notes
 }
 
 /// Takes out of a mark the regrets that cannot be told from zero, and returns them as upper bounds. A
@@ -101,11 +110,13 @@ fn split_off_unresolved(mark: &mut Mark) -> Option<Mark> {
             datum.y = f64::NAN;
         }
     }
-    if !bounds.is_empty() && bounds.len() == mark.data.len() {
-        (mark.shape, mark.data) = (Shape::Ceilings, bounds);
+    if bounds.is_empty() {
+        return None;
+    } else if bounds.len() == mark.data.len() {
+        mark.shape = Shape::Ceilings;
+        mark.data = bounds;
         return None;
     }
     let name = if mark.name.is_empty() { "regret" } else { &mark.name };
-    (!bounds.is_empty())
-        .then(|| Mark::new(Shape::Ceilings, format!("{name} (upper bound)"), bounds).ink(mark.ink).quiet())
+    Some(Mark::new(Shape::Ceilings, format!("{name} (upper bound)"), bounds).ink(mark.ink).quiet())
 }

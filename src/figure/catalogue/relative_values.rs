@@ -1,9 +1,11 @@
 //! The relative value of each state, and the average from each start where that differs.
 
-use super::view::{View, share_colours};
-use super::{Figure, Sources, Subject, as_pinned, behind, learned};
+use super::learner::learned;
+use super::styles::{as_pinned, behind};
+use super::view::{Projection, share_colours};
+use super::{Figure, Planned, Sources, Subject};
 use crate::experiment::results::{Body, Solved};
-use crate::figure::{Axis, Chart, Ink, Planned, Stroke};
+use crate::figure::{Axis, Chart, Ink, Stroke};
 use crate::model::Objective;
 
 pub const FIGURE: Figure = Figure { id: "relative-values", plan, chart };
@@ -19,10 +21,13 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (report, axis) = (sources.own?, Axis::linear("relative value"));
-    let (outcome, learned, pinned) = (report.outcome()?, learned(report), sources.pinned_outcome());
+    let report = sources.own?;
+    let axis = Axis::linear("relative value");
+    let outcome = report.outcome()?;
+    let learned = learned(report);
+    let pinned = sources.pinned_outcome();
     let (grid, values) = (&outcome.grid, &outcome.relative_values);
-    let view = View::new(&report.states, grid, sources.options.slice);
+    let view = Projection::new(&report.states, grid, sources.options.slice);
     let name = if learned.is_some() {
         "learned"
     } else if outcome.l_x > 0.0 {

@@ -1,10 +1,12 @@
 //! Where the state spends its time under the policy.
 
-use super::view::View;
-use super::{Figure, Sources, Subject, as_pinned, learned};
+use super::learner::learned;
+use super::styles::as_pinned;
+use super::view::Projection;
+use super::{Figure, Planned, Sources, Subject};
 use crate::Report;
 use crate::experiment::results::Body;
-use crate::figure::{Axis, Chart, Mark, Planned, Shape};
+use crate::figure::{Axis, Chart, Mark, Shape};
 use crate::grid::Grid;
 use crate::statistics::Basis;
 
@@ -30,18 +32,20 @@ fn shares(report: &Report) -> Option<(&[f64], Option<&'static str>)> {
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let report = sources.own?;
-    let (grid, explored) = (&report.outcome()?.grid, learned(report).map(|learned| &learned.visits[..]));
-    let (view, own) = (View::new(&report.states, grid, 0), shares(report));
-    let (name, exploring) = (explored.map_or("", |_| "under the learned policy"), "while learning");
+    let grid = &report.outcome()?.grid;
+    let explored = learned(report).map(|learned| &learned.visits[..]);
+    let view = Projection::new(&report.states, grid, 0);
+    let own = shares(report);
+    let name = if explored.is_some() { "under the learned policy" } else { "" };
+    let exploring = "while learning";
     let mut chart = if view.is_map() {
         let map = |title: &str, shares: &[f64]| {
             let totals = view.totals(grid, shares);
             view.show(Axis::linear("share of time").including([0.0]), grid, &|cell| totals[cell])
                 .titled(title)
         };
-        Chart::new(
-            own.map(|own| map(name, own.0)).into_iter().chain(explored.map(|shares| map(exploring, shares))),
-        )
+        let maps = [own.map(|(shares, _)| map(name, shares)), explored.map(|shares| map(exploring, shares))];
+        Chart::new(maps.into_iter().flatten())
     } else {
         // As a density, so that grids of different fineness can be compared.
         let is_binned = view.state().domain.is_interval();
@@ -62,12 +66,16 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         let pinned = sources.pinned().and_then(shares).zip(sources.pinned_outcome());
         let panel = view
             .panel(Axis::linear(label).including([0.0]))
-            .with(own.map(|own| Mark { shape: Shape::Bars, ..curve(name, grid, own.0) }))
+            .with(own.map(|(shares, _)| Mark { shape: Shape::Bars, ..curve(name, grid, shares) }))
             .with(explored.map(|shares| curve(exploring, grid, shares).series(1)))
             .with(pinned.map(|((shares, _), pinned)| as_pinned(curve("", &pinned.grid, shares))));
         Chart::new([panel])
     };
-    chart.notes.extend(view.is_sliced().then(|| "Summed over the other states.".into()));
-    chart.notes.extend(own.and_then(|own| own.1).map(String::from));
+    if view.is_sliced() {
+        chart = chart.note("Summed over the other states.");
+    }
+    if let Some((_, Some(source))) = own {
+        chart = chart.note(source);
+    }
     Some(chart)
 }

@@ -1,11 +1,12 @@
 //! Averages and reports as a sweep varies a param or the number of actions.
 
-use super::grids::{self, Along, Series};
+use super::grids::{self, Along, SweepSeries};
+use super::styles::{as_pinned, estimated, legend};
 use super::view::value_axis;
-use super::{Figure, Sources, Subject, as_pinned, estimated, legend};
+use super::{Figure, Planned, Sources, Subject};
 use crate::Verb;
 use crate::experiment::results::{Found, SweepRow, Swept};
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape, Stroke};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape, Stroke};
 use crate::statistics::Basis;
 
 pub const OVER_PARAMETER: Figure =
@@ -59,18 +60,13 @@ fn average(row: &SweepRow, x: f64, report: Option<usize>) -> Option<Datum> {
     })
 }
 
-fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
-    let (subject, report) = (sources.subject, sources.own?);
-    let (swept, grid) = (grids::swept(report)?, grids::planned(subject.experiment)?);
-    let x_of = |row: &SweepRow| match along {
-        Along::Parameter => row.value.unwrap_or(f64::NAN),
-        Along::Levels => row.levels.iter().map(|count| f64::from(*count)).product(),
-        Along::Bins => grids::bin_count(row.found.outcome()),
-    };
+/// An axis with room for every row of the sweep.
+fn x_axis(subject: &Subject<'_>, along: Along) -> Option<Axis> {
+    let grid = grids::planned(subject.experiment)?;
     let totals = |counts: &[Vec<usize>]| {
         counts.iter().map(|each| each.iter().map(|count| *count as f64).product()).collect::<Vec<f64>>()
     };
-    let x = match along {
+    Some(match along {
         Along::Parameter => {
             let over = grid.over?;
             let range = subject.model.params.iter().find(|param| param.name == over.param)?.range.as_ref();
@@ -78,13 +74,25 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
         }
         Along::Levels => Axis::integer("action levels").including(totals(&grid.levels.0)),
         Along::Bins => Axis::integer("bins").including(totals(&grid.bins.0)),
+    })
+}
+
+fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
+    let subject = sources.subject;
+    let report = sources.own?;
+    let swept = grids::swept(report)?;
+    let x_of = |row: &SweepRow| match along {
+        Along::Parameter => row.value.unwrap_or(f64::NAN),
+        Along::Levels => row.levels.iter().map(|count| f64::from(*count)).product(),
+        Along::Bins => grids::bin_count(row.found.outcome()),
     };
+    let x = x_axis(subject, along)?;
     let data = |rows: &[&SweepRow], report| {
         grids::ordered(rows.iter().filter_map(|row| average(row, x_of(row), report)))
     };
     let all = grids::series(subject.experiment, swept, along);
     let panel = |label: String, report: Option<usize>| {
-        let curve = |(index, Series { name, rows }): (usize, &Series<'_>)| {
+        let curve = |(index, SweepSeries { name, rows }): (usize, &SweepSeries<'_>)| {
             Mark::new(Shape::Joined, name, data(rows, report)).series(index)
         };
         Panel::new(x.clone(), Axis::linear(label)).with(all.iter().enumerate().map(curve))
@@ -92,7 +100,7 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
 
     let whose = if subject.is_graded() { "true average" } else { "the finite model’s average" };
     let mut main = panel(format!("{whose} {}", subject.payoff()), None);
-    for (index, Series { rows, .. }) in all.iter().enumerate() {
+    for (index, SweepSeries { rows, .. }) in all.iter().enumerate() {
         let optimum = |row: &&SweepRow| {
             let outcome = row.found.outcome();
             let is_its_own =
@@ -108,7 +116,9 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
     let pinned = sources.pinned().and_then(grids::swept).filter(|pinned| pinned.over == swept.over);
     let pinned = pinned
         .map(|pinned| as_pinned(Mark::new(Shape::Points, "", data(&Vec::from_iter(&pinned.rows), None))));
-    main.marks.splice(0..0, pinned);
+    if let Some(pinned) = pinned {
+        main.marks.insert(0, pinned);
+    }
     let reports =
         report.reports.iter().enumerate().map(|(at, name)| panel(format!("average of {name}"), Some(at)));
     Some(Chart {

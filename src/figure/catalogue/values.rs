@@ -1,10 +1,12 @@
 //! Relative values converging, for each learner against its own limit: Figure 1 of Kara and Yüksel.
 
+use super::learner::{learned, learner, progress, replicas_note, samples_axis};
+use super::styles::legend;
 use super::view::cell_name;
-use super::{Figure, Sources, Subject, learned, learner, legend, progress, replicas_note, samples_axis};
+use super::{Figure, Planned, Sources, Subject};
 use crate::experiment::results::Learned;
 use crate::experiment::settings::{LearnerName, Value};
-use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
+use crate::figure::{Axis, Chart, Mark, Panel, Shape};
 use crate::report::describe_algorithm;
 use crate::{Report, Verb};
 
@@ -14,8 +16,10 @@ pub const FIGURE: Figure = Figure { id: "values", plan, chart };
 const COMPARED: [(&str, &str); 2] = [("sync", "Synchronous"), ("async", "Asynchronous")];
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let experiment =
-        Some(subject.experiment).filter(|experiment| experiment.verb == Verb::Learn && !subject.has_log())?;
+    let experiment = subject.experiment;
+    if experiment.verb != Verb::Learn || subject.has_log() {
+        return None;
+    }
     let mut planned = subject.plan(
         "Learning the relative values",
         "A state’s relative value says how it compares with the others in the long run. Each learner estimates \
@@ -37,7 +41,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let mut note = replicas_note(arrived().next()?);
     let mut cells: Vec<u32> = Vec::new();
     for cell in arrived().flat_map(|learned| &learned.traced) {
-        cells.extend(Some(cell).filter(|cell| !cells.contains(cell)));
+        if !cells.contains(cell) {
+            cells.push(*cell);
+        }
     }
     let earliest: Vec<f64> = arrived().map(|learned| learned.history[0].samples as f64).collect();
     let mut panels = Vec::new();
@@ -53,7 +59,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         }
         panels.push(shown.titled(title));
     };
-    COMPARED.iter().for_each(|(name, title)| add(name, title));
+    for (name, title) in COMPARED {
+        add(name, title);
+    }
     let chosen = learner(sources.subject.experiment).write();
     if COMPARED.iter().all(|(name, _)| *name != chosen) {
         add(&chosen, &(chosen[..1].to_uppercase() + &chosen[1..]));

@@ -1,6 +1,8 @@
 //! Showing something that has a value in each cell: along one state, or as a map over two, a slice at a time.
 
+use crate::extremes::extent;
 use crate::figure::{Axis, Chart, Heat, Mark, Panel, Shape, Spacing};
+use crate::format::label;
 use crate::grid::{Axis as Cells, Grid};
 use crate::model::{Domain, Variable};
 
@@ -54,8 +56,9 @@ fn edges(cells: &Cells) -> Vec<f64> {
 pub fn cell_name(variable: &Variable, cells: &Cells, at: usize) -> String {
     match cells.bounds(at) {
         (low, high) if low < high => {
+            // Enough to tell the two ends apart.
             let digits = 3 + libm::log10(low.abs().max(high.abs()) / (high - low) / 10.0).max(0.0) as usize;
-            let [from, to] = [low, high].map(|end| crate::format::label(end, digits));
+            let [from, to] = [low, high].map(|end| label(end, digits));
             format!("{from}{}{to}", if low < 0.0 { " to " } else { "–" })
         }
         (value, _) => typeset(variable, value),
@@ -63,7 +66,7 @@ pub fn cell_name(variable: &Variable, cells: &Cells, at: usize) -> String {
 }
 
 /// Which states a figure runs along, and where the others are held.
-pub struct View<'a> {
+pub struct Projection<'a> {
     states: &'a [Variable],
     across: usize,
     up: Option<usize>,
@@ -73,7 +76,7 @@ pub struct View<'a> {
     slice: usize,
 }
 
-impl<'a> View<'a> {
+impl<'a> Projection<'a> {
     /// Shows the two states with the most cells, or the only one that has several.
     pub fn new(states: &'a [Variable], grid: &Grid, slice: usize) -> Self {
         let varies = |axis: &usize| grid.axes[*axis].count() > 1 || states[*axis].domain.is_interval();
@@ -92,9 +95,12 @@ impl<'a> View<'a> {
             };
             hidden.iter().zip(rest.position(*cell)).map(part).collect::<Vec<_>>().join(", ")
         };
-        let slices = offered.iter().filter(|_| !hidden.is_empty()).map(name).collect();
-        let (slice, mut held) = (slice.min(offered.len() - 1), grid.centre(0));
-        hidden.iter().zip(rest.centre(offered[slice])).for_each(|(axis, value)| held[*axis] = value);
+        let slices = if hidden.is_empty() { Vec::new() } else { offered.iter().map(name).collect() };
+        let slice = slice.min(offered.len() - 1);
+        let mut held = grid.centre(0);
+        for (axis, value) in hidden.iter().zip(rest.centre(offered[slice])) {
+            held[*axis] = value;
+        }
         Self {
             states,
             across: varying.first().copied().unwrap_or(0),
@@ -130,11 +136,13 @@ impl<'a> View<'a> {
 
     /// Amounts in each cell, with those of all slices added into the chosen one.
     pub fn totals(&self, grid: &Grid, amounts: &[f64]) -> Vec<f64> {
-        let (cell_at, mut totals) = (self.cells(grid), vec![0.0; amounts.len()]);
+        let cell_at = self.cells(grid);
+        let mut totals = vec![0.0; amounts.len()];
         let along = |axis: usize| (grid.stride(axis), grid.axes[axis].count());
-        let (across, up) = (along(self.across), self.up.map_or((1, 1), along));
+        let (column_stride, columns) = along(self.across);
+        let (row_stride, rows) = self.up.map_or((1, 1), along);
         for (cell, amount) in amounts.iter().enumerate() {
-            totals[cell_at(cell / across.0 % across.1, cell / up.0 % up.1)] += amount;
+            totals[cell_at(cell / column_stride % columns, cell / row_stride % rows)] += amount;
         }
         totals
     }
@@ -150,7 +158,8 @@ impl<'a> View<'a> {
 
     /// A step function, or points where the state's values have no order.
     pub fn curve(&self, name: &str, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Mark {
-        let (cells, cell_at) = (&grid.axes[self.across], self.cells(grid));
+        let cells = &grid.axes[self.across];
+        let cell_at = self.cells(grid);
         let values: Vec<f64> = (0..cells.count()).map(|column| value(cell_at(column, 0))).collect();
         let is_named = matches!(cell_axis(self.state()).spacing, Spacing::Categories(_));
         Mark::binned(if is_named { Shape::Points } else { Shape::Line }, name, &edges(cells), &values).keyed()
@@ -159,7 +168,8 @@ impl<'a> View<'a> {
     /// A heat map over two states, or a lone curve over one.
     pub fn show(&self, colour: Axis, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Panel {
         let Some(up) = self.up else { return self.panel(colour).with(self.curve("", grid, value)) };
-        let (cell_at, [x, y]) = (self.cells(grid), [self.across, up].map(|axis| edges(&grid.axes[axis])));
+        let cell_at = self.cells(grid);
+        let [x, y] = [self.across, up].map(|axis| edges(&grid.axes[axis]));
         self.panel(cell_axis(&self.states[up]))
             .heat(Heat::new(x, y, colour, |column, row| value(cell_at(column, row))))
     }
@@ -175,9 +185,8 @@ impl<'a> View<'a> {
 /// Gives maps one colour scale, so that they can be compared.
 pub fn share_colours(panels: &mut [Panel]) {
     let values = panels.iter().flat_map(|panel| &panel.heat).flat_map(|heat| heat.values.iter().copied());
-    let range = crate::extremes::extent(values);
-    panels
-        .iter_mut()
-        .flat_map(|panel| &mut panel.heat)
-        .for_each(|heat| heat.colour.included.extend(range.into_iter().flatten()));
+    let Some(range) = extent(values) else { return };
+    for heat in panels.iter_mut().filter_map(|panel| panel.heat.as_mut()) {
+        heat.colour.included.extend(range);
+    }
 }

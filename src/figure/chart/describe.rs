@@ -5,6 +5,8 @@ use crate::extremes::extent;
 use crate::report::{Cell, Table};
 
 const DIGITS: usize = 4;
+/// The columns of a table of data, before the empty ones are left out.
+const COLUMNS: usize = 9;
 
 impl Chart {
     /// A few sentences that say what is plotted, where each curve starts and ends, and how far it ranges.
@@ -35,7 +37,7 @@ impl Chart {
         if let Some(block) = &self.block {
             return block.clone();
         }
-        let mut rows: Vec<[Cell; 9]> = Vec::new();
+        let mut rows: Vec<[Cell; COLUMNS]> = Vec::new();
         for panel in &self.panels {
             let name =
                 if panel.title.is_empty() && self.panels.len() > 1 { &panel.y.label } else { &panel.title };
@@ -62,8 +64,8 @@ impl Chart {
         let (x_end, y_end) = (format!("{x} (to)"), format!("{y} (to)"));
         let columns = ["panel", "series", x, &x_end, y, &y_end, "low", "high", "value"];
         let used: Vec<usize> =
-            (0..9).filter(|&column| rows.iter().any(|row| row[column] != Cell::Empty)).collect();
-        let pick = |mut row: [Cell; 9]| {
+            (0..COLUMNS).filter(|&column| rows.iter().any(|row| row[column] != Cell::Empty)).collect();
+        let pick = |mut row: [Cell; COLUMNS]| {
             used.iter().map(|&column| std::mem::replace(&mut row[column], Cell::Empty)).collect()
         };
         Table {

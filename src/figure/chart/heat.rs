@@ -7,7 +7,7 @@ use super::Axis;
 pub struct Heat {
     pub x_edges: Vec<f64>,
     pub y_edges: Vec<f64>,
-    /// SweepRow by row from the bottom, with x varying fastest.
+    /// Row by row from the bottom, with x varying fastest.
     pub values: Vec<f64>,
     /// What colour means. Categories get a legend, and any other axis a colour bar.
     pub colour: Axis,

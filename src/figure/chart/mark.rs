@@ -152,7 +152,7 @@ impl Mark {
     }
 
     /// Whether this shows measurements, rather than being a part of a diagram.
-    pub(crate) fn is_data(&self) -> bool {
+    pub fn is_data(&self) -> bool {
         !matches!(self.shape, Shape::Text | Shape::Node | Shape::Arrow)
     }
 }

@@ -11,9 +11,13 @@ use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use super::page::compose;
+use super::read_out::Layout;
 use super::scene::{GRID, LINE_EMS};
-use super::{Layout, Theme};
+use super::theme::Theme;
 use crate::figure::Chart;
+
+/// Scenes centre all text vertically. The baseline is half a lower-case letter below, which is this many ems.
+const BASELINE: f64 = 0.26;
 
 /// Sizes the canvas's bitmap for the chart, and draws on a clear background. The page sets the element's
 /// own size, to the layout's width and height.
@@ -61,7 +65,7 @@ impl Backend {
         [f64::from(x) * self.zoom, f64::from(y) * self.zoom]
     }
 
-    fn dip(&mut self, BackendColor { rgb: rgb @ (r, g, b), alpha }: BackendColor) {
+    fn set_colour(&mut self, BackendColor { rgb: rgb @ (r, g, b), alpha }: BackendColor) {
         if self.colour.replace((rgb, alpha)) != Some((rgb, alpha)) {
             let colour = format!("rgba({r},{g},{b},{alpha})");
             self.context.set_fill_style_str(&colour);
@@ -71,11 +75,14 @@ impl Backend {
 
     fn trace(&self, path: impl IntoIterator<Item = BackendCoord>) {
         self.context.begin_path();
-        path.into_iter().map(|point| self.device(point)).for_each(|[x, y]| self.context.line_to(x, y));
+        for point in path {
+            let [x, y] = self.device(point);
+            self.context.line_to(x, y);
+        }
     }
 
     fn finish(&mut self, style: &impl BackendStyle, fill: bool) -> Drawn {
-        self.dip(style.color());
+        self.set_colour(style.color());
         if fill {
             self.context.fill();
         } else {
@@ -116,7 +123,7 @@ impl DrawingBackend for Backend {
             return self.draw_path([from, (to.0, from.1), to, (from.0, to.1), from], style);
         }
         let [[left, top], [right, bottom]] = [from, to].map(|corner| self.device(corner).map(f64::round));
-        self.dip(style.color());
+        self.set_colour(style.color());
         self.context.fill_rect(left, top, (right - left).max(1.0), (bottom - top).max(1.0));
         Ok(())
     }
@@ -154,9 +161,9 @@ impl DrawingBackend for Backend {
     }
 
     fn draw_text<S: BackendTextStyle>(&mut self, text: &str, style: &S, at: BackendCoord) -> Drawn {
-        let font @ (size, bold) =
-            (style.size() / LINE_EMS * self.zoom, matches!(style.style(), FontStyle::Bold));
-        if self.font.replace(font) != Some(font) {
+        let size = style.size() / LINE_EMS * self.zoom;
+        let bold = matches!(style.style(), FontStyle::Bold);
+        if self.font.replace((size, bold)) != Some((size, bold)) {
             self.context.set_font(&format!(
                 "{} {size}px {}",
                 if bold { 700 } else { 400 },
@@ -168,10 +175,9 @@ impl DrawingBackend for Backend {
             HPos::Center => "center",
             HPos::Right => "right",
         });
-        self.dip(style.color());
+        self.set_colour(style.color());
         let [x, y] = self.device(at);
-        // Scenes centre all text vertically: the baseline is half a lower-case letter below.
-        let _ = self.context.fill_text(text, x, (y + 0.26 * size).round());
+        let _ = self.context.fill_text(text, x, (y + BASELINE * size).round());
         Ok(())
     }
 }

@@ -2,6 +2,10 @@
 
 pub type Point = [f64; 2];
 
+const DASH: f64 = 4.5;
+/// The most dashes and gaps of one path.
+const MOST_DASHES: f64 = 1000.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {
     pub left: f64,
@@ -74,8 +78,12 @@ impl Rect {
             let mut kept = Vec::with_capacity(polygon.len());
             for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
                 let (a, b) = (self.depths(from)[side], self.depths(to)[side]);
-                kept.extend((a >= 0.0).then_some(from));
-                kept.extend(((a >= 0.0) != (b >= 0.0)).then(|| along(from, to, a / (a - b))));
+                if a >= 0.0 {
+                    kept.push(from);
+                }
+                if (a >= 0.0) != (b >= 0.0) {
+                    kept.push(along(from, to, a / (a - b)));
+                }
             }
             kept
         })
@@ -96,8 +104,12 @@ pub fn thin(path: &[Point]) -> Vec<Point> {
     for visit in path.chunk_by(|a, b| a[0] as i32 == b[0] as i32 && a[1].is_finite() == b[1].is_finite()) {
         let (mut top, mut bottom) = (0, 0);
         for (index, point) in visit.iter().enumerate() {
-            top = if point[1] < visit[top][1] { index } else { top };
-            bottom = if point[1] > visit[bottom][1] { index } else { bottom };
+            if point[1] < visit[top][1] {
+                top = index;
+            }
+            if point[1] > visit[bottom][1] {
+                bottom = index;
+            }
         }
         kept.extend([0, top.min(bottom), top.max(bottom), visit.len() - 1].map(|index| visit[index]));
     }
@@ -108,21 +120,26 @@ pub fn thin(path: &[Point]) -> Vec<Point> {
 /// Cuts a path into dashes, which grow longer on a path so long that they would be too many to draw.
 pub fn dashes(path: &[Point]) -> Vec<Vec<Point>> {
     let total: f64 = path.windows(2).map(|pair| distance(pair[0], pair[1])).sum();
-    let dash = (total / 1000.0).max(4.5);
-    let mut pieces = vec![Vec::from_iter(path.first().copied())];
+    let dash = (total / MOST_DASHES).max(DASH);
+    let mut pieces = Vec::new();
+    let mut piece = Vec::from_iter(path.first().copied());
     let mut left = dash;
     for pair in path.windows(2) {
-        let (length, mut done) = (distance(pair[0], pair[1]), 0.0);
+        let length = distance(pair[0], pair[1]);
+        let mut done = 0.0;
         while length - done > left {
             done += left;
             let cut = along(pair[0], pair[1], done / length);
-            pieces.last_mut().into_iter().for_each(|piece| piece.push(cut));
-            pieces.push(vec![cut]);
+            piece.push(cut);
+            pieces.push(piece);
+            piece = vec![cut];
             left = dash;
         }
         left -= length - done;
-        pieces.last_mut().into_iter().for_each(|piece| piece.push(pair[1]));
+        piece.push(pair[1]);
     }
+    pieces.push(piece);
+    // Every other piece is a gap.
     pieces.into_iter().step_by(2).collect()
 }
 

@@ -5,11 +5,11 @@ use plotters::style::RGBColor;
 use super::geometry::Rect;
 use super::labels::draw_key;
 use super::marks::Frame;
-use super::panel::draw_ticks_below;
 use super::scale::Scale;
 use super::scene::Scene;
 use super::text::Font;
 use super::theme::Theme;
+use super::ticks::draw_ticks_below;
 use crate::figure::{Datum, Heat, Ink, Mark, Shape, Spacing};
 
 /// Steps of the colour scale. Neighbouring cells of one shade are drawn as one rectangle.
@@ -31,21 +31,32 @@ fn scale(heat: &Heat) -> Scale {
 }
 
 fn colour(heat: &Heat, scale: &Scale, theme: &Theme, value: f64) -> Option<RGBColor> {
-    (!value.is_nan()).then(|| match hues(heat) {
+    if value.is_nan() {
+        return None;
+    }
+    Some(match hues(heat) {
         Some(_) => theme.wash(Ink::Series(value as usize)),
         None => theme.ramp((scale.pixel(value) * SHADES).round() / SHADES),
     })
 }
 
-/// The cells to draw along one side: each one's index, and its ends in pixels.
-fn strips(edges: &[f64], scale: &Scale) -> Vec<(usize, f64, f64)> {
+/// A column or a row as it is drawn, which may stand for several narrow ones.
+struct Strip {
+    index: usize,
+    /// Its ends in pixels.
+    from: f64,
+    to: f64,
+}
+
+fn strips(edges: &[f64], scale: &Scale) -> Vec<Strip> {
     let [from, to] = scale.pixels;
     let pixel = |index: usize| scale.pixel(edges[index]).max(from.min(to)).min(from.max(to));
-    let (mut strips, mut first) = (Vec::new(), 0);
+    let mut strips = Vec::new();
+    let mut first = 0;
     for end in 1..edges.len() {
         let (a, b) = (pixel(first), pixel(end));
         if (b - a).abs() >= (to - from).abs() / SIDE || end == edges.len() - 1 {
-            strips.push(((first + end - 1) / 2, a.min(b), a.max(b)));
+            strips.push(Strip { index: (first + end - 1) / 2, from: a.min(b), to: a.max(b) });
             first = end;
         }
     }
@@ -53,14 +64,17 @@ fn strips(edges: &[f64], scale: &Scale) -> Vec<(usize, f64, f64)> {
 }
 
 pub fn draw_cells(scene: &mut Scene, heat: &Heat, frame: &Frame) {
-    let (scale, theme, columns) = (scale(heat), scene.theme, strips(&heat.x_edges, &frame.x));
-    for (row, top, bottom) in strips(&heat.y_edges, &frame.y) {
-        let shade =
-            |&(column, left, right)| (colour(heat, &scale, &theme, heat.value(column, row)), left, right);
-        let cells: Vec<_> = columns.iter().map(shade).collect();
-        for run in cells.chunk_by(|a, b| a.0 == b.0) {
-            if let (Some(colour), left, _) = run[0] {
-                scene.rect(Rect { left, top, right: run[run.len() - 1].2, bottom }, colour);
+    let scale = scale(heat);
+    let theme = scene.theme;
+    let columns = strips(&heat.x_edges, &frame.x);
+    for row in strips(&heat.y_edges, &frame.y) {
+        let shade = |column: &Strip| colour(heat, &scale, &theme, heat.value(column.index, row.index));
+        let cells: Vec<_> = columns.iter().map(|column| (column, shade(column))).collect();
+        for alike in cells.chunk_by(|(_, one), (_, next)| one == next) {
+            let (first, colour) = alike[0];
+            let (last, _) = alike[alike.len() - 1];
+            if let Some(colour) = colour {
+                scene.rect(Rect { left: first.from, top: row.from, right: last.to, bottom: row.to }, colour);
             }
         }
     }

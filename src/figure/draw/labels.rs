@@ -12,6 +12,8 @@ const LINE: f64 = 13.5;
 /// Between a plotting area and its labels.
 const GAP: f64 = 11.0;
 const SWATCH: f64 = 18.0;
+/// The most of a panel's width that direct labels may take.
+const GUTTER_SHARE: f64 = 0.24;
 
 /// The last datum that has a place, which is where a direct label goes.
 fn end(mark: &Mark) -> Option<&Datum> {
@@ -24,8 +26,9 @@ fn direct(panel: &Panel) -> impl Iterator<Item = &Mark> {
 
 /// The width that direct labels need to the right of a panel, or `None` if they do not fit.
 pub fn gutter(panel: &Panel, panel_width: f64, height: f64) -> Option<f64> {
-    let room = (panel_width * 0.24).min(150.0);
-    let (mut widest, mut line_count) = (0.0_f64, 0);
+    let room = (panel_width * GUTTER_SHARE).min(150.0);
+    let mut widest = 0.0_f64;
+    let mut line_count = 0;
     for mark in direct(panel) {
         let lines = FONT.wrap(&mark.name, room);
         if lines.len() > 2 || mark.name.split(' ').any(|word| FONT.width(word) > room) {
@@ -60,23 +63,42 @@ pub fn draw_direct(scene: &mut Scene, panel: &Panel, frame: &Frame, gutter: f64)
     }
 }
 
-/// Centres for boxes given in order as (wanted centre, height). Boxes that collide pool into one block, which
+/// Boxes that touch, and so move together.
+#[derive(Clone, Copy)]
+struct BoxStack {
+    /// The sum of the tops that its boxes want for it.
+    wanted_tops: f64,
+    count: usize,
+    height: f64,
+}
+
+impl BoxStack {
+    fn on_top_of(self, below: Self) -> Self {
+        Self {
+            wanted_tops: self.wanted_tops + below.wanted_tops - self.height * below.count as f64,
+            count: self.count + below.count,
+            height: self.height + below.height,
+        }
+    }
+}
+
+/// Centres for boxes given in order as (wanted centre, height). Boxes that collide pool into one stack, which
 /// sits where its members move least.
 fn spread(wanted: &[(f64, f64)], top: f64, bottom: f64) -> Vec<f64> {
-    // Each block: the sum of the tops its members want for it, their number, and its height.
-    let start = |(sum, count, height): (f64, usize, f64)| (sum / count as f64).min(bottom - height).max(top);
-    let mut blocks = Vec::new();
+    let start =
+        |stack: BoxStack| (stack.wanted_tops / stack.count as f64).min(bottom - stack.height).max(top);
+    let mut stacks: Vec<BoxStack> = Vec::new();
     for &(centre, height) in wanted {
-        let mut block = (centre - height / 2.0, 1, height);
-        while let Some(above) = blocks.pop_if(|above| start(*above) + above.2 > start(block)) {
-            block = (above.0 + block.0 - above.2 * block.1 as f64, above.1 + block.1, above.2 + block.2);
+        let mut stack = BoxStack { wanted_tops: centre - height / 2.0, count: 1, height };
+        while let Some(above) = stacks.pop_if(|above| start(*above) + above.height > start(stack)) {
+            stack = above.on_top_of(stack);
         }
-        blocks.push(block);
+        stacks.push(stack);
     }
     let mut centres = Vec::new();
-    for block in blocks {
-        let mut y = start(block);
-        for (_, height) in &wanted[centres.len()..][..block.1] {
+    for stack in stacks {
+        let mut y = start(stack);
+        for (_, height) in &wanted[centres.len()..][..stack.count] {
             centres.push(y + height / 2.0);
             y += height;
         }
@@ -86,7 +108,9 @@ fn spread(wanted: &[(f64, f64)], top: f64, bottom: f64) -> Vec<f64> {
 
 /// Draws a key in rows from the top left of `room`, and returns the y of its bottom.
 pub fn draw_key(scene: &mut Scene, marks: &[&Mark], room: Rect) -> f64 {
-    let (mut x, mut bottom) = (f64::INFINITY, room.top);
+    // The first entry begins a row.
+    let mut x = f64::INFINITY;
+    let mut bottom = room.top;
     for (index, mark) in marks.iter().enumerate() {
         if mark.name.is_empty() || marks[..index].iter().any(|earlier| earlier.name == mark.name) {
             continue;
@@ -94,7 +118,8 @@ pub fn draw_key(scene: &mut Scene, marks: &[&Mark], room: Rect) -> f64 {
         let name = FONT.shorten(&mark.name, room.width() - SWATCH - 5.0);
         let width = SWATCH + 5.0 + FONT.width(&name);
         if x + width > room.right {
-            (x, bottom) = (room.left, bottom + 18.0);
+            x = room.left;
+            bottom += 18.0;
         }
         draw_swatch(scene, mark, Rect::new(x, bottom - 14.0, SWATCH, 10.0));
         scene.text(&name, [x + SWATCH + 5.0, bottom - 9.0], Align::Left, FONT, scene.theme.strong);

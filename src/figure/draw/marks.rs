@@ -7,6 +7,18 @@ use super::text::Font;
 use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
 
 pub const NODE_RADIUS: f64 = 16.0;
+/// Far outside any frame, in pixels, and yet finite.
+const FAR_AWAY: f64 = 1e9;
+const BAND_OPACITY: f64 = 0.16;
+/// With more points than this, those within a few pixels of another are left out.
+const MANY_POINTS: usize = 2000;
+/// How far the base and the tip of an equilateral triangle are from its centre, in half sides.
+const TRIANGLE_BASE: f64 = 0.58;
+const TRIANGLE_TIP: f64 = 1.15;
+/// The straight pieces that an arrow's curve is drawn in.
+const ARROW_PIECES: u32 = 96;
+/// Half the width of an arrow's head, as a share of its length.
+const ARROW_HEAD: f64 = 0.42;
 
 /// A plotting area and its scales.
 #[derive(Clone, Copy, Debug)]
@@ -25,24 +37,30 @@ impl Frame {
     fn trace(&self, data: &[Datum], height: &dyn Fn(&Datum) -> f64) -> Vec<Point> {
         let mut path = Vec::with_capacity(data.len());
         for datum in data {
-            let ([from, to], y) = (datum.span, height(datum));
+            let [from, to] = datum.span;
+            let y = height(datum);
             path.push([self.x.pixel(from), y]);
-            path.extend((from != to).then(|| [self.x.pixel(to), y]));
+            if from != to {
+                path.push([self.x.pixel(to), y]);
+            }
         }
         thin(&path)
     }
 
     /// Like `y.pixel`, but an infinite end of a band or bar becomes merely far away.
     fn reach(&self, value: f64) -> f64 {
-        self.y.pixel(value).clamp(-1e9, 1e9)
+        self.y.pixel(value).clamp(-FAR_AWAY, FAR_AWAY)
     }
 
     /// Draws marks in order, but with every band behind them all.
     pub fn draw(&self, scene: &mut Scene, marks: &[Mark]) {
-        let banded =
-            marks.iter().filter(|mark| matches!(mark.shape, Shape::Band | Shape::Line | Shape::Level));
-        banded.for_each(|mark| self.band(scene, mark));
-        marks.iter().for_each(|mark| self.mark(scene, mark));
+        for mark in marks.iter().filter(|mark| matches!(mark.shape, Shape::Band | Shape::Line | Shape::Level))
+        {
+            self.band(scene, mark);
+        }
+        for mark in marks {
+            self.mark(scene, mark);
+        }
     }
 
     fn mark(&self, scene: &mut Scene, mark: &Mark) {
@@ -58,8 +76,16 @@ impl Frame {
             }
             Shape::Points | Shape::Rings | Shape::Ceilings => self.points(scene, mark),
             Shape::Bars => self.bars(scene, mark),
-            Shape::Level => places().for_each(|[_, y]| self.stroke(scene, mark, &[[left, y], [right, y]])),
-            Shape::Moment => places().for_each(|[x, _]| self.stroke(scene, mark, &[[x, bottom], [x, top]])),
+            Shape::Level => {
+                for [_, y] in places() {
+                    self.stroke(scene, mark, &[[left, y], [right, y]]);
+                }
+            }
+            Shape::Moment => {
+                for [x, _] in places() {
+                    self.stroke(scene, mark, &[[x, bottom], [x, top]]);
+                }
+            }
             Shape::Text | Shape::Node => {
                 for at in places().filter(|&at| self.area.contains(at)) {
                     if mark.shape == Shape::Node {
@@ -84,7 +110,11 @@ impl Frame {
                 Stroke::Solid => scene.path(piece, 1.8, colour),
                 Stroke::Thin => scene.path(piece, 1.0, colour),
                 Stroke::Broad => scene.path(piece, 4.5, colour),
-                Stroke::Dashed => dashes(&piece).into_iter().for_each(|dash| scene.path(dash, 1.1, colour)),
+                Stroke::Dashed => {
+                    for dash in dashes(&piece) {
+                        scene.path(dash, 1.1, colour);
+                    }
+                }
             }
         }
     }
@@ -103,7 +133,7 @@ impl Frame {
             let edge =
                 |end: usize| self.trace(stretch, &|d| d.interval.map_or(0.0, |ends| self.reach(ends[end])));
             let outline = edge(0).into_iter().chain(edge(1).into_iter().rev()).collect();
-            scene.polygon(self.area.clip_polygon(outline), scene.theme.colour(mark.ink), 0.16);
+            scene.polygon(self.area.clip_polygon(outline), scene.theme.colour(mark.ink), BAND_OPACITY);
         }
     }
 
@@ -117,7 +147,7 @@ impl Frame {
                 _ => 2.8,
             };
         // Of points that would hide one another, only the first is drawn.
-        let cell = if mark.data.len() > 2000 { 4.0 } else { 1.0 };
+        let cell = if mark.data.len() > MANY_POINTS { 4.0 } else { 1.0 };
         let area = self.area.grown(0.5);
         let columns = (area.width() / cell) as usize + 1;
         let mut taken = vec![false; columns * ((area.height() / cell) as usize + 1)];
@@ -128,10 +158,17 @@ impl Frame {
                 continue;
             }
             if let Some(interval) = datum.interval {
-                let whisker = area.clip_path(&interval.map(|end| [x, self.reach(end)]));
-                whisker.into_iter().for_each(|piece| scene.path(piece, 1.0, colour));
+                for whisker in area.clip_path(&interval.map(|end| [x, self.reach(end)])) {
+                    scene.path(whisker, 1.0, colour);
+                }
             }
-            let corners = |r: f64| vec![[x - r, y - 0.58 * r], [x + r, y - 0.58 * r], [x, y + 1.15 * r]];
+            let corners = |r: f64| {
+                vec![
+                    [x - r, y - TRIANGLE_BASE * r],
+                    [x + r, y - TRIANGLE_BASE * r],
+                    [x, y + TRIANGLE_TIP * r],
+                ]
+            };
             match mark.shape {
                 Shape::Ceilings => {
                     scene.polygon(corners(radius + 2.6), colour, 1.0);
@@ -147,17 +184,20 @@ impl Frame {
     }
 
     fn bars(&self, scene: &mut Scene, mark: &Mark) {
-        let (colour, base) = (scene.theme.wash(mark.ink), self.reach(0.0));
+        let colour = scene.theme.wash(mark.ink);
+        let base = self.reach(0.0);
         let height = |datum: &Datum| if datum.y.is_nan() { base } else { self.reach(datum.y) };
         if mark.data.len() as f64 > self.area.width() / 5.0 {
             let mut outline = self.trace(&mark.data, &height);
             outline.retain(|point| point[0].is_finite());
-            let feet = [outline.last(), outline.first()].map(|end| end.map(|&[x, _]| [x, base]));
-            outline.extend(feet.into_iter().flatten());
+            if let (Some(&[first, _]), Some(&[last, _])) = (outline.first(), outline.last()) {
+                outline.extend([[last, base], [first, base]]);
+            }
             return scene.polygon(self.area.clip_polygon(outline), colour, 1.0);
         }
         for datum in &mark.data {
-            let ([from, to], y) = (datum.span.map(|x| self.x.pixel(x)), height(datum));
+            let [from, to] = datum.span.map(|x| self.x.pixel(x));
+            let y = height(datum);
             let [left, top] = self.area.nearest([from + 0.5, y.min(base)]);
             let [right, bottom] = self.area.nearest([to - 0.5, y.max(base)]);
             if left < right && top < bottom {
@@ -192,10 +232,13 @@ impl Frame {
             along(along(along(from, a, t), middle, t), along(middle, along(b, to, t), t), t)
         };
         let outside = |point: &Point| distance(*point, from).min(distance(*point, to)) > NODE_RADIUS + 1.5;
-        let path: Vec<Point> = (0..=96).map(|step| curve(f64::from(step) / 96.0)).filter(outside).collect();
+        let path: Vec<Point> = (0..=ARROW_PIECES)
+            .map(|step| curve(f64::from(step) / f64::from(ARROW_PIECES)))
+            .filter(outside)
+            .collect();
         let [.., before, _, _, tip] = path[..] else { return };
         let [x, y] = along(tip, before, 7.0 / distance(tip, before));
-        let [dx, dy] = [(tip[1] - y) * 0.42, (x - tip[0]) * 0.42];
+        let [dx, dy] = [(tip[1] - y) * ARROW_HEAD, (x - tip[0]) * ARROW_HEAD];
         self.stroke(scene, mark, &path);
         scene.polygon(vec![tip, [x + dx, y + dy], [x - dx, y - dy]], scene.theme.colour(mark.ink), 1.0);
         let clearance = 9.0 + side[0].abs() * Font::LABEL.width(&mark.name).min(80.0) / 2.0;

@@ -12,26 +12,16 @@ mod read_out;
 mod scale;
 mod scene;
 mod svg;
+mod table;
 mod text;
 mod theme;
+mod ticks;
 
 #[cfg(test)]
 pub use geometry::Rect;
+#[cfg(target_arch = "wasm32")]
 pub use read_out::Layout;
 #[cfg(any(test, target_arch = "wasm32"))]
 pub use svg::svg;
 pub use svg::{sheet, sketch};
 pub use theme::Theme;
-
-use super::Chart;
-
-impl Chart {
-    /// Where everything goes at a width in CSS pixels.
-    pub fn layout(&self, width: f64) -> Layout {
-        page::compose(self, width, &Theme::LIGHT).1
-    }
-
-    pub fn height_for(&self, width: f64) -> f64 {
-        self.layout(width).height
-    }
-}

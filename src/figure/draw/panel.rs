@@ -6,7 +6,11 @@ use super::marks::{Frame, NODE_RADIUS};
 use super::scale::Scale;
 use super::scene::{Align, Scene};
 use super::text::Font;
-use crate::figure::{Axis, Panel, Shape, Spacing};
+use super::ticks::draw_ticks_below;
+use crate::figure::{Panel, Shape, Spacing};
+
+/// The most of a panel's width that the label of a vertical tick may take.
+const TICK_LABEL_SHARE: f64 = 0.28;
 
 /// A panel whose ranges and vertical ticks are settled, which is enough to line it up with its neighbours.
 pub struct Fitted<'a> {
@@ -20,33 +24,24 @@ pub struct Fitted<'a> {
 impl<'a> Fitted<'a> {
     /// The vertical range covers all of `sharing`.
     pub fn new(panel: &'a Panel, sharing: &[Panel], width: f64, height: f64) -> Self {
-        let data = |panel: &'a Panel| panel.marks.iter().flat_map(|mark| &mark.data);
-        let edges = panel.heat.iter().flat_map(|heat| &heat.x_edges).copied();
-        let x = Scale::fit(&panel.x, &mut data(panel).flat_map(|datum| datum.span).chain(edges), false);
-        let mut heights = Vec::new();
-        for other in sharing {
-            heights.extend(other.y.included.iter().chain(other.heat.iter().flat_map(|heat| &heat.y_edges)));
-            for mark in &other.marks {
-                heights.extend((mark.shape == Shape::Bars).then_some(0.0));
-                heights.extend(mark.data.iter().map(|datum| datum.y));
-                heights.extend(mark.data.iter().filter_map(|datum| datum.interval).flatten());
-            }
-        }
+        let x = Scale::fit(&panel.x, &mut x_values(panel).into_iter(), false);
         let round = panel.heat.is_none() && panel.y.spacing != Spacing::Hidden;
-        let y = Scale::fit(&panel.y, &mut heights.into_iter(), round);
+        let y = Scale::fit(&panel.y, &mut sharing.iter().flat_map(y_values), round);
         let most = if matches!(panel.y.spacing, Spacing::Categories(_)) {
             height / 16.0
         } else {
             (height / 22.0).min(8.0)
         };
         let mut y_ticks = y.ticks(&panel.y, (most as usize).max(2));
-        y_ticks.iter_mut().for_each(|tick| tick.1 = Font::TICK.shorten(&tick.1, width * 0.28));
+        for (_, label) in &mut y_ticks {
+            *label = Font::TICK.shorten(label, width * TICK_LABEL_SHARE);
+        }
         Self { panel, x, y, y_ticks, height }
     }
 
     /// The width that the vertical axis's ticks need.
     pub fn margin(&self) -> f64 {
-        self.y_ticks.iter().map(|tick| Font::TICK.width(&tick.1) + 7.0).fold(0.0, f64::max).ceil()
+        self.y_ticks.iter().map(|(_, label)| Font::TICK.width(label) + 7.0).fold(0.0, f64::max).ceil()
     }
 
     /// Draws the title from the top of `cell`, and returns the y of its bottom.
@@ -87,7 +82,8 @@ impl<'a> Fitted<'a> {
             scene.rect(Rect::new(area.left, bottom, area.width(), 1.0), theme.faint);
             if names_x {
                 bottom = draw_ticks_below(scene, &panel.x, &frame.x, Rect { top: bottom, ..cell });
-                let (label, centre) = (Font::LABEL.shorten(&panel.x.label, width), area.left + width / 2.0);
+                let label = Font::LABEL.shorten(&panel.x.label, width);
+                let centre = area.left + width / 2.0;
                 scene.text(&label, [centre, bottom + 9.0], Align::Centre, Font::LABEL, theme.muted);
                 bottom += 18.0;
             }
@@ -107,34 +103,40 @@ impl<'a> Fitted<'a> {
             None if has(&[Shape::Node]) => (NODE_RADIUS + 12.0, NODE_RADIUS + 42.0, NODE_RADIUS + 30.0),
             None => (if dotted { 8.0 } else { 0.0 }, 0.0, if has(&[Shape::Bars]) { 0.0 } else { 8.0 }),
         };
-        let (x, y) = (self.x.along(area.left + side, area.right - side), self.y);
-        Frame { area, x, y: y.along(area.bottom - bottom, area.top + top) }
+        let x = self.x.along(area.left + side, area.right - side);
+        Frame { area, x, y: self.y.along(area.bottom - bottom, area.top + top) }
     }
 
     pub fn draw_contents(&self, scene: &mut Scene, frame: &Frame) {
-        self.panel.heat.iter().for_each(|heat| heat::draw_cells(scene, heat, frame));
+        if let Some(heat) = &self.panel.heat {
+            heat::draw_cells(scene, heat, frame);
+        }
         frame.draw(scene, &self.panel.marks);
     }
 }
 
-/// Hangs as many ticks as fit from the top of `room`, and returns the y of their bottom.
-pub fn draw_ticks_below(scene: &mut Scene, axis: &Axis, scale: &Scale, room: Rect) -> f64 {
-    let length = scale.pixels[1] - scale.pixels[0];
-    let (most, widest) = match &axis.spacing {
-        Spacing::Categories(names) => (names.len().min(40), (length / names.len() as f64 - 8.0).max(64.0)),
-        _ => ((length / 36.0).min(10.0) as usize, length),
-    };
-    let place = |(value, label): (f64, String)| {
-        let (x, label) = (scale.pixel(value), Font::TICK.shorten(&label, widest));
-        let half = Font::TICK.width(&label) / 2.0;
-        (x, x.max(room.left + half).min(room.right - half), half, label)
-    };
-    let mut attempts =
-        (1..=most).rev().map(|most| Vec::from_iter(scale.ticks(axis, most).into_iter().map(place)));
-    let fitting = attempts.find(|ticks| ticks.windows(2).all(|t| t[0].1 + t[0].2 + 7.0 <= t[1].1 - t[1].2));
-    for (x, centre, _, label) in fitting.unwrap_or_default() {
-        scene.rect(Rect::new((x - 0.5).round(), room.top, 1.0, 5.0), scene.theme.faint);
-        scene.text(&label, [centre, room.top + 13.0], Align::Centre, Font::TICK, scene.theme.muted);
+/// What the horizontal range must cover.
+fn x_values(panel: &Panel) -> Vec<f64> {
+    let mut values: Vec<f64> =
+        panel.marks.iter().flat_map(|mark| &mark.data).flat_map(|datum| datum.span).collect();
+    if let Some(heat) = &panel.heat {
+        values.extend(&heat.x_edges);
     }
-    room.top + 20.0
+    values
+}
+
+/// What the vertical range must cover.
+fn y_values(panel: &Panel) -> Vec<f64> {
+    let mut values = panel.y.included.clone();
+    if let Some(heat) = &panel.heat {
+        values.extend(&heat.y_edges);
+    }
+    for mark in &panel.marks {
+        if mark.shape == Shape::Bars {
+            values.push(0.0);
+        }
+        values.extend(mark.data.iter().map(|datum| datum.y));
+        values.extend(mark.data.iter().filter_map(|datum| datum.interval).flatten());
+    }
+    values
 }

@@ -10,6 +10,8 @@ use crate::figure::{Datum, Heat, Ink, Mark, Panel, Shape};
 const DIGITS: usize = 5;
 /// A read-out with more readings than this keeps only those in the colour of the nearest mark.
 const MOST_READINGS: usize = 6;
+/// Height counts this many times less than width, so that a read-out follows the pointer along a curve.
+const FLATTENING: f64 = 8.0;
 
 /// Where a drawn chart put things, in CSS pixels from its top left corner.
 #[derive(Clone, Debug)]
@@ -58,19 +60,27 @@ fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Point) -> Option
     frame.area.contains([x, y]).then_some(ReadOut { lines, x, y })
 }
 
-fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
-    let marks = || panel.marks.iter().filter(|mark| mark.is_data());
-    let mut nearest: Option<(f64, Ink, &Datum, Point)> = None;
-    for (ink, datum) in marks().flat_map(|mark| mark.data.iter().map(|datum| (mark.ink, datum))) {
-        let [from, to] = datum.span.map(|x| frame.x.pixel(x));
-        let at = [pointer[0].max(from).min(to), frame.y.pixel(datum.y)];
-        // Height counts for little, so that the read-out follows the pointer along a curve.
-        let gap = distance([at[0], at[1] / 8.0], [pointer[0], pointer[1] / 8.0]);
-        if !from.is_nan() && frame.area.grown(1.0).contains(at) && nearest.is_none_or(|best| gap <= best.0) {
-            nearest = Some((gap, ink, datum, at));
+/// The datum that is nearest to the pointer, with its mark's ink and its nearest point.
+fn nearest_datum<'a>(frame: &Frame, panel: &'a Panel, pointer: Point) -> Option<(&'a Datum, Ink, Point)> {
+    let mut nearest = None;
+    let mut least_gap = f64::INFINITY;
+    for mark in panel.marks.iter().filter(|mark| mark.is_data()) {
+        for datum in &mark.data {
+            let [from, to] = datum.span.map(|x| frame.x.pixel(x));
+            let at = [pointer[0].max(from).min(to), frame.y.pixel(datum.y)];
+            let gap = distance([at[0], at[1] / FLATTENING], [pointer[0], pointer[1] / FLATTENING]);
+            if !from.is_nan() && frame.area.grown(1.0).contains(at) && gap <= least_gap {
+                nearest = Some((datum, mark.ink, at));
+                least_gap = gap;
+            }
         }
     }
-    let (_, ink, chosen, [x, y]) = nearest?;
+    nearest
+}
+
+fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
+    let marks = || panel.marks.iter().filter(|mark| mark.is_data());
+    let (chosen, ink, [x, y]) = nearest_datum(frame, panel, pointer)?;
     let reading = |mark: &Mark| {
         let covers = |d: &&Datum| {
             d.span == chosen.span || (frame.x.pixel(d.span[0]) < x && x <= frame.x.pixel(d.span[1]))

@@ -14,6 +14,9 @@ pub const GRID: f64 = 10.0;
 /// plotters sizes a font by the height of its line, which it takes to be this many ems.
 pub const LINE_EMS: f64 = 1.24;
 
+/// Backends centre the lower-case letters. Digits and capitals are taller, so text is lowered by this many ems.
+const LOWERING: f64 = 0.08;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Align {
     Left,
@@ -21,7 +24,7 @@ pub enum Align {
     Right,
 }
 
-enum Item {
+enum Primitive {
     Path(Vec<Point>, f64, RGBColor),
     Polygon(Vec<Point>, RGBAColor),
     Rect(Rect, RGBColor),
@@ -31,7 +34,7 @@ enum Item {
 
 pub struct Scene {
     pub theme: Theme,
-    items: Vec<Item>,
+    primitives: Vec<Primitive>,
     /// Each piece of text and the box it fills.
     #[cfg(test)]
     pub words: Vec<(String, Rect)>,
@@ -41,27 +44,29 @@ impl Scene {
     pub fn new(theme: &Theme) -> Self {
         Self {
             theme: *theme,
-            items: Vec::new(),
+            primitives: Vec::new(),
             #[cfg(test)]
             words: Vec::new(),
         }
     }
 
     pub fn path(&mut self, path: Vec<Point>, width: f64, colour: RGBColor) {
-        self.items.push(Item::Path(path, width, colour));
+        self.primitives.push(Primitive::Path(path, width, colour));
     }
 
     pub fn polygon(&mut self, corners: Vec<Point>, colour: RGBColor, opacity: f64) {
-        self.items.extend((corners.len() > 2).then(|| Item::Polygon(corners, colour.mix(opacity))));
+        if corners.len() > 2 {
+            self.primitives.push(Primitive::Polygon(corners, colour.mix(opacity)));
+        }
     }
 
     /// Rectangles get crisp edges, so they serve for hairlines and for cells that must meet without seams.
     pub fn rect(&mut self, rect: Rect, colour: RGBColor) {
-        self.items.push(Item::Rect(rect, colour));
+        self.primitives.push(Primitive::Rect(rect, colour));
     }
 
     pub fn disc(&mut self, centre: Point, radius: f64, colour: RGBColor) {
-        self.items.push(Item::Disc(centre, radius, colour));
+        self.primitives.push(Primitive::Disc(centre, radius, colour));
     }
 
     /// One line, centred vertically on `at`.
@@ -69,78 +74,96 @@ impl Scene {
         if text.is_empty() {
             return;
         }
-        let (text, width) = (printable(text), font.width(text));
-        let left = at[0] - width * f64::from(align as u8) / 2.0;
+        let width = font.width(text);
+        let text = printable(text);
+        let left = match align {
+            Align::Left => at[0],
+            Align::Centre => at[0] - width / 2.0,
+            Align::Right => at[0] - width,
+        };
         #[cfg(test)]
         self.words.push((text.clone(), Rect::new(left, at[1] - font.size / 2.0, width, font.size)));
         if split_at_subscript(&text).is_none() {
-            return self.items.push(Item::Text(text, at, align, font, colour));
+            self.primitives.push(Primitive::Text(text, at, align, font, colour));
+        } else {
+            self.text_with_subscripts(&text, [left, at[1]], font, colour);
         }
-        let (mut x, mut rest, small) = (left, text.as_str(), Font { size: 0.8 * font.size, ..font });
+    }
+
+    fn text_with_subscripts(&mut self, text: &str, [mut x, y]: Point, font: Font, colour: RGBColor) {
+        let small = Font { size: 0.8 * font.size, ..font };
+        let mut rest = text;
         while let Some([before, subscript, after]) = split_at_subscript(rest) {
             // A letter and its subscript hang from one point, so that they meet in any typeface.
             x += font.width(before);
-            self.items.push(Item::Text(before.trim_start().into(), [x, at[1]], Align::Right, font, colour));
-            self.items.push(Item::Text(
+            self.primitives.push(Primitive::Text(
+                before.trim_start().into(),
+                [x, y],
+                Align::Right,
+                font,
+                colour,
+            ));
+            self.primitives.push(Primitive::Text(
                 subscript.into(),
-                [x, at[1] + 0.3 * font.size],
+                [x, y + 0.3 * font.size],
                 Align::Left,
                 small,
                 colour,
             ));
-            (x, rest) = (x + small.width(subscript), after);
+            x += small.width(subscript);
+            rest = after;
         }
         // SVG would drop a leading space.
         x += font.width(rest) - font.width(rest.trim_start());
-        self.items.push(Item::Text(rest.trim_start().into(), [x, at[1]], Align::Left, font, colour));
+        self.primitives.push(Primitive::Text(rest.trim_start().into(), [x, y], Align::Left, font, colour));
     }
 
     /// Wrapped text hanging from its top left corner. Returns the y of its bottom.
     pub fn paragraph(
         &mut self,
         text: &str,
-        [left, top]: Point,
+        [left, mut top]: Point,
         width: f64,
         font: Font,
         colour: RGBColor,
     ) -> f64 {
-        font.wrap(text, width).iter().fold(top, |top, line| {
-            self.text(line, [left, top + font.line_height() / 2.0], Align::Left, font, colour);
-            top + font.line_height()
-        })
+        for line in font.wrap(text, width) {
+            self.text(&line, [left, top + font.line_height() / 2.0], Align::Left, font, colour);
+            top += font.line_height();
+        }
+        top
     }
 
     pub fn paint<B: DrawingBackend>(&self, backend: &mut B) -> Result<(), DrawingErrorKind<B::ErrorType>> {
         let units = |length: f64| (length * GRID).round() as i32;
         let place = |&[x, y]: &Point| (units(x), units(y));
         backend.ensure_prepared()?;
-        for item in &self.items {
-            match item {
-                Item::Path(path, width, colour) => {
+        for primitive in &self.primitives {
+            match primitive {
+                Primitive::Path(path, width, colour) => {
                     backend.draw_path(path.iter().map(place), &colour.stroke_width(units(*width) as u32))
                 }
-                Item::Polygon(corners, colour) => {
+                Primitive::Polygon(corners, colour) => {
                     backend.fill_polygon(corners.iter().map(place), &colour.filled())
                 }
-                Item::Rect(Rect { left, top, right, bottom }, colour) => backend.draw_rect(
+                Primitive::Rect(Rect { left, top, right, bottom }, colour) => backend.draw_rect(
                     place(&[*left, *top]),
                     place(&[*right, *bottom]),
                     &colour.filled(),
                     true,
                 ),
-                Item::Disc(centre, radius, colour) => {
+                Primitive::Disc(centre, radius, colour) => {
                     backend.draw_circle(place(centre), units(*radius) as u32, &colour.filled(), true)
                 }
-                Item::Text(text, [x, y], align, font, colour) => {
+                Primitive::Text(text, [x, y], align, font, colour) => {
                     let weight = if font.bold { FontStyle::Bold } else { FontStyle::Normal };
                     let face = FontDesc::new(FontFamily::Name(FAMILY), font.size * GRID * LINE_EMS, weight);
                     let anchor =
                         Pos::new([HPos::Left, HPos::Center, HPos::Right][*align as usize], VPos::Center);
-                    // Backends centre the lower-case letters; digits and capitals are taller.
                     backend.draw_text(
                         text,
                         &face.color(colour).pos(anchor),
-                        place(&[*x, y + 0.08 * font.size]),
+                        place(&[*x, y + LOWERING * font.size]),
                     )
                 }
             }?;

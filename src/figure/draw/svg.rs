@@ -21,7 +21,8 @@ pub fn svg(chart: &Chart, width: f64, theme: &Theme, link: &str) -> String {
 /// Charts one under another, each below its title and above its caption.
 pub fn sheet(charts: &[(&Chart, &str)], width: f64, theme: &Theme, link: &str) -> String {
     let inner = usable(width - 2.0 * BORDER);
-    let (mut body, mut top) = (String::new(), BORDER);
+    let mut body = String::new();
+    let mut top = BORDER;
     for (chart, caption) in charts {
         let mut words = Scene::new(theme);
         let start =

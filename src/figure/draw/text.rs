@@ -11,6 +11,12 @@ const WIDTHS: [u8; 95] = [
     56, 56, 56, 56, 33, 50, 28, 56, 50, 72, 50, 50, 50, 33, 26, 33, 58,
 ];
 
+/// About how much wider bold text is.
+const BOLD_WIDENING: f64 = 1.09;
+
+/// In pixels. Text must fit a width that was computed from its own, whatever the rounding.
+const ROUNDING: f64 = 1e-6;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Font {
     pub size: f64,
@@ -37,17 +43,19 @@ impl Font {
             '\u{80}'..='\u{52f}' | '−' | '–' | '≤' | '≥' | '≈' => 62,
             _ => 105,
         };
-        f64::from(hundredths) / 100.0 * self.size * if self.bold { 1.09 } else { 1.0 }
+        f64::from(hundredths) / 100.0 * self.size * if self.bold { BOLD_WIDENING } else { 1.0 }
     }
 
     /// The length in bytes of the longest start of `text` that fits.
     fn fitting(self, text: &str, width: f64) -> usize {
         let mut used = 0.0;
-        let overflow = text.char_indices().find(|&(_, c)| {
+        for (index, c) in text.char_indices() {
             used += self.advance(c);
-            used > width + 1e-6
-        });
-        overflow.map_or(text.len(), |(index, _)| index)
+            if used > width + ROUNDING {
+                return index;
+            }
+        }
+        text.len()
     }
 
     /// The text, ended with an ellipsis if it is too wide.

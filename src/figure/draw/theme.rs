@@ -5,6 +5,9 @@ use plotters::style::RGBColor;
 
 use crate::figure::Ink;
 
+/// The share of the paper's colour in a wash.
+const WASH: f64 = 0.25;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Theme {
     pub(super) paper: RGBColor,
@@ -65,7 +68,7 @@ impl Theme {
 
     /// An ink softened for large areas.
     pub(super) fn wash(&self, ink: Ink) -> RGBColor {
-        blend(self.colour(ink), self.paper, 0.25)
+        blend(self.colour(ink), self.paper, WASH)
     }
 }
 

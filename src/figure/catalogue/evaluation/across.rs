@@ -1,24 +1,31 @@
 //! The verdict across the range of a param, for systems whose state can escape.
 
-use super::{is_evaluated, policies};
+use super::policies::{is_evaluated, policies};
 use crate::evaluate::Verdict;
 use crate::extremes::extremes;
-use crate::figure::catalogue::{Figure, Sources, Subject};
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Shape};
 use crate::format::{count, number};
 use crate::grid::spaced;
 use crate::model::{Model, Param};
 
 pub const FIGURE: Figure = Figure { id: "across", plan, chart };
 
+/// The param's range is cut into so many pieces.
 const PIECES: usize = 20;
+/// Each value gets this many runs, with a tenth of the experiment's steps within these limits.
+const RUNS: u64 = 16;
+const LEAST_STEPS: u64 = 10_000;
+const MOST_STEPS: u64 = 10_000_000;
 
 /// The first param with a real range, if chance or actions move an unbounded state.
 fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
     let draws = model.transition().ok()?.dynamics.draws();
     let is_moved =
         |at: usize| !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.total >> at & 1 == 1);
-    (0..model.states.len()).find(|at| model.states[*at].is_unbounded() && is_moved(*at))?;
+    if !(0..model.states.len()).any(|at| model.states[at].is_unbounded() && is_moved(at)) {
+        return None;
+    }
     model.params.iter().find_map(|param| {
         let (low, high) = param.range.as_ref().filter(|range| range.domain.is_interval())?.domain.ends();
         Some((param, spaced(low, high, PIECES)))
@@ -27,12 +34,16 @@ fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
 
 /// The runs do not depend on the param's own value, so moving its slider does not repeat them.
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    let (Param { name, .. }, values) = swept(&subject.model).filter(|_| is_evaluated(subject))?;
+    if !is_evaluated(subject) {
+        return None;
+    }
+    let (Param { name, .. }, values) = swept(&subject.model)?;
     let mut base = subject.experiment.clone();
     base.settings.evaluation = Default::default();
     base.settings.evaluation.policy = subject.experiment.policies(&subject.model).remove(0).name;
     let sampling = &mut base.settings.learning;
-    (sampling.steps.0, sampling.replicas.0) = ((sampling.steps.0 / 10).clamp(10_000, 10_000_000), 16);
+    sampling.steps.0 = (sampling.steps.0 / 10).clamp(LEAST_STEPS, MOST_STEPS);
+    sampling.replicas.0 = RUNS;
     let needs =
         values.iter().filter_map(|value| base.with(&format!("set.{name}"), &number(*value)).ok()).collect();
     let caption = format!(
@@ -62,11 +73,11 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         (Verdict::Undecided, Shape::Rings, Ink::Muted),
     ];
     let marks: Vec<Mark> = styles.into_iter().map(mark).filter(|mark| !mark.data.is_empty()).collect();
-    marks.first()?;
-    let (x, y) = (
-        Axis::linear(&param.name).including(values),
-        Axis::linear(format!("average {}", sources.subject.payoff())),
-    );
+    if marks.is_empty() {
+        return None;
+    }
+    let x = Axis::linear(&param.name).including(values);
+    let y = Axis::linear(format!("average {}", sources.subject.payoff()));
     let panel = Panel::new(x, y)
         .with(Mark::moment(format!("{} = {}", param.name, number(param.value)), param.value))
         .with(marks);
@@ -77,6 +88,6 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     };
     Some(
         Chart::new([panel])
-            .note(format!("Each verdict is a diagnostic of 16 runs of {} steps{under}.", count(steps))),
+            .note(format!("Each verdict is a diagnostic of {RUNS} runs of {} steps{under}.", count(steps))),
     )
 }

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use super::{chosen_policy, is_evaluated, offering_policies, policies};
+use super::policies::{chosen_policy, is_evaluated, offering_policies, policies};
 use crate::evaluate::{Sketch, SketchState};
 use crate::figure::catalogue::view::typeset;
-use crate::figure::catalogue::{Figure, Sources, Subject};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Ink, Mark, Panel, Shape};
 use crate::format::label;
 use crate::model::Variable;
 use crate::report::{Cell, Table};
@@ -19,6 +19,8 @@ const MOST_ROWS: usize = 4;
 const MOST_ARROWS: usize = 12;
 /// Arrows across a ring tangle.
 const MOST_ARROWS_ON_A_RING: usize = 10;
+/// A crowded grid has no room to label steps less likely than this.
+const LEAST_LABELLED: f64 = 0.1;
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let is_discrete = subject.model.start.targets.iter().all(|variable| !variable.domain.is_interval());
@@ -42,14 +44,14 @@ fn project(node: &SketchState, variables: &[usize]) -> Vec<f64> {
 }
 
 /// The part of a sketch that fits, with a column and a row for each state.
-struct Layout<'a> {
+struct Diagram<'a> {
     nodes: &'a [SketchState],
     arrows: Vec<(usize, usize, f64)>,
     /// The variables that run across, and those that run up, each with the values that they take.
     sides: [(&'a [usize], Vec<Vec<f64>>); 2],
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Diagram<'a> {
     fn new(nodes: &'a [SketchState], sides: [&'a [usize]; 2]) -> Self {
         let mut arrows = Vec::new();
         for (from, node) in nodes.iter().enumerate() {
@@ -69,11 +71,12 @@ impl<'a> Layout<'a> {
         [0, 1].map(|side| self.sides[side].1.len())
     }
 
-    fn place(&self, node: &SketchState) -> (f64, f64) {
-        let rank = |(side, values): &(&[usize], Vec<Vec<f64>>)| {
+    /// The column and the row of each node.
+    fn places(&self) -> Vec<(f64, f64)> {
+        let rank = |node: &SketchState, (side, values): &(&[usize], Vec<Vec<f64>>)| {
             values.partition_point(|known| *known < project(node, side)) as f64
         };
-        (rank(&self.sides[0]), rank(&self.sides[1]))
+        self.nodes.iter().map(|node| (rank(node, &self.sides[0]), rank(node, &self.sides[1]))).collect()
     }
 
     /// The names of a side's variables, and of their values.
@@ -88,62 +91,78 @@ impl<'a> Layout<'a> {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (all, payoff) = (policies(sources.own)?, sources.subject.payoff());
+    let all = policies(sources.own)?;
     let policy = chosen_policy(all, sources);
     let Some(Sketch(nodes)) = &policy.sketch else {
         return Some(Chart::default().note("The chain is too large to draw."));
     };
     // The variable with the most values runs across, and any others that vary run up.
-    let (variables, variety) = (0..policy.variables.len(), |at: &usize| distinct(nodes, &[*at]).len());
+    let variables = 0..policy.variables.len();
+    let variety = |at: &usize| distinct(nodes, &[*at]).len();
     let across = [variables.clone().rev().max_by_key(variety)?];
     let up: Vec<usize> = variables.filter(|at| *at != across[0] && variety(at) > 1).collect();
-    let layouts = (1..=nodes.len()).map(|count| Layout::new(&nodes[..count], [&across, &up]));
-    let layout = layouts.take_while(Layout::fits).last()?;
-    let [(x_name, columns), (y_name, rows)] = [0, 1].map(|side| layout.names(side, &policy.variables));
-    let mut places: Vec<(f64, f64)> = layout.nodes.iter().map(|node| layout.place(node)).collect();
-    let mut labels: Vec<String> = layout.nodes.iter().map(|node| label(node.payoff, 2)).collect();
-
-    let is_grid = rows.len() > 1;
-    let mut chart = if is_grid {
-        let axis = |name, values: Vec<String>| {
-            Axis::categories(name, values.clone()).range(0.0, values.len() as f64 - 1.0)
-        };
-        // Hidden by the circles, these give the figure its read-outs and its table.
-        let states = Mark::new(Shape::Points, "state", places.clone()).quiet();
-        let panel = Panel::new(axis(x_name, columns), axis(y_name, rows));
-        Chart::new([panel.with(states).height(1.4)])
-            .note(format!("A circle holds the mean {payoff} of a step from its state."))
+    let diagrams = (1..=nodes.len()).map(|count| Diagram::new(&nodes[..count], [&across, &up]));
+    let diagram = diagrams.take_while(Diagram::fits).last()?;
+    let payoff = sources.subject.payoff();
+    let [_, rows] = diagram.size();
+    let chart = if rows > 1 {
+        on_a_grid(&diagram, &policy.variables, payoff)
     } else {
-        let mut payoffs = Table {
-            columns: [vec![x_name], columns.clone()].concat(),
-            rows: vec![vec![Cell::Text(format!("mean {payoff}")); columns.len() + 1]],
-        };
-        for (label, &(column, _)) in labels.iter_mut().zip(&places) {
-            payoffs.rows[0][column as usize + 1] =
-                Cell::Text(std::mem::replace(label, columns[column as usize].clone()));
-        }
-        let mut height = 0.6;
-        // On a line, arrows that skip a state would run through it.
-        if layout.arrows.iter().any(|(from, to, _)| (places[*from].0 - places[*to].0).abs() > 1.0) {
-            let angle = |column: f64| TAU * (column - 1.0) / columns.len() as f64;
-            places
-                .iter_mut()
-                .for_each(|place| *place = (libm::sin(angle(place.0)), libm::cos(angle(place.0))));
-            height = 1.3;
-        }
-        Chart::new([Panel::diagram().height(height)]).block(payoffs)
+        in_a_row(&diagram, &policy.variables, payoff)
     };
+    Some(offering_policies(chart, all, policy))
+}
+
+/// The axes name the states, and the circles hold their payoffs.
+fn on_a_grid(diagram: &Diagram<'_>, variables: &[Variable], payoff: &str) -> Chart {
+    let [x, y] = [0, 1].map(|side| {
+        let (name, values) = diagram.names(side, variables);
+        let last = values.len() as f64 - 1.0;
+        Axis::categories(name, values).range(0.0, last)
+    });
+    let places = diagram.places();
+    let payoffs = diagram.nodes.iter().map(|node| label(node.payoff, 2)).collect();
+    // Hidden by the circles, these give the figure its read-outs and its table.
+    let states = Mark::new(Shape::Points, "state", places.clone()).quiet();
+    let panel = Panel::new(x, y).with(states).with(arrows_and_circles(diagram, &places, payoffs));
+    Chart::new([panel.height(1.4)])
+        .note(format!("A circle holds the mean {payoff} of a step from its state."))
+}
+
+/// The circles name the states, on a line or a ring, and a table holds their payoffs.
+fn in_a_row(diagram: &Diagram<'_>, variables: &[Variable], payoff: &str) -> Chart {
+    let (name, columns) = diagram.names(0, variables);
+    let mut places = diagram.places();
+    let mut payoffs = vec![Cell::Text(format!("mean {payoff}")); columns.len() + 1];
+    let mut names = Vec::new();
+    for (node, &(column, _)) in diagram.nodes.iter().zip(&places) {
+        payoffs[column as usize + 1] = Cell::Text(label(node.payoff, 2));
+        names.push(columns[column as usize].clone());
+    }
+    // On a line, arrows that skip a state would run through it.
+    let is_ring = diagram.arrows.iter().any(|(from, to, _)| (places[*from].0 - places[*to].0).abs() > 1.0);
+    if is_ring {
+        for place in &mut places {
+            let angle = TAU * (place.0 - 1.0) / columns.len() as f64;
+            *place = (libm::sin(angle), libm::cos(angle));
+        }
+    }
+    let panel = Panel::diagram().with(arrows_and_circles(diagram, &places, names));
+    let table = Table { columns: [vec![name], columns].concat(), rows: vec![payoffs] };
+    Chart::new([panel.height(if is_ring { 1.3 } else { 0.6 })]).block(table)
+}
+
+fn arrows_and_circles(diagram: &Diagram<'_>, places: &[(f64, f64)], labels: Vec<String>) -> Vec<Mark> {
+    let [_, rows] = diagram.size();
     let arrow = |&(from, to, probability): &(usize, usize, f64)| {
         let arrow = Mark::new(Shape::Arrow, label(probability, 2), [places[from], places[to]]);
-        // A crowded grid has no room to label every step.
-        if is_grid && probability < 0.1 {
+        if rows > 1 && probability < LEAST_LABELLED {
             Mark { name: String::new(), ..arrow }.ink(Ink::Faint)
         } else {
             arrow
         }
     };
     let circles =
-        labels.into_iter().zip(&places).map(|(label, place)| Mark::new(Shape::Node, label, [*place]));
-    chart.panels[0].marks.extend(layout.arrows.iter().map(arrow).chain(circles));
-    Some(offering_policies(chart, all, policy))
+        labels.into_iter().zip(places).map(|(label, place)| Mark::new(Shape::Node, label, [*place]));
+    diagram.arrows.iter().map(arrow).chain(circles).collect()
 }

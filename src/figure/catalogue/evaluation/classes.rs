@@ -1,9 +1,9 @@
 //! The map of classes of systems: Figure 5 of Grinberg and Precup.
 
-use super::is_evaluated;
+use super::policies::is_evaluated;
 use crate::experiment::gallery::{self, Region};
-use crate::figure::catalogue::{Figure, Sources, Subject};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Shape, Stroke};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Ink, Mark, Panel, Shape, Stroke};
 use crate::model::Model;
 use crate::{Origin, Verb};
 
@@ -26,6 +26,9 @@ const REGIONS: [(Region, f64); 6] = [
     (Region::NonlinearOnly, 12.15),
     (Region::NotAms, 13.7),
 ];
+/// How much narrower each class is than the one around it, and how far below its top its name stands.
+const INSET: f64 = 0.05;
+const NAME_DROP: f64 = 0.65;
 
 /// Finite systems place themselves. Others take a proof, so only the gallery's have a place.
 fn region(origin: &Origin, model: &Model) -> Option<Region> {
@@ -42,16 +45,37 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (origin, mut marks) = (&sources.subject.experiment.origin, Vec::new());
-    let text = |name: &str, x: f64, row: f64| Mark::new(Shape::Text, name, [(x, -row)]);
+    let origin = &sources.subject.experiment.origin;
+    let own = region(origin, &sources.subject.model);
+    let panel = Panel::new(Axis::hidden().range(-1.02, 1.02), Axis::hidden().range(-15.3, 0.2))
+        .with(classes())
+        .with(examples(origin, own))
+        .height(1.4);
+    let unplaced =
+        if own.is_none() { " This model is infinite, so placing it would take a proof." } else { "" };
+    Some(Chart::new([panel]).note(format!("Those at the bottom are not absolutely AMS; whether they have a nonlinear PSR is left open.{unplaced}")))
+}
+
+fn text(name: &str, x: f64, row: f64) -> Mark {
+    Mark::new(Shape::Text, name, [(x, -row)])
+}
+
+/// The outline and the name of each class.
+fn classes() -> Vec<Mark> {
+    let mut marks = Vec::new();
     for (depth, (name, top, bottom)) in CLASSES.into_iter().enumerate() {
-        let (side, ink) =
-            (1.0 - 0.05 * depth as f64, if depth < 2 { Ink::Series(depth + 1) } else { Ink::Muted });
+        let side = 1.0 - INSET * depth as f64;
+        let ink = if depth < 2 { Ink::Series(depth + 1) } else { Ink::Muted };
         let corners = [(-side, -top), (side, -top), (side, -bottom), (-side, -bottom), (-side, -top)];
         marks.push(Mark::line(name, corners).ink(ink).stroke(Stroke::Thin).quiet());
-        marks.push(text(name, 0.0, top + 0.65).ink(if depth < 2 { ink } else { Ink::Strong }));
+        marks.push(text(name, 0.0, top + NAME_DROP).ink(if depth < 2 { ink } else { Ink::Strong }));
     }
-    let own = region(origin, &sources.subject.model);
+    marks
+}
+
+/// The model and those of the gallery, each by name in its region.
+fn examples(origin: &Origin, own: Option<Region>) -> Vec<Mark> {
+    let mut marks = Vec::new();
     let others = gallery::entries()
         .iter()
         .filter(|entry| entry.verb == Verb::Evaluate && Origin::of_entry(entry) != *origin);
@@ -66,18 +90,10 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         for (line, pair) in here.chunks(2).enumerate() {
             for (column, &at) in pair.iter().enumerate() {
                 let x = 0.8 * (column as f64 - (pair.len() - 1) as f64 / 2.0);
-                marks.push(text(examples[at].0, x, row + line as f64).ink(if at == 0 {
-                    Ink::Series(0)
-                } else {
-                    Ink::Muted
-                }));
+                let ink = if at == 0 { Ink::Series(0) } else { Ink::Muted };
+                marks.push(text(examples[at].0, x, row + line as f64).ink(ink));
             }
         }
     }
-    let panel = Panel::new(Axis::hidden().range(-1.02, 1.02), Axis::hidden().range(-15.3, 0.2))
-        .with(marks)
-        .height(1.4);
-    let unplaced =
-        if own.is_none() { " This model is infinite, so placing it would take a proof." } else { "" };
-    Some(Chart::new([panel]).note(format!("Those at the bottom are not absolutely AMS; whether they have a nonlinear PSR is left open.{unplaced}")))
+    marks
 }

@@ -1,10 +1,10 @@
 //! The system-dynamics matrix and its rank: Figure 4 of Grinberg and Precup.
 
-use super::{is_evaluated, policies};
+use super::policies::{is_evaluated, policies};
 use crate::evaluate::DynamicsMatrix;
 use crate::experiment::gallery;
-use crate::figure::catalogue::{Figure, Sources, Subject};
-use crate::figure::{Axis, Chart, Mark, Panel, Planned, Shape};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Mark, Panel, Shape};
 use crate::format::significant;
 use crate::report::{Cell, Table};
 use crate::{Experiment, Origin, Verb};
@@ -13,7 +13,9 @@ pub const FIGURE: Figure = Figure { id: "rank", plan, chart };
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
     let model = &subject.model;
-    (is_evaluated(subject) && model.actions.is_empty() && !model.observations.is_empty()).then_some(())?;
+    if !is_evaluated(subject) || !model.actions.is_empty() || model.observations.is_empty() {
+        return None;
+    }
     let caption = "The matrix holds the probability of each test, a string of observations, after each history. A finite hidden Markov model’s rank stops at its number of states. One that grows forever allows no linear predictive state.";
     let mut planned = subject.plan("The rank of the system-dynamics matrix", caption);
     let finite = Origin::gallery(gallery::FINITE_PROCESS).ok()?;

@@ -1,12 +1,13 @@
 //! What the runs did: their running averages, the path of one, and where they ended.
 
-use super::{chosen_policy, is_evaluated, offering_policies, policies};
+use super::policies::{chosen_policy, is_evaluated, offering_policies, policies};
 use crate::evaluate::Diagnosis;
 use crate::experiment::results::Evaluation;
 use crate::extremes::extremes;
+use crate::figure::catalogue::styles::{as_pinned, estimated};
 use crate::figure::catalogue::view::value_axis;
-use crate::figure::catalogue::{Figure, Sources, Subject, as_pinned, estimated};
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape, Stroke};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Shape, Stroke};
 use crate::format::count;
 use crate::model::{LANES, Variable};
 
@@ -16,6 +17,12 @@ pub const SPREAD: Figure = Figure { id: "spread", plan: plan_spread, chart: spre
 
 /// The most variables whose paths are shown, and the most exact averages.
 const MOST_SHOWN: usize = 4;
+/// An unbounded state that goes past this is shown on a logarithmic axis.
+const MOST_LINEAR: f64 = 1000.0;
+/// Where a policy's average stands to the right of its runs, in steps from one policy to the next.
+const AVERAGE_OFFSET: f64 = 0.36;
+/// The range that holds the runs and the average of a single policy.
+const LONE_POLICY: [f64; 2] = [-0.42, 0.48];
 
 fn time_axis(sources: &Sources<'_>) -> Axis {
     Axis::log("steps").including([sources.subject.experiment.settings.learning.steps.0 as f64])
@@ -36,7 +43,7 @@ pub fn panel(policy: &Evaluation, series: usize) -> Panel {
     };
     let mean =
         Mark::line("mean", trace.times.iter().copied().zip(trace.means.iter().copied())).series(series);
-    let classes = policy.long_run().into_iter().flat_map(|long_run| &long_run.classes).take(MOST_SHOWN);
+    let classes = policy.long_run().map_or(&[][..], |long_run| &long_run.classes).iter().take(MOST_SHOWN);
     Panel::new(Axis::log("steps"), Axis::linear(""))
         .with((0..trace.averages.first().map_or(0, Vec::len)).map(run))
         .with(classes.map(|class| Mark::level("limit", class.average).ink(Ink::Strong).keyed()))
@@ -49,13 +56,17 @@ fn averages(sources: &Sources<'_>) -> Option<Chart> {
     let pinned = pinned
         .map(|trace| as_pinned(Mark::line("", trace.times.iter().copied().zip(trace.means.iter().copied()))));
     let framed = |(series, policy): (usize, &Evaluation)| {
-        let name = (all.len() > 1).then_some(policy.name.as_str());
-        let title: Vec<&str> =
-            name.into_iter().chain(policy.verdict().map(|verdict| verdict.name())).collect();
-        let (x, y) = (time_axis(sources), Axis::linear(format!("average {}", sources.subject.payoff())));
+        let mut title = Vec::new();
+        if all.len() > 1 {
+            title.push(policy.name.as_str());
+        }
+        title.extend(policy.verdict().map(|verdict| verdict.name()));
+        let x = time_axis(sources);
+        let y = Axis::linear(format!("average {}", sources.subject.payoff()));
         Panel { x, y, ..panel(policy, series) }.titled(title.join(": ")).with(pinned.clone())
     };
-    let (shown, runs) = (all[0].trace.averages.first()?.len(), all[0].runs);
+    let runs = all[0].runs;
+    let shown = all[0].trace.averages.first()?.len();
     let shown = if shown == 1 { "one run".into() } else { format!("{shown} runs") };
     let note = match &all[0].diagnosis {
         Some(Diagnosis { steps, .. }) if (runs as usize) < LANES => {
@@ -81,9 +92,10 @@ fn path(sources: &Sources<'_>) -> Option<Chart> {
     let strip = |(at, variable): (usize, &Variable)| {
         let values = || policy.trace.path.iter().map(|state| state[at]);
         let [low, high] = extremes(values());
-        let (y, offset) = match variable.is_unbounded() && low >= 0.0 && high > 1000.0 {
-            true => (Axis::log(format!("1 + {}", variable.name)), 1.0),
-            false => (value_axis(variable), 0.0),
+        let (y, offset) = if variable.is_unbounded() && low >= 0.0 && high > MOST_LINEAR {
+            (Axis::log(format!("1 + {}", variable.name)), 1.0)
+        } else {
+            (value_axis(variable), 0.0)
         };
         // Many steps pass between two of these, so a line would show a route that was never taken.
         let seen = policy.trace.times.iter().zip(values()).map(|(time, value)| (*time, value + offset));
@@ -104,7 +116,7 @@ fn plan_spread(subject: &Subject<'_>) -> Option<Planned> {
 fn spread(sources: &Sources<'_>) -> Option<Chart> {
     let all = policies(sources.own)?;
     let x = Axis::categories("policy", all.iter().map(|policy| policy.name.clone()).collect());
-    let x = if all.len() > 1 { x } else { Axis::hidden().range(-0.42, 0.48) };
+    let x = if all.len() > 1 { x } else { Axis::hidden().range(LONE_POLICY[0], LONE_POLICY[1]) };
     let mut panel = Panel::new(x, Axis::linear(format!("average {}", sources.subject.payoff()))).height(0.8);
     for (series, policy) in all.iter().enumerate() {
         // Side by side in rising order, so that equal values stay apart.
@@ -113,9 +125,9 @@ fn spread(sources: &Sources<'_>) -> Option<Chart> {
         let place = |rank: usize| series as f64 + 0.6 * ((rank as f64 + 0.5) / finals.len() as f64 - 0.6);
         let runs = finals.iter().enumerate().map(|(rank, average)| Datum::at(place(rank), *average));
         let name = if policy.long_run().is_some() { "expected limit" } else { "95% interval" };
-        let average = policy
-            .estimate()
-            .map(|average| Mark::new(Shape::Points, name, [estimated(series as f64 + 0.36, average)]));
+        let average = policy.estimate().map(|average| {
+            Mark::new(Shape::Points, name, [estimated(series as f64 + AVERAGE_OFFSET, average)])
+        });
         panel = panel
             .with(Mark::new(Shape::Rings, "run", runs).series(series).quiet())
             .with(average.map(|mark| mark.ink(Ink::Strong)));

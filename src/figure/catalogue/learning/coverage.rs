@@ -1,9 +1,10 @@
 //! How many samples each state has had, and where actions were never tried.
 
 use crate::Verb;
-use crate::figure::catalogue::view::View;
-use crate::figure::catalogue::{Figure, Sources, Subject, learned};
-use crate::figure::{Axis, Chart, Mark, Planned, Shape, Spacing};
+use crate::figure::catalogue::learner::learned;
+use crate::figure::catalogue::view::Projection;
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Mark, Shape, Spacing};
 use crate::format::count;
 
 pub const FIGURE: Figure = Figure { id: "coverage", plan, chart };
@@ -15,14 +16,15 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (report, learned) = (sources.own?, learned(sources.own?)?);
+    let report = sources.own?;
+    let learned = learned(report)?;
     let (grid, coverage) = (&learned.outcome.grid, &learned.coverage);
-    let view = View::new(&report.states, grid, sources.options.slice);
-    let show = |axis: Axis, series: usize, value: &dyn Fn(usize) -> f64| match view.is_map() {
-        true => view.show(axis, grid, value),
-        false => {
-            view.panel(axis).with(Mark { shape: Shape::Bars, ..view.curve("", grid, value) }.series(series))
+    let view = Projection::new(&report.states, grid, sources.options.slice);
+    let show = |axis: Axis, series: usize, value: &dyn Fn(usize) -> f64| {
+        if view.is_map() {
+            return view.show(axis, grid, value);
         }
+        view.panel(axis).with(Mark { shape: Shape::Bars, ..view.curve("", grid, value) }.series(series))
     };
     let mut panels = vec![show(Axis::linear("samples").including([0.0]), 0, &|cell| coverage.samples[cell])];
     let note = if coverage.untried_pairs == 0 {

@@ -2,8 +2,9 @@
 
 use crate::Verb;
 use crate::experiment::settings::LearnerName;
-use crate::figure::catalogue::{Figure, Sources, Subject, learned};
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Planned, Shape};
+use crate::figure::catalogue::learner::learned;
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Shape};
 use crate::learn::AtDiscount;
 
 pub const FIGURE: Figure = Figure { id: "discount", plan, chart };
@@ -27,7 +28,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         Mark::new(Shape::Joined, name, learned.discounts.iter().map(|row| (horizon(row.discount), of(row))))
             .keyed()
     };
-    let (band, own) = (learned.latest().average, sources.subject.experiment.settings.learning.discount.0);
+    let band = learned.latest().average;
+    let own = sources.subject.experiment.settings.learning.discount.0;
     let estimate = Datum::at(horizon(own), band.mean).within(band.low, band.high);
     let y = Axis::linear(format!("{} per step", sources.subject.payoff()));
     let panel = Panel::new(Axis::log("horizon, 1/(1 − β)"), y)

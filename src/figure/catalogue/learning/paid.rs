@@ -2,8 +2,9 @@
 
 use crate::Verb;
 use crate::experiment::settings::LearnerName;
-use crate::figure::catalogue::{Figure, Sources, Subject, learned, progress, replicas_note, samples_axis};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned};
+use crate::figure::catalogue::learner::{learned, progress, replicas_note, samples_axis};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Ink, Mark, Panel};
 
 pub const FIGURE: Figure = Figure { id: "paid", plan, chart };
 

@@ -1,10 +1,11 @@
 //! The error of each learner against its samples, on logarithmic axes, with the fitted rate.
 
 use crate::Verb;
-use crate::experiment::results::Learned;
+use crate::experiment::results::{Learned, ROUNDING};
 use crate::experiment::settings::{LearnerName, Value};
-use crate::figure::catalogue::{Figure, Sources, Subject, learned, learner, samples_axis};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Planned, Stroke};
+use crate::figure::catalogue::learner::{learned, learner, samples_axis};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::{Axis, Chart, Ink, Mark, Panel, Stroke};
 use crate::learn::Checkpoint;
 
 pub const FIGURE: Figure = Figure { id: "rates", plan, chart };
@@ -47,7 +48,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 fn curve(name: String, learned: &Learned, error: &dyn Fn(&Checkpoint) -> f64) -> Mark {
     // An error that is only rounding has no place on a logarithmic axis.
     let datum =
-        |at: &Checkpoint| (at.samples as f64, Some(error(at)).filter(|e| *e > 1e-12).unwrap_or(f64::NAN));
+        |at: &Checkpoint| (at.samples as f64, Some(error(at)).filter(|e| *e > ROUNDING).unwrap_or(f64::NAN));
     let mark = Mark::line(name, learned.history.iter().map(datum));
     match COMPARED.iter().position(|(name, _)| *name == learned.algorithm.name.write()) {
         Some(series) => mark.series(series).stroke(COMPARED[series].1),

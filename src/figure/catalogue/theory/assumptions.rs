@@ -1,7 +1,7 @@
 //! Which of the paper's assumptions hold, and which theorems follow.
 
-use super::super::{Figure, Sources, Subject};
-use crate::figure::{Chart, Planned};
+use crate::figure::Chart;
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
 use crate::report::{Cell, CheckLine, Table, check_lines};
 
 pub const FIGURE: Figure = Figure { id: "assumptions", plan, chart };

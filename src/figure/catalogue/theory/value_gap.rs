@@ -1,16 +1,17 @@
 //! How far the finite model's optimum is from the true one, under the paper's bounds.
 
-use super::super::grids::{self, Along};
-use super::super::{Figure, Sources, Subject, companions};
-use super::{bound_curves, solved};
-use crate::experiment::results::SweepRow;
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Planned, Shape};
+use super::bounds::{bound_curves, solved};
+use crate::experiment::results::{ROUNDING, SweepRow};
+use crate::figure::catalogue::grids::{self, Along};
+use crate::figure::catalogue::{Figure, Planned, Sources, Subject, companions};
+use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape};
 use crate::theory::Gap;
 
 pub const FIGURE: Figure = Figure { id: "value-gap", plan, chart };
 
 fn plan(subject: &Subject<'_>) -> Option<Planned> {
-    subject.model.assumption("cost_lipschitz").and(subject.model.assumption("kernel_lipschitz"))?;
+    subject.model.assumption("cost_lipschitz")?;
+    subject.model.assumption("kernel_lipschitz")?;
     let mut needs = companions::sweeps(subject)?;
     needs.truncate(1);
     let caption = "The finite model’s optimum is not the true one. Given the model’s assume lines, Kara and Yüksel \
@@ -20,12 +21,13 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
-    let (need, swept) = (sources.runs[0].0, grids::swept(sources.runs[0].1?)?);
+    let (need, report) = sources.runs[0];
+    let swept = grids::swept(report?)?;
     let l_x = |row: &SweepRow| row.found.outcome().l_x;
     let gap = |row: &&SweepRow| {
         let optimum = row.found.outcome().optimum.as_ref()?.average;
         let gap = (solved(row)?.model_averages.payoff - optimum.value).abs();
-        (gap > optimum.error.max(1e-12)).then(|| Datum::at(l_x(row), gap))
+        (gap > optimum.error.max(ROUNDING)).then(|| Datum::at(l_x(row), gap))
     };
     let all = grids::series(need, swept, Along::Bins);
     let mut panel =
@@ -35,7 +37,9 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         let gaps = Mark::new(Shape::Joined, name, grids::ordered(series.rows.iter().filter_map(gap)));
         panel = panel.with(bound_curves(&series.rows, Gap::Value, &l_x)).with(gaps.series(index).keyed());
     }
-    let is_any_left_out = swept.rows.iter().any(|row| gap(&row).is_none());
-    let notes = is_any_left_out.then(|| "Gaps within the numerical error are left out.".into());
-    Some(Chart { notes: notes.into_iter().collect(), ..Chart::new([panel]) })
+    let mut chart = Chart::new([panel]);
+    if swept.rows.iter().any(|row| gap(&row).is_none()) {
+        chart = chart.note("Gaps within the numerical error are left out.");
+    }
+    Some(chart)
 }

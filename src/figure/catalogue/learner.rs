@@ -1,0 +1,42 @@
+//! What the figures of learners share.
+
+use crate::experiment::results::{Body, Learned};
+use crate::experiment::settings::LearnerName;
+use crate::figure::{Axis, Datum, Mark};
+use crate::learn::Checkpoint;
+use crate::statistics::Band;
+use crate::{Experiment, Report};
+
+/// The learner that an experiment names, or else the usual one.
+pub fn learner(experiment: &Experiment) -> LearnerName {
+    experiment.settings.learning.learner()
+}
+
+pub fn learned(report: &Report) -> Option<&Learned> {
+    if let Body::Learned(learned) = &report.body { Some(learned) } else { None }
+}
+
+/// A learner's mean over replicas as it goes, in a band if there are several.
+pub fn progress(name: impl Into<String>, learned: &Learned, of: &dyn Fn(&Checkpoint) -> Band) -> Mark {
+    let datum = |checkpoint: &Checkpoint| {
+        let Band { mean, low, high } = of(checkpoint);
+        Datum {
+            interval: (learned.averages.len() > 1).then_some([low, high]),
+            ..Datum::at(checkpoint.samples as f64, mean)
+        }
+    };
+    Mark::line(name, learned.history.iter().map(datum))
+}
+
+/// Reaches to the end of the run from the first preview on.
+pub fn samples_axis(steps: u64) -> Axis {
+    Axis::log("samples").including([steps as f64])
+}
+
+/// Says what [`progress`] draws.
+pub fn replicas_note(learned: &Learned) -> String {
+    match learned.averages.len() {
+        1 => "One replica.".into(),
+        count => format!("Lines are means of {count} replicas, and bands hold the middle 80%."),
+    }
+}
