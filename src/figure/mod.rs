@@ -7,7 +7,9 @@ mod chart;
 mod draw;
 mod plan;
 
-pub(crate) use chart::{Axis, Chart, Datum, Heat, Ink, Labelling, Mark, Panel, Shape, Spacing, Stroke};
+pub(crate) use chart::{
+    AxisKind, Chart, ChartAxis, Datum, Heat, Ink, Labelling, Mark, MarkShape, Panel, Stroke,
+};
 #[cfg(test)]
 pub(crate) use draw::Rect;
 pub(crate) use draw::Theme;

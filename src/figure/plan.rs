@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::catalogue::{self, ChartOptions, Planned, Sources, Subject, figures};
+use super::catalogue::{self, ChartOptions, FigureSubject, Planned, Sources, figures};
 use super::draw::{sheet, sketch};
 use super::{Chart, Theme};
 use crate::{Error, Experiment, Report, Result};
@@ -13,7 +13,7 @@ const THUMBNAIL_SIZE: [f64; 2] = [240.0, 140.0];
 
 /// The figures of an experiment, in the order to show them.
 pub fn plan(experiment: &Experiment) -> Result<Vec<Planned>> {
-    let subject = Subject::new(experiment)?;
+    let subject = FigureSubject::new(experiment)?;
     Ok(figures().filter_map(|figure| figure.planned(&subject)).collect())
 }
 
@@ -42,7 +42,7 @@ pub fn chart(
     options: &ChartOptions<'_>,
 ) -> Option<Chart> {
     let figure = figures().find(|figure| figure.id == id)?;
-    let mut subject = Subject::new(experiment).ok()?;
+    let mut subject = FigureSubject::new(experiment).ok()?;
     let own = reports.get(&experiment.link());
     if let Some(own) = own {
         // A log says for itself whether it holds costs or rewards.

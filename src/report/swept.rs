@@ -3,7 +3,7 @@
 use super::findings::{Findings, Headline, OPTIMUM_HELP};
 use super::json::{Object, one_or_many, put};
 use super::{Cell, Table};
-use crate::experiment::results::{Found, Learned, SweepRow, Swept};
+use crate::experiment::results::{Learned, RowResult, SweepRow, Swept};
 use crate::format::{estimate, significant};
 use crate::statistics::Estimate;
 use crate::theory::Gap;
@@ -12,10 +12,10 @@ use crate::{Report, Verb};
 /// Notes that begin with so many words in common are of one kind.
 const TELLING_WORDS: usize = 4;
 
-fn findings(found: &Found) -> &dyn Findings {
+fn findings(found: &RowResult) -> &dyn Findings {
     match found {
-        Found::Solved(solved) => solved,
-        Found::Learned(learned) => learned,
+        RowResult::Solved(solved) => solved,
+        RowResult::Learned(learned) => learned,
     }
 }
 
@@ -83,14 +83,14 @@ impl Findings for Swept {
             _ => Cell::Text(counts.iter().map(u32::to_string).collect::<Vec<_>>().join("x")),
         };
         let learned = |row: &SweepRow, of: fn(&Learned) -> f64| {
-            if let Found::Learned(found) = &row.found { of(found).into() } else { Cell::Empty }
+            if let RowResult::Learned(found) = &row.found { of(found).into() } else { Cell::Empty }
         };
         column(self.over.as_deref().unwrap_or_default(), &|row| row.value.into());
         column("levels", &|row| counts(&row.levels));
         column("bins", &|row| counts(&row.bins));
         column("l_x", &|row| Some(row.found.outcome().l_x).filter(|l_x| *l_x > 0.0).into());
         column("model_average", &|row| {
-            matches!(row.found, Found::Solved(_)).then(|| row.found.average()).into()
+            matches!(row.found, RowResult::Solved(_)).then(|| row.found.average()).into()
         });
         column("average", &|row| learned(row, |found| found.latest().average.mean));
         column("limit_average", &|row| learned(row, |found| found.limit_average));

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use super::{Body, Evaluation, Found, Learned, Outcome, Solved};
+use super::{Body, Evaluation, Learned, Outcome, RowResult, Solved};
 use crate::statistics::Estimate;
 use crate::theory::Certificate;
 
@@ -17,8 +17,8 @@ pub fn fingerprint(body: &Body) -> String {
         Body::Swept(swept) => {
             for row in &swept.rows {
                 match &row.found {
-                    Found::Solved(solved) => hash.solved(solved),
-                    Found::Learned(learned) => hash.learned(learned),
+                    RowResult::Solved(solved) => hash.solved(solved),
+                    RowResult::Learned(learned) => hash.learned(learned),
                 }
             }
         }

@@ -14,4 +14,4 @@ pub use learned::{Algorithm, Learned, ROUNDING};
 pub use outcome::Outcome;
 pub use report::{Body, Report};
 pub use solved::{Iteration, Solved};
-pub use swept::{Found, SweepRow, Swept};
+pub use swept::{RowResult, SweepRow, Swept};

@@ -24,16 +24,16 @@ pub struct SweepRow {
     pub levels: Vec<u32>,
     /// The value of the swept param.
     pub value: Option<f64>,
-    pub found: Found,
+    pub found: RowResult,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Found {
+pub enum RowResult {
     Solved(Solved),
     Learned(Learned),
 }
 
-impl Found {
+impl RowResult {
     pub fn outcome(&self) -> &Outcome {
         let (Self::Solved(Solved { outcome, .. }) | Self::Learned(Learned { outcome, .. })) = self;
         outcome

@@ -1,7 +1,7 @@
 //! How settings are declared, listed, and set by key.
 
 use super::errors::refused;
-use super::value::{Value, Widget};
+use super::value::{SettingValue, Widget};
 use crate::Result;
 use crate::experiment::Verb;
 
@@ -46,7 +46,7 @@ macro_rules! settings {
 
         impl Default for $group {
             fn default() -> Self {
-                Self { $($field: $crate::experiment::settings::Value::parse($default).expect("a valid default"),)* }
+                Self { $($field: $crate::experiment::settings::SettingValue::parse($default).expect("a valid default"),)* }
             }
         }
 
@@ -63,7 +63,7 @@ macro_rules! settings {
 }
 pub(super) use settings;
 
-pub type Field<'a> = (&'static Declared, &'a mut dyn Value);
+pub type Field<'a> = (&'static Declared, &'a mut dyn SettingValue);
 
 /// Settings that can be listed, and read and written by key.
 pub trait Group: Clone {

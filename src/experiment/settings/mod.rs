@@ -18,7 +18,7 @@ pub use grid::{Counts, GridSettings, MAX_ROWS, Params, Spacing, Weighting};
 pub use group::{Declared, Group};
 pub use learning::{Delta, LearnerName, LearningSettings};
 pub use start::read_start;
-pub use value::{Value, Widget};
+pub use value::{SettingValue, Widget};
 pub use view::View;
 #[cfg(any(feature = "cli", target_arch = "wasm32"))]
 pub use view::listed;

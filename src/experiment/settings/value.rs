@@ -30,7 +30,7 @@ pub enum Widget {
 }
 
 /// The value of a setting. Writing it and parsing the text gives the same value again.
-pub trait Value {
+pub trait SettingValue {
     /// On failure, says what is wanted, to follow "it takes".
     fn parse(text: &str) -> Result<Self, String>
     where
@@ -43,7 +43,7 @@ pub trait Value {
     fn widget(&self) -> Widget;
 }
 
-/// A [`Value`] as its implementers see it.
+/// A [`SettingValue`] as its implementers see it.
 pub trait Textual: Sized {
     fn from_text(text: &str) -> Result<Self, String>;
 
@@ -54,7 +54,7 @@ pub trait Textual: Sized {
     }
 }
 
-impl<T: Textual> Value for T {
+impl<T: Textual> SettingValue for T {
     fn parse(text: &str) -> Result<Self, String> {
         T::from_text(text)
     }

@@ -6,7 +6,7 @@ use super::bounds::{add_bounds, assumed_constants};
 use super::grading::grade_policy;
 use super::{learn, solve};
 use crate::experiment::feed::Feed;
-use crate::experiment::results::{Body, Found, SweepRow, Swept};
+use crate::experiment::results::{Body, RowResult, SweepRow, Swept};
 use crate::experiment::settings::Counts;
 use crate::experiment::setup;
 use crate::format::number;
@@ -168,8 +168,8 @@ async fn row(
     let problem = setup::respaced(one, setup::even_problem(one).await?, shared.survey.as_ref()).await?;
     let unread = Feed::default();
     let mut found = match one.settings.learning.learner {
-        Some(_) => Found::Learned(learn::ungraded(one, &problem, &unread).await?),
-        None => Found::Solved(solve::ungraded(one, &problem, &unread).await?),
+        Some(_) => RowResult::Learned(learn::ungraded(one, &problem, &unread).await?),
+        None => RowResult::Solved(solve::ungraded(one, &problem, &unread).await?),
     };
     let outcome = found.outcome_mut();
     grade_policy(one, &problem, outcome, &unread).await?;
@@ -177,7 +177,7 @@ async fn row(
     outcome.optimum = outcome.optimum.take().map(bare).or(shared_optimum);
     outcome.q_values = Vec::new();
     outcome.constants = shared.constants.clone();
-    if let Found::Solved(solved) = &mut found {
+    if let RowResult::Solved(solved) = &mut found {
         add_bounds(one, &problem, solved, MOST_MEASURED_BINS).await?;
     }
     let levels = setup::level_counts(&problem.model.actions, &problem.actions);

@@ -8,4 +8,5 @@ mod estimate;
 mod size;
 
 pub use amount::{LONG, Workload};
+#[cfg(any(test, feature = "cli", target_arch = "wasm32"))]
 pub use estimate::estimate;

@@ -2,10 +2,10 @@
 
 use super::learner::{learned, progress, replicas_note, samples_axis};
 use super::styles::as_pinned;
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::experiment::results::Learned;
 use crate::experiment::settings::LearnerName;
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel};
+use crate::figure::{Chart, ChartAxis, Datum, Ink, Mark, Panel};
 use crate::model::Model;
 use crate::report::describe_algorithm;
 use crate::simulate::{Sampler, Streams};
@@ -33,7 +33,7 @@ fn has_start(experiment: &Experiment) -> bool {
         && experiment.named_file().is_none()
 }
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let experiment = subject.experiment;
     // The online learner has the figure `paid` instead.
     if experiment.verb != Verb::Learn || experiment.settings.learning.learner == Some(LearnerName::Online) {
@@ -96,7 +96,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         ))
     });
     let first = first?;
-    let y = Axis::linear(format!("estimate of the average {}", sources.subject.payoff()));
+    let y = ChartAxis::linear(format!("estimate of the average {}", sources.subject.payoff()));
     let (steps, name) = match first.log {
         Some(_) => (first.steps, "from the whole log"),
         None => (sources.subject.experiment.settings.learning.steps.0, "exact limit"),

@@ -1,6 +1,6 @@
 //! The sweeps that set one solve or learn among other grids. Nobody asked for them, so they are kept cheap.
 
-use super::{Subject, grids};
+use super::{FigureSubject, grids};
 use crate::experiment::settings::Counts;
 use crate::grid::Grid;
 use crate::model::{Continuous, Draw, DrawLaw, Law};
@@ -26,7 +26,7 @@ const MOST_PAIRS: u64 = 8000;
 
 /// The experiment itself if it sweeps bins; otherwise an exact sweep and, for `learn`, a learned one. Those
 /// do not depend on the experiment's own bins, so moving that slider does not rerun them.
-pub fn sweeps(subject: &Subject<'_>) -> Option<Vec<Experiment>> {
+pub fn sweeps(subject: &FigureSubject<'_>) -> Option<Vec<Experiment>> {
     let (experiment, model) = (subject.experiment, &subject.model);
     if !subject.is_graded() || subject.has_log() || model.is_finite() {
         return None;

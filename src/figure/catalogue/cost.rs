@@ -2,15 +2,15 @@
 
 use super::grids::{self, Along, SweepSeries};
 use super::styles::{estimated, estimated_level, legend};
-use super::{Figure, Planned, Sources, Subject, companions};
-use crate::figure::{Axis, Chart, Panel, Shape};
+use super::{Figure, FigureSubject, Planned, Sources, companions};
+use crate::figure::{Chart, ChartAxis, MarkShape, Panel};
 
 pub const FIGURE: Figure = Figure { id: "cost", plan, chart };
 
 /// Past this many bins, their axis is logarithmic.
 const MOST_LINEAR_BINS: f64 = 64.0;
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = format!(
         "The true average {} of the policy found on each grid. With more bins it nears the best that its actions allow.",
         subject.payoff()
@@ -32,7 +32,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         }
     }
     if !optima.is_empty() {
-        optima.push(legend(Shape::Level, "optimum without bins"));
+        optima.push(legend(MarkShape::Level, "optimum without bins"));
     }
     let planned = grids::of_states(need, &sources.subject.model);
     let counts: Vec<f64> = planned.iter().map(|grid| grid.bins().iter().product::<usize>() as f64).collect();
@@ -42,8 +42,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         .copied()
         .chain(marks.iter().flat_map(|mark| &mark.data).map(|datum| datum.x()))
         .any(|count| count > MOST_LINEAR_BINS);
-    let x = if is_spread { Axis::log(label) } else { Axis::integer(label) }.including(counts);
-    let panel = Panel::new(x, Axis::linear(format!("true average {}", sources.subject.payoff())))
+    let x = if is_spread { ChartAxis::log(label) } else { ChartAxis::integer(label) }.including(counts);
+    let panel = Panel::new(x, ChartAxis::linear(format!("true average {}", sources.subject.payoff())))
         .with(optima)
         .with(marks)
         .height(1.1);

@@ -2,9 +2,9 @@
 
 use super::Sources;
 use super::styles::{PINNED_SERIES, legend};
-use crate::experiment::results::{Body, Found, Outcome, SweepRow, Swept};
+use crate::experiment::results::{Body, Outcome, RowResult, SweepRow, Swept};
 use crate::experiment::settings::GridSettings;
-use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
+use crate::figure::{Datum, Ink, Mark, MarkShape, Stroke};
 use crate::format::{count, number};
 use crate::grid::Grid;
 use crate::model::Model;
@@ -90,7 +90,7 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
     sources.runs[0].1?;
     let mut marks = Vec::new();
     let single = |name: &str, outcome: Option<&Outcome>| {
-        Some(Mark::new(Shape::Points, name, [datum(outcome?)?]).stroke(Stroke::Broad).keyed())
+        Some(Mark::new(MarkShape::Points, name, [datum(outcome?)?]).stroke(Stroke::Broad).keyed())
     };
     marks.extend(single("this run", sources.own.and_then(Report::outcome)).map(|mark| mark.ink(Ink::Strong)));
     marks.extend(single("pinned", sources.pinned_outcome()).map(|mark| mark.series(PINNED_SERIES)));
@@ -99,26 +99,26 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
         for (index, SweepSeries { name, rows }) in series(need, swept, Along::Bins).into_iter().enumerate() {
             let data = ordered(rows.iter().filter_map(|row| datum(row.found.outcome())));
             if position == 0 {
-                marks.push(Mark::new(Shape::Joined, name, data).series(index));
+                marks.push(Mark::new(MarkShape::Joined, name, data).series(index));
             } else {
                 marks.insert(
                     0,
-                    Mark::new(Shape::Rings, qualified("learned", &name), data).series(index).quiet(),
+                    Mark::new(MarkShape::Rings, qualified("learned", &name), data).series(index).quiet(),
                 );
             }
         }
     }
     if let Some((learner, _)) = sources.runs.get(1) {
         let samples = count(learner.settings.learning.steps.0);
-        marks.insert(0, legend(Shape::Joined, "solved"));
-        marks.insert(1, legend(Shape::Rings, &format!("learned from {samples} samples")));
+        marks.insert(0, legend(MarkShape::Joined, "solved"));
+        marks.insert(1, legend(MarkShape::Rings, &format!("learned from {samples} samples")));
     }
     Some(marks)
 }
 
 /// How the policies of a sweep were learned, if they were.
 pub fn learning_note(swept: &Swept) -> Option<String> {
-    let Found::Learned(learned) = &swept.rows.first()?.found else { return None };
+    let RowResult::Learned(learned) = &swept.rows.first()?.found else { return None };
     Some(format!(
         "Policies learned from {} samples by {}.",
         count(learned.steps),

@@ -3,11 +3,11 @@
 use super::policy::Action;
 use super::styles::behind;
 use super::view::{Projection, share_colours};
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::Verb;
 use crate::experiment::results::{Body, Iteration};
 use crate::extremes::extent;
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape, Stroke};
+use crate::figure::{Chart, ChartAxis, Datum, Mark, MarkShape, Panel, Stroke};
 use crate::solve::Method;
 
 pub const FIGURE: Figure = Figure { id: "iterations", plan, chart };
@@ -21,7 +21,7 @@ const MOST_LINEAR_ITERATIONS: f64 = 30.0;
 /// A closed bracket has no place on a logarithmic axis, so it is drawn at this share of the largest bound.
 const ROUNDING: f64 = 1e-14;
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     if subject.experiment.verb != Verb::Solve {
         return None;
     }
@@ -87,7 +87,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let mut panels = Vec::from(bounds(&traces, report.objective.name()));
     let every_value = traces.iter().flat_map(|trace| trace.all).flat_map(|at| &at.relative_values);
     let values_axis =
-        Axis::linear("relative value").including(extent(every_value.copied()).into_iter().flatten());
+        ChartAxis::linear("relative value").including(extent(every_value.copied()).into_iter().flatten());
     if view.is_map() {
         let map = |trace: &SolverTrace<'_>| {
             let now = trace.now();
@@ -100,7 +100,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         panels.extend(traces.iter().map(map));
         share_colours(&mut panels);
     } else {
-        let compare = |y: Axis, curve: &dyn Fn(&str, &Iteration) -> Mark| {
+        let compare = |y: ChartAxis, curve: &dyn Fn(&str, &Iteration) -> Mark| {
             let stroke = |trace: &SolverTrace<'_>| [Stroke::Solid, Stroke::Dashed][trace.series];
             let curves = traces
                 .iter()
@@ -127,14 +127,18 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 fn bounds(traces: &[SolverTrace<'_>], payoff: &str) -> [Panel; 2] {
     let all = || traces.iter().flat_map(|trace| trace.all);
     let last = all().map(|at| at.iteration).max().unwrap_or(1) as f64;
-    let x = if last > MOST_LINEAR_ITERATIONS { Axis::log("iteration") } else { Axis::integer("iteration") }
-        .including([1.0, last]);
+    let x = if last > MOST_LINEAR_ITERATIONS {
+        ChartAxis::log("iteration")
+    } else {
+        ChartAxis::integer("iteration")
+    }
+    .including([1.0, last]);
     let rounding = all().flat_map(|at| at.bracket).map(f64::abs).fold(f64::MIN_POSITIVE, f64::max) * ROUNDING;
     let width = |at: &Iteration| (at.bracket[1] - at.bracket[0]).max(rounding);
-    let y = Axis::linear(format!("bounds on the finite model’s best average {payoff}"))
+    let y = ChartAxis::linear(format!("bounds on the finite model’s best average {payoff}"))
         .including(all().flat_map(|at| at.bracket));
     let mut bracket = Panel::new(x.clone(), y);
-    let mut gap = Panel::new(x, Axis::log("gap between the bounds").including(all().map(width)));
+    let mut gap = Panel::new(x, ChartAxis::log("gap between the bounds").including(all().map(width)));
     for SolverTrace { name, series, shown, .. } in traces {
         let trace = |shape, name: &str, datum: &dyn Fn(f64, &Iteration) -> Datum| {
             Mark::new(shape, name, shown.iter().map(|at| datum(at.iteration as f64, at)))
@@ -142,12 +146,13 @@ fn bounds(traces: &[SolverTrace<'_>], payoff: &str) -> [Panel; 2] {
                 .quiet()
         };
         let end = |(end, side)| {
-            trace(Shape::Joined, &format!("{name}, {side}"), &|x, at| Datum::at(x, at.bracket[end]))
+            trace(MarkShape::Joined, &format!("{name}, {side}"), &|x, at| Datum::at(x, at.bracket[end]))
         };
-        let band =
-            trace(Shape::Band, name, &|x, at| Datum::at(x, f64::NAN).within(at.bracket[0], at.bracket[1]));
+        let band = trace(MarkShape::Band, name, &|x, at| {
+            Datum::at(x, f64::NAN).within(at.bracket[0], at.bracket[1])
+        });
         bracket = bracket.with(band).with([(1_usize, "upper"), (0, "lower")].map(end));
-        gap = gap.with(trace(Shape::Joined, name, &|x, at| Datum::at(x, width(at))).keyed());
+        gap = gap.with(trace(MarkShape::Joined, name, &|x, at| Datum::at(x, width(at))).keyed());
     }
     [bracket, gap]
 }

@@ -2,7 +2,7 @@
 
 use crate::experiment::results::{Body, Learned};
 use crate::experiment::settings::LearnerName;
-use crate::figure::{Axis, Datum, Mark};
+use crate::figure::{ChartAxis, Datum, Mark};
 use crate::learn::Checkpoint;
 use crate::statistics::Band;
 use crate::{Experiment, Report};
@@ -29,8 +29,8 @@ pub fn progress(name: impl Into<String>, learned: &Learned, of: &dyn Fn(&Checkpo
 }
 
 /// Reaches to the end of the run from the first preview on.
-pub fn samples_axis(steps: u64) -> Axis {
-    Axis::log("samples").including([steps as f64])
+pub fn samples_axis(steps: u64) -> ChartAxis {
+    ChartAxis::log("samples").including([steps as f64])
 }
 
 /// Says what [`progress`] draws.

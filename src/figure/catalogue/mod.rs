@@ -30,7 +30,7 @@ mod view;
 pub use emblem::emblem;
 use entry::Figure;
 pub use sources::{ChartOptions, Sources};
-pub use subject::{Planned, Subject};
+pub use subject::{FigureSubject, Planned};
 
 /// All figures, in the order shown.
 pub fn figures() -> impl Iterator<Item = &'static Figure> {

@@ -2,16 +2,16 @@
 
 use super::styles::{as_pinned, behind};
 use super::view::{Projection, cell_axis, share_colours, value_axis};
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::experiment::results::{Body, Outcome};
-use crate::figure::{Axis, Chart, Panel, Shape};
+use crate::figure::{Chart, ChartAxis, MarkShape, Panel};
 use crate::grid::{Grid, Policy};
 use crate::model::{Domain, Variable, nearest_index};
 use crate::{Report, Verb};
 
 pub const FIGURE: Figure = Figure { id: "policy", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let model = &subject.model;
     if !subject.has_outcome() || model.actions.is_empty() {
         return None;
@@ -51,9 +51,9 @@ impl<'a> Action<'a> {
         })
     }
 
-    pub fn axis(&self) -> Axis {
+    pub fn axis(&self) -> ChartAxis {
         let axis = if self.is_by_member { cell_axis(self.variable) } else { value_axis(self.variable) };
-        Axis { label: format!("action {}", axis.label), ..axis }
+        ChartAxis { label: format!("action {}", axis.label), ..axis }
     }
 
     /// Where on the axis the action of each cell lies.
@@ -84,9 +84,9 @@ pub fn emblem(report: &Report) -> Option<Panel> {
     if outcome.policy.actions().any(|action| action != outcome.policy.action(0)) {
         return panels(report, 0, &view, None)?.into_iter().next();
     }
-    let mut values = view.show(Axis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]);
+    let mut values = view.show(ChartAxis::hidden(), &outcome.grid, &|cell| outcome.relative_values[cell]);
     for mark in &mut values.marks {
-        mark.shape = Shape::Bars;
+        mark.shape = MarkShape::Bars;
     }
     Some(values)
 }

@@ -2,17 +2,17 @@
 
 use super::grids::Along;
 use super::styles::{estimated, legend};
-use super::{Figure, Planned, Sources, Subject, companions, grids, theory};
+use super::{Figure, FigureSubject, Planned, Sources, companions, grids, theory};
 use crate::Experiment;
 use crate::experiment::results::{Outcome, Swept};
 use crate::experiment::settings::{LearnerName, Spacing};
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape, Stroke};
+use crate::figure::{Chart, ChartAxis, Datum, Mark, MarkShape, Panel, Stroke};
 use crate::grid::Grid;
 use crate::theory::Gap;
 
 pub const FIGURE: Figure = Figure { id: "regret", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let mut caption = "Regret is what a policy loses on each step against the optimum. It falls as bins narrow, though \
                    unevenly: it matters where their edges happen to lie.";
     let mut needs = companions::sweeps(subject)?;
@@ -25,7 +25,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 }
 
 /// Uneven bins are compared with as many equal ones, whose sweep is the last of the needs.
-fn is_uneven(subject: &Subject<'_>) -> bool {
+fn is_uneven(subject: &FigureSubject<'_>) -> bool {
     subject.experiment.settings.grid.spacing.is_some_and(|spacing| spacing != Spacing::Uniform)
 }
 
@@ -49,11 +49,11 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             let curve = Mark::line(grids::qualified("equal bins", &series.name), data);
             marks.insert(0, curve.series(index).stroke(Stroke::Thin).quiet());
         }
-        marks.push(legend(Shape::Line, "equal bins").stroke(Stroke::Thin));
+        marks.push(legend(MarkShape::Line, "equal bins").stroke(Stroke::Thin));
     }
     let mut ceilings: Vec<Mark> = marks.iter_mut().filter_map(split_off_unresolved).collect();
-    if marks.iter().chain(&ceilings).any(|mark| mark.shape == Shape::Ceilings) {
-        ceilings.push(legend(Shape::Ceilings, "within numerical error: at most this"));
+    if marks.iter().chain(&ceilings).any(|mark| mark.shape == MarkShape::Ceilings) {
+        ceilings.push(legend(MarkShape::Ceilings, "within numerical error: at most this"));
     }
 
     let mut bounds = Vec::new();
@@ -74,7 +74,11 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 /// Axes with room for every grid of the sweep.
 fn empty_panel(sources: &Sources<'_>) -> Panel {
     let axis = |label: &str| {
-        if sources.options.log_axes { Axis::log(label) } else { Axis::linear(label).including([0.0]) }
+        if sources.options.log_axes {
+            ChartAxis::log(label)
+        } else {
+            ChartAxis::linear(label).including([0.0])
+        }
     };
     let planned = grids::of_states(sources.runs[0].0, &sources.subject.model);
     let x = if is_uneven(sources.subject) {
@@ -113,10 +117,10 @@ fn split_off_unresolved(mark: &mut Mark) -> Option<Mark> {
     if bounds.is_empty() {
         return None;
     } else if bounds.len() == mark.data.len() {
-        mark.shape = Shape::Ceilings;
+        mark.shape = MarkShape::Ceilings;
         mark.data = bounds;
         return None;
     }
     let name = if mark.name.is_empty() { "regret" } else { &mark.name };
-    Some(Mark::new(Shape::Ceilings, format!("{name} (upper bound)"), bounds).ink(mark.ink).quiet())
+    Some(Mark::new(MarkShape::Ceilings, format!("{name} (upper bound)"), bounds).ink(mark.ink).quiet())
 }

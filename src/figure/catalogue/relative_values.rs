@@ -3,14 +3,14 @@
 use super::learner::learned;
 use super::styles::{as_pinned, behind};
 use super::view::{Projection, share_colours};
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::experiment::results::{Body, Solved};
-use crate::figure::{Axis, Chart, Ink, Stroke};
+use crate::figure::{Chart, ChartAxis, Ink, Stroke};
 use crate::model::Objective;
 
 pub const FIGURE: Figure = Figure { id: "relative-values", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = match subject.model.objective {
         Objective::Cost => "How much more it costs in all to start from each state than from the best one.",
         Objective::Reward => {
@@ -22,7 +22,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let report = sources.own?;
-    let axis = Axis::linear("relative value");
+    let axis = ChartAxis::linear("relative value");
     let outcome = report.outcome()?;
     let learned = learned(report);
     let pinned = sources.pinned_outcome();
@@ -66,7 +66,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let Body::Solved(Solved { averages_by_start: Some(averages), .. }) = &report.body else {
         return Some(view.chart(panels));
     };
-    let axis = Axis::linear(format!("best average {}, by start", report.objective.name()));
+    let axis = ChartAxis::linear(format!("best average {}, by start", report.objective.name()));
     panels.insert(0, view.show(axis, grid, &|cell| averages[cell]));
     let note = "The average depends on the start here, so relative values compare only states that lead to the same place.";
     Some(view.chart(panels).note(note))

@@ -1,6 +1,6 @@
 //! What charts are built from.
 
-use super::{Subject, view};
+use super::{FigureSubject, view};
 use crate::experiment::results::Outcome;
 use crate::{Experiment, Report};
 
@@ -17,7 +17,7 @@ pub struct ChartOptions<'a> {
 
 /// What a figure is built from.
 pub struct Sources<'a> {
-    pub subject: &'a Subject<'a>,
+    pub subject: &'a FigureSubject<'a>,
     /// The report of the experiment itself.
     pub own: Option<&'a Report>,
     /// The plan's needs in order, each with its latest report.

@@ -3,16 +3,16 @@
 use super::learner::learned;
 use super::styles::as_pinned;
 use super::view::Projection;
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::Report;
 use crate::experiment::results::Body;
-use crate::figure::{Axis, Chart, Mark, Shape};
+use crate::figure::{Chart, ChartAxis, Mark, MarkShape};
 use crate::grid::Grid;
 use crate::statistics::Basis;
 
 pub const FIGURE: Figure = Figure { id: "stationary", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption =
         "Where the system spends its time in the long run. The policy matters most where it is most often.";
     subject.has_outcome().then(|| subject.plan("Time in each state", caption))
@@ -41,7 +41,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let mut chart = if view.is_map() {
         let map = |title: &str, shares: &[f64]| {
             let totals = view.totals(grid, shares);
-            view.show(Axis::linear("share of time").including([0.0]), grid, &|cell| totals[cell])
+            view.show(ChartAxis::linear("share of time").including([0.0]), grid, &|cell| totals[cell])
                 .titled(title)
         };
         let maps = [own.map(|(shares, _)| map(name, shares)), explored.map(|shares| map(exploring, shares))];
@@ -65,8 +65,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         };
         let pinned = sources.pinned().and_then(shares).zip(sources.pinned_outcome());
         let panel = view
-            .panel(Axis::linear(label).including([0.0]))
-            .with(own.map(|(shares, _)| Mark { shape: Shape::Bars, ..curve(name, grid, shares) }))
+            .panel(ChartAxis::linear(label).including([0.0]))
+            .with(own.map(|(shares, _)| Mark { shape: MarkShape::Bars, ..curve(name, grid, shares) }))
             .with(explored.map(|shares| curve(exploring, grid, shares).series(1)))
             .with(pinned.map(|((shares, _), pinned)| as_pinned(curve("", &pinned.grid, shares))));
         Chart::new([panel])

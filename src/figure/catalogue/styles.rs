@@ -1,6 +1,6 @@
 //! Marks that mean the same in every figure.
 
-use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
+use crate::figure::{Datum, Ink, Mark, MarkShape, Stroke};
 use crate::statistics::Estimate;
 
 /// An error below this share of its value is only rounding, and not worth a mention.
@@ -15,11 +15,11 @@ pub fn estimated(x: f64, Estimate { value, error, .. }: Estimate) -> Datum {
 }
 
 pub fn estimated_level(name: &str, estimate: Estimate) -> Mark {
-    Mark::new(Shape::Level, name, [estimated(f64::NAN, estimate)])
+    Mark::new(MarkShape::Level, name, [estimated(f64::NAN, estimate)])
 }
 
 /// An entry of the key that explains a style which marks of several colours share.
-pub fn legend(shape: Shape, name: &str) -> Mark {
+pub fn legend(shape: MarkShape, name: &str) -> Mark {
     Mark::new(shape, name, None::<Datum>).ink(Ink::Muted).keyed()
 }
 
@@ -30,6 +30,6 @@ pub fn behind(mark: Mark) -> Mark {
 
 /// Styles a mark as the pinned result.
 pub fn as_pinned(mark: Mark) -> Mark {
-    let shape = if mark.shape == Shape::Points { Shape::Rings } else { mark.shape };
+    let shape = if mark.shape == MarkShape::Points { MarkShape::Rings } else { mark.shape };
     Mark { name: "pinned".into(), shape, ..mark }.series(PINNED_SERIES).stroke(Stroke::Thin).keyed()
 }

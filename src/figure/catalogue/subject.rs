@@ -18,7 +18,7 @@ pub struct Planned {
 }
 
 /// An experiment, with what is known of it before it runs.
-pub struct Subject<'a> {
+pub struct FigureSubject<'a> {
     pub experiment: &'a Experiment,
     pub model: Model,
     /// `None` where the model can only be simulated.
@@ -26,7 +26,7 @@ pub struct Subject<'a> {
     actions: Option<Grid>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> FigureSubject<'a> {
     pub fn new(experiment: &'a Experiment) -> Result<Self> {
         let model = experiment.model()?;
         let states = setup::state_grid(experiment, &model).ok();

@@ -3,10 +3,10 @@
 use super::grids::{self, Along, SweepSeries};
 use super::styles::{as_pinned, estimated, legend};
 use super::view::value_axis;
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::Verb;
-use crate::experiment::results::{Found, SweepRow, Swept};
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape, Stroke};
+use crate::experiment::results::{RowResult, SweepRow, Swept};
+use crate::figure::{Chart, ChartAxis, Datum, Mark, MarkShape, Panel, Stroke};
 use crate::statistics::Basis;
 
 pub const OVER_PARAMETER: Figure =
@@ -17,13 +17,13 @@ pub const OVER_LEVELS: Figure =
 pub const OVER_BINS: Figure =
     Figure { id: "bins", plan: plan_bins, chart: |sources| chart(sources, Along::Bins) };
 
-fn plan(subject: &Subject<'_>, varied: &str, caption: String) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>, varied: &str, caption: String) -> Option<Planned> {
     let planned = subject.plan(format!("Average {} against {varied}", subject.payoff()), caption);
     (subject.experiment.verb == Verb::Sweep)
         .then_some(Planned { wide: !subject.model.reports.is_empty(), ..planned })
 }
 
-fn plan_parameter(subject: &Subject<'_>) -> Option<Planned> {
+fn plan_parameter(subject: &FigureSubject<'_>) -> Option<Planned> {
     let param = &subject.experiment.settings.grid.over.as_ref()?.param;
     plan(
         subject,
@@ -32,12 +32,12 @@ fn plan_parameter(subject: &Subject<'_>) -> Option<Planned> {
     )
 }
 
-fn plan_levels(subject: &Subject<'_>) -> Option<Planned> {
+fn plan_levels(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = "What is gained by letting the policy choose among more finely spaced actions.";
     plan(subject, "actions", caption.into()).filter(|_| subject.experiment.settings.grid.levels.0.len() > 1)
 }
 
-fn plan_bins(subject: &Subject<'_>) -> Option<Planned> {
+fn plan_bins(subject: &FigureSubject<'_>) -> Option<Planned> {
     let grid = grids::planned(subject.experiment)?;
     let is_alone = grid.over.is_none() && grid.levels.0.len() < 2;
     let caption = "The long-run average on each grid.";
@@ -50,18 +50,20 @@ fn average(row: &SweepRow, x: f64, report: Option<usize>) -> Option<Datum> {
     Some(match (&row.found.outcome().performance, report, &row.found) {
         (Some(graded), None, _) => estimated(x, graded.averages.payoff),
         (Some(graded), Some(report), _) => estimated(x, graded.averages.reports[report]),
-        (None, None, Found::Learned(learned)) => {
+        (None, None, RowResult::Learned(learned)) => {
             let band = learned.latest().average;
             Datum::at(x, band.mean).within(band.low, band.high)
         }
         (None, None, found) => Datum::at(x, found.average()),
-        (None, Some(report), Found::Solved(solved)) => Datum::at(x, solved.model_averages.reports[report]),
-        (None, Some(_), Found::Learned(_)) => return None,
+        (None, Some(report), RowResult::Solved(solved)) => {
+            Datum::at(x, solved.model_averages.reports[report])
+        }
+        (None, Some(_), RowResult::Learned(_)) => return None,
     })
 }
 
 /// An axis with room for every row of the sweep.
-fn x_axis(subject: &Subject<'_>, along: Along) -> Option<Axis> {
+fn x_axis(subject: &FigureSubject<'_>, along: Along) -> Option<ChartAxis> {
     let grid = grids::planned(subject.experiment)?;
     let totals = |counts: &[Vec<usize>]| {
         counts.iter().map(|each| each.iter().map(|count| *count as f64).product()).collect::<Vec<f64>>()
@@ -70,10 +72,11 @@ fn x_axis(subject: &Subject<'_>, along: Along) -> Option<Axis> {
         Along::Parameter => {
             let over = grid.over?;
             let range = subject.model.params.iter().find(|param| param.name == over.param)?.range.as_ref();
-            Axis { label: over.param, ..range.map_or(Axis::linear(""), value_axis) }.including(over.values)
+            ChartAxis { label: over.param, ..range.map_or(ChartAxis::linear(""), value_axis) }
+                .including(over.values)
         }
-        Along::Levels => Axis::integer("action levels").including(totals(&grid.levels.0)),
-        Along::Bins => Axis::integer("bins").including(totals(&grid.bins.0)),
+        Along::Levels => ChartAxis::integer("action levels").including(totals(&grid.levels.0)),
+        Along::Bins => ChartAxis::integer("bins").including(totals(&grid.bins.0)),
     })
 }
 
@@ -93,9 +96,9 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
     let all = grids::series(subject.experiment, swept, along);
     let panel = |label: String, report: Option<usize>| {
         let curve = |(index, SweepSeries { name, rows }): (usize, &SweepSeries<'_>)| {
-            Mark::new(Shape::Joined, name, data(rows, report)).series(index)
+            Mark::new(MarkShape::Joined, name, data(rows, report)).series(index)
         };
-        Panel::new(x.clone(), Axis::linear(label)).with(all.iter().enumerate().map(curve))
+        Panel::new(x.clone(), ChartAxis::linear(label)).with(all.iter().enumerate().map(curve))
     };
 
     let whose = if subject.is_graded() { "true average" } else { "the finite model’s average" };
@@ -104,18 +107,18 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
         let optimum = |row: &&SweepRow| {
             let outcome = row.found.outcome();
             let is_its_own =
-                matches!(row.found, Found::Solved(_)) && outcome.policy_average()?.basis == Basis::Exact;
+                matches!(row.found, RowResult::Solved(_)) && outcome.policy_average()?.basis == Basis::Exact;
             Some(estimated(x_of(row), outcome.optimum.as_ref().filter(|_| !is_its_own)?.average))
         };
         let optima = grids::ordered(rows.iter().filter_map(optimum));
         if !optima.is_empty() {
             let curve = Mark::line("optimum", optima).series(index).stroke(Stroke::Dashed).quiet();
-            main = main.with([legend(Shape::Level, "optimum without bins"), curve]);
+            main = main.with([legend(MarkShape::Level, "optimum without bins"), curve]);
         }
     }
     let pinned = sources.pinned().and_then(grids::swept).filter(|pinned| pinned.over == swept.over);
     let pinned = pinned
-        .map(|pinned| as_pinned(Mark::new(Shape::Points, "", data(&Vec::from_iter(&pinned.rows), None))));
+        .map(|pinned| as_pinned(Mark::new(MarkShape::Points, "", data(&Vec::from_iter(&pinned.rows), None))));
     if let Some(pinned) = pinned {
         main.marks.insert(0, pinned);
     }
@@ -130,5 +133,5 @@ fn chart(sources: &Sources<'_>, along: Along) -> Option<Chart> {
 /// The averages of a sweep in the order of its rows.
 pub fn outline(swept: &Swept) -> Panel {
     let data = swept.rows.iter().filter_map(|row| average(row, f64::from(row.position), None));
-    Panel::diagram().with(Mark::new(Shape::Joined, "", data))
+    Panel::diagram().with(Mark::new(MarkShape::Joined, "", data))
 }

@@ -3,10 +3,11 @@
 use super::learner::{learned, learner, progress, replicas_note, samples_axis};
 use super::styles::legend;
 use super::view::cell_name;
-use super::{Figure, Planned, Sources, Subject};
+use super::{Figure, FigureSubject, Planned, Sources};
 use crate::experiment::results::Learned;
-use crate::experiment::settings::{LearnerName, Value};
-use crate::figure::{Axis, Chart, Mark, Panel, Shape};
+use crate::experiment::settings::{LearnerName, SettingValue};
+use crate::figure::{Chart, ChartAxis, Mark, MarkShape, Panel};
+use crate::grid::Axis;
 use crate::report::describe_algorithm;
 use crate::{Report, Verb};
 
@@ -15,7 +16,7 @@ pub const FIGURE: Figure = Figure { id: "values", plan, chart };
 /// The learners that are always shown, from the left.
 const COMPARED: [(&str, &str); 2] = [("sync", "Synchronous"), ("async", "Asynchronous")];
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let experiment = subject.experiment;
     if experiment.verb != Verb::Learn || subject.has_log() {
         return None;
@@ -52,7 +53,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
             return;
         };
         let x = samples_axis(need.settings.learning.steps.0).including(earliest.iter().copied());
-        let mut shown = Panel::new(x.clone(), Axis::linear("relative value"));
+        let mut shown = Panel::new(x.clone(), ChartAxis::linear("relative value"));
         if let Some((report, learned)) = report.zip(report.and_then(learned)) {
             shown = Panel { x, ..panel(report, learned, &cells) };
             note += &format!(" {title}: {}.", describe_algorithm(&learned.algorithm));
@@ -71,13 +72,12 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 
 /// One learner's traced cells, each coloured by its place in `cells`.
 pub fn panel(report: &Report, learned: &Learned, cells: &[u32]) -> Panel {
-    let varies =
-        |(_, (cells, _)): &(_, (&crate::grid::Axis, usize))| cells.count() > 1 || report.states.len() == 1;
+    let varies = |(_, (cells, _)): &(_, (&Axis, usize))| cells.count() > 1 || report.states.len() == 1;
     let parts =
         |cell: u32| report.states.iter().zip(learned.outcome.grid.position(cell as usize)).filter(varies);
     let names: Vec<&str> = parts(0).map(|(state, _)| state.name.as_str()).collect();
-    let y = Axis::linear(format!("relative value, by {}", names.join(", "))).including([0.0]);
-    let mut panel = Panel::new(samples_axis(learned.steps), y).with(legend(Shape::Level, "exact limit"));
+    let y = ChartAxis::linear(format!("relative value, by {}", names.join(", "))).including([0.0]);
+    let mut panel = Panel::new(samples_axis(learned.steps), y).with(legend(MarkShape::Level, "exact limit"));
     for (trace, cell) in learned.traced.iter().enumerate() {
         let name = parts(*cell)
             .map(|(state, (cells, at))| cell_name(state, cells, at))

@@ -1,9 +1,9 @@
 //! Showing something that has a value in each cell: along one state, or as a map over two, a slice at a time.
 
 use crate::extremes::extent;
-use crate::figure::{Axis, Chart, Heat, Mark, Panel, Shape, Spacing};
+use crate::figure::{AxisKind, Chart, ChartAxis, Heat, Mark, MarkShape, Panel};
 use crate::format::label;
-use crate::grid::{Axis as Cells, Grid};
+use crate::grid::{Axis, Grid};
 use crate::model::{Domain, Variable};
 
 /// Beyond this many slices, evenly spaced ones are offered.
@@ -24,36 +24,37 @@ pub fn typeset(variable: &Variable, value: f64) -> String {
 }
 
 /// An axis for the values of a variable.
-pub fn value_axis(variable: &Variable) -> Axis {
+pub fn value_axis(variable: &Variable) -> ChartAxis {
     match variable.domain {
-        _ if !variable.labels.is_empty() => Axis::categories(&variable.name, variable.labels.clone()),
-        Domain::Integers { .. } => Axis::integer(&variable.name),
-        _ => Axis::linear(&variable.name),
+        _ if !variable.labels.is_empty() => ChartAxis::categories(&variable.name, variable.labels.clone()),
+        Domain::Integers { .. } => ChartAxis::integer(&variable.name),
+        _ => ChartAxis::linear(&variable.name),
     }
 }
 
 /// An axis on which the members of a set are evenly spaced, in the order of their cells.
-pub fn cell_axis(variable: &Variable) -> Axis {
+pub fn cell_axis(variable: &Variable) -> ChartAxis {
     match &variable.domain {
-        Domain::Set(values) => {
-            Axis::categories(&variable.name, values.iter().map(|value| typeset(variable, *value)).collect())
-        }
+        Domain::Set(values) => ChartAxis::categories(
+            &variable.name,
+            values.iter().map(|value| typeset(variable, *value)).collect(),
+        ),
         _ => value_axis(variable),
     }
 }
 
 /// The edges of cells on a [`cell_axis`].
-fn edges(cells: &Cells) -> Vec<f64> {
+fn edges(cells: &Axis) -> Vec<f64> {
     let around = |first: f64| (0..=cells.count()).map(|edge| first + edge as f64 - 0.5).collect();
     match cells {
-        Cells::Bins { edges, .. } => edges.clone(),
-        Cells::Integers { low, .. } => around(*low),
-        Cells::Values(_) => around(0.0),
+        Axis::Bins { edges, .. } => edges.clone(),
+        Axis::Integers { low, .. } => around(*low),
+        Axis::Values(_) => around(0.0),
     }
 }
 
 /// A cell along one axis in words: `0.2–0.4`, `3` or `worn`.
-pub fn cell_name(variable: &Variable, cells: &Cells, at: usize) -> String {
+pub fn cell_name(variable: &Variable, cells: &Axis, at: usize) -> String {
     match cells.bounds(at) {
         (low, high) if low < high => {
             // Enough to tell the two ends apart.
@@ -148,9 +149,9 @@ impl<'a> Projection<'a> {
     }
 
     /// An empty panel with the state across, for curves.
-    pub fn panel(&self, y: Axis) -> Panel {
-        let height = match &y.spacing {
-            Spacing::Categories(names) if !self.is_map() => (names.len() as f64 / 4.0).clamp(0.7, 1.0),
+    pub fn panel(&self, y: ChartAxis) -> Panel {
+        let height = match &y.kind {
+            AxisKind::Categories(names) if !self.is_map() => (names.len() as f64 / 4.0).clamp(0.7, 1.0),
             _ => 1.0,
         };
         Panel::new(cell_axis(self.state()), y).height(height)
@@ -161,12 +162,13 @@ impl<'a> Projection<'a> {
         let cells = &grid.axes[self.across];
         let cell_at = self.cells(grid);
         let values: Vec<f64> = (0..cells.count()).map(|column| value(cell_at(column, 0))).collect();
-        let is_named = matches!(cell_axis(self.state()).spacing, Spacing::Categories(_));
-        Mark::binned(if is_named { Shape::Points } else { Shape::Line }, name, &edges(cells), &values).keyed()
+        let is_named = matches!(cell_axis(self.state()).kind, AxisKind::Categories(_));
+        Mark::binned(if is_named { MarkShape::Points } else { MarkShape::Line }, name, &edges(cells), &values)
+            .keyed()
     }
 
     /// A heat map over two states, or a lone curve over one.
-    pub fn show(&self, colour: Axis, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Panel {
+    pub fn show(&self, colour: ChartAxis, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Panel {
         let Some(up) = self.up else { return self.panel(colour).with(self.curve("", grid, value)) };
         let cell_at = self.cells(grid);
         let [x, y] = [self.across, up].map(|axis| edges(&grid.axes[axis]));

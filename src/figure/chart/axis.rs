@@ -3,9 +3,9 @@
 use crate::format;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Axis {
+pub struct ChartAxis {
     pub label: String,
-    pub spacing: Spacing,
+    pub kind: AxisKind,
     /// Exactly this range; marks outside it are clipped. Otherwise the range fits the marks.
     pub range: Option<[f64; 2]>,
     /// Values that a fitted range must cover too.
@@ -13,7 +13,7 @@ pub struct Axis {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Spacing {
+pub enum AxisKind {
     Linear,
     /// Linear, with ticks at whole numbers only.
     Integer,
@@ -24,30 +24,30 @@ pub enum Spacing {
     Hidden,
 }
 
-impl Axis {
-    pub fn new(label: impl Into<String>, spacing: Spacing) -> Self {
-        Self { label: label.into(), spacing, range: None, included: Vec::new() }
+impl ChartAxis {
+    pub fn new(label: impl Into<String>, kind: AxisKind) -> Self {
+        Self { label: label.into(), kind, range: None, included: Vec::new() }
     }
 
     pub fn linear(label: impl Into<String>) -> Self {
-        Self::new(label, Spacing::Linear)
+        Self::new(label, AxisKind::Linear)
     }
 
     pub fn integer(label: impl Into<String>) -> Self {
-        Self::new(label, Spacing::Integer)
+        Self::new(label, AxisKind::Integer)
     }
 
     pub fn log(label: impl Into<String>) -> Self {
-        Self::new(label, Spacing::Log)
+        Self::new(label, AxisKind::Log)
     }
 
     pub fn categories(label: impl Into<String>, names: Vec<String>) -> Self {
         let last = names.len() as f64 - 1.0;
-        Self::new(label, Spacing::Categories(names)).range(-0.5, last + 0.5)
+        Self::new(label, AxisKind::Categories(names)).range(-0.5, last + 0.5)
     }
 
     pub fn hidden() -> Self {
-        Self::new("", Spacing::Hidden)
+        Self::new("", AxisKind::Hidden)
     }
 
     #[must_use]
@@ -64,15 +64,15 @@ impl Axis {
 
     /// A position on this axis in words: its category, or a number of so many significant digits.
     pub fn name_of(&self, value: f64, digits: usize) -> String {
-        match &self.spacing {
-            Spacing::Categories(names) => names.get(value.round() as usize).cloned().unwrap_or_default(),
+        match &self.kind {
+            AxisKind::Categories(names) => names.get(value.round() as usize).cloned().unwrap_or_default(),
             _ => format::label(value, digits),
         }
     }
 
     /// The same for a bin, or for the single value that stands at its middle on a discrete axis.
     pub fn name_of_span(&self, [low, high]: [f64; 2], digits: usize) -> String {
-        if matches!(self.spacing, Spacing::Integer | Spacing::Categories(_)) {
+        if matches!(self.kind, AxisKind::Integer | AxisKind::Categories(_)) {
             return self.name_of(low.midpoint(high), digits);
         }
         let [from, to] = [low, high].map(|end| self.name_of(end, digits));

@@ -1,6 +1,6 @@
 //! A chart in words and as a table, for readers who cannot see it or want its numbers.
 
-use super::{Axis, Chart, Datum, Mark, Panel, Shape, Spacing};
+use super::{AxisKind, Chart, ChartAxis, Datum, Mark, MarkShape, Panel};
 use crate::extremes::extent;
 use crate::report::{Cell, Table};
 
@@ -19,7 +19,7 @@ impl Chart {
                 let (colour, x, y) = (&heat.colour.label, &panel.x.label, &panel.y.label);
                 sentences
                     .push(format!("Map of {colour} over {x} and {y}, {}", range.unwrap_or("empty".into())));
-            } else if panel.x.spacing != Spacing::Hidden {
+            } else if panel.x.kind != AxisKind::Hidden {
                 sentences.push(format!("Plot of {} against {}", panel.y.label, panel.x.label));
             }
             sentences.extend(panel.marks.iter().filter_map(|mark| describe(panel, mark)));
@@ -74,7 +74,7 @@ impl Chart {
         }
     }
 
-    fn common_label<'a>(&'a self, axis: fn(&Panel) -> &Axis, otherwise: &'a str) -> &'a str {
+    fn common_label<'a>(&'a self, axis: fn(&Panel) -> &ChartAxis, otherwise: &'a str) -> &'a str {
         let mut labels = self.panels.iter().map(|panel| axis(panel).label.as_str());
         labels.next().filter(|first| labels.all(|label| label == *first)).unwrap_or(otherwise)
     }
@@ -84,21 +84,21 @@ fn text(text: &str) -> Cell {
     if text.is_empty() { Cell::Empty } else { Cell::Text(text.into()) }
 }
 
-fn cell(axis: &Axis, value: f64) -> Cell {
-    match axis.spacing {
-        Spacing::Categories(_) if value.is_finite() => text(&axis.name_of(value, DIGITS)),
+fn cell(axis: &ChartAxis, value: f64) -> Cell {
+    match axis.kind {
+        AxisKind::Categories(_) if value.is_finite() => text(&axis.name_of(value, DIGITS)),
         _ => value.into(),
     }
 }
 
-fn cells(axis: &Axis, [low, high]: [f64; 2]) -> [Cell; 2] {
-    if low == high || matches!(axis.spacing, Spacing::Integer | Spacing::Categories(_)) {
+fn cells(axis: &ChartAxis, [low, high]: [f64; 2]) -> [Cell; 2] {
+    if low == high || matches!(axis.kind, AxisKind::Integer | AxisKind::Categories(_)) {
         return [cell(axis, low.midpoint(high)), Cell::Empty];
     }
     [cell(axis, low), cell(axis, high)]
 }
 
-fn between(axis: &Axis, [low, high]: [f64; 2]) -> String {
+fn between(axis: &ChartAxis, [low, high]: [f64; 2]) -> String {
     format!("between {} and {}", axis.name_of(low, DIGITS), axis.name_of(high, DIGITS))
 }
 
@@ -108,14 +108,15 @@ fn describe(panel: &Panel, mark: &Mark) -> Option<String> {
     let point = |datum: &Datum| format!("{} at {}", y(datum), x(datum));
     let mut finite = mark.data.iter().filter(|datum| datum.y.is_finite());
     let detail = match mark.shape {
-        Shape::Text | Shape::Node => return Some(mark.name.clone()),
-        Shape::Arrow => {
-            let node = |end: &Datum| panel.marks.iter().find(|m| m.shape == Shape::Node && m.data == [*end]);
+        MarkShape::Text | MarkShape::Node => return Some(mark.name.clone()),
+        MarkShape::Arrow => {
+            let node =
+                |end: &Datum| panel.marks.iter().find(|m| m.shape == MarkShape::Node && m.data == [*end]);
             format!("from {} to {}", node(mark.data.first()?)?.name, node(mark.data.last()?)?.name)
         }
-        Shape::Level => y(finite.next()?),
-        Shape::Moment => x(mark.data.first()?),
-        Shape::Band => between(&panel.y, extent(mark.data.iter().filter_map(|d| d.interval).flatten())?),
+        MarkShape::Level => y(finite.next()?),
+        MarkShape::Moment => x(mark.data.first()?),
+        MarkShape::Band => between(&panel.y, extent(mark.data.iter().filter_map(|d| d.interval).flatten())?),
         _ => match (finite.next()?, finite.next_back()) {
             (only, None) => point(only),
             (first, Some(last)) => {

@@ -1,6 +1,6 @@
 //! Heat maps.
 
-use super::Axis;
+use super::ChartAxis;
 
 /// A value for each cell of a grid. Cells whose value is NaN are left blank.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,14 +10,14 @@ pub struct Heat {
     /// Row by row from the bottom, with x varying fastest.
     pub values: Vec<f64>,
     /// What colour means. Categories get a legend, and any other axis a colour bar.
-    pub colour: Axis,
+    pub colour: ChartAxis,
 }
 
 impl Heat {
     pub fn new(
         x_edges: Vec<f64>,
         y_edges: Vec<f64>,
-        colour: Axis,
+        colour: ChartAxis,
         value: impl Fn(usize, usize) -> f64,
     ) -> Self {
         let (columns, rows) = (x_edges.len().saturating_sub(1), y_edges.len().saturating_sub(1));

@@ -32,7 +32,7 @@ impl From<(f64, f64)> for Datum {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
+pub enum MarkShape {
     /// A curve, or a step function where data have spans. Intervals make a band around it.
     Line,
     /// A curve with a point at each datum. Intervals are whiskers, here and on the next three.
@@ -88,7 +88,7 @@ pub enum Labelling {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     pub name: String,
-    pub shape: Shape,
+    pub shape: MarkShape,
     pub data: Vec<Datum>,
     pub ink: Ink,
     pub stroke: Stroke,
@@ -96,12 +96,18 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub fn new(shape: Shape, name: impl Into<String>, data: impl IntoIterator<Item: Into<Datum>>) -> Self {
+    pub fn new(
+        shape: MarkShape,
+        name: impl Into<String>,
+        data: impl IntoIterator<Item: Into<Datum>>,
+    ) -> Self {
         let (ink, stroke, labelling) = match shape {
-            Shape::Line | Shape::Joined => (Ink::Series(0), Stroke::Solid, Labelling::Direct),
-            Shape::Level => (Ink::Muted, Stroke::Dashed, Labelling::Direct),
-            Shape::Moment => (Ink::Muted, Stroke::Dashed, Labelling::Key),
-            Shape::Text | Shape::Node | Shape::Arrow => (Ink::Strong, Stroke::Thin, Labelling::Quiet),
+            MarkShape::Line | MarkShape::Joined => (Ink::Series(0), Stroke::Solid, Labelling::Direct),
+            MarkShape::Level => (Ink::Muted, Stroke::Dashed, Labelling::Direct),
+            MarkShape::Moment => (Ink::Muted, Stroke::Dashed, Labelling::Key),
+            MarkShape::Text | MarkShape::Node | MarkShape::Arrow => {
+                (Ink::Strong, Stroke::Thin, Labelling::Quiet)
+            }
             _ => (Ink::Series(0), Stroke::Solid, Labelling::Key),
         };
         let data = data.into_iter().map(Into::into).collect();
@@ -109,21 +115,21 @@ impl Mark {
     }
 
     pub fn line(name: impl Into<String>, data: impl IntoIterator<Item: Into<Datum>>) -> Self {
-        Self::new(Shape::Line, name, data)
+        Self::new(MarkShape::Line, name, data)
     }
 
     /// One value between each pair of edges: a step function as a `Line`, a histogram as `Bars`.
-    pub fn binned(shape: Shape, name: impl Into<String>, edges: &[f64], values: &[f64]) -> Self {
+    pub fn binned(shape: MarkShape, name: impl Into<String>, edges: &[f64], values: &[f64]) -> Self {
         let bins = edges.windows(2).zip(values);
         Self::new(shape, name, bins.map(|(edge, &y)| Datum { span: [edge[0], edge[1]], y, interval: None }))
     }
 
     pub fn level(name: impl Into<String>, y: f64) -> Self {
-        Self::new(Shape::Level, name, [(f64::NAN, y)])
+        Self::new(MarkShape::Level, name, [(f64::NAN, y)])
     }
 
     pub fn moment(name: impl Into<String>, x: f64) -> Self {
-        Self::new(Shape::Moment, name, [(x, f64::NAN)])
+        Self::new(MarkShape::Moment, name, [(x, f64::NAN)])
     }
 
     #[must_use]
@@ -153,7 +159,7 @@ impl Mark {
 
     /// Whether this shows measurements, rather than being a part of a diagram.
     pub fn is_data(&self) -> bool {
-        !matches!(self.shape, Shape::Text | Shape::Node | Shape::Arrow)
+        !matches!(self.shape, MarkShape::Text | MarkShape::Node | MarkShape::Arrow)
     }
 }
 

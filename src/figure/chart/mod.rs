@@ -7,8 +7,8 @@ mod heat;
 mod mark;
 mod panel;
 
-pub use axis::{Axis, Spacing};
+pub use axis::{AxisKind, ChartAxis};
 pub use definition::Chart;
 pub use heat::Heat;
-pub use mark::{Datum, Ink, Labelling, Mark, Shape, Stroke};
+pub use mark::{Datum, Ink, Labelling, Mark, MarkShape, Stroke};
 pub use panel::Panel;

@@ -1,13 +1,13 @@
 //! One pair of axes, and what is drawn on it.
 
-use super::{Axis, Heat, Mark};
+use super::{ChartAxis, Heat, Mark};
 
 /// One pair of axes. Marks are drawn in order, over the heat map.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panel {
     pub title: String,
-    pub x: Axis,
-    pub y: Axis,
+    pub x: ChartAxis,
+    pub y: ChartAxis,
     pub heat: Option<Heat>,
     pub marks: Vec<Mark>,
     /// The height of the plotting area, as a multiple of the usual one.
@@ -15,13 +15,13 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(x: Axis, y: Axis) -> Self {
+    pub fn new(x: ChartAxis, y: ChartAxis) -> Self {
         Self { title: String::new(), x, y, heat: None, marks: Vec::new(), height: 1.0 }
     }
 
     /// A panel without axes, for nodes and arrows.
     pub fn diagram() -> Self {
-        Self::new(Axis::hidden(), Axis::hidden())
+        Self::new(ChartAxis::hidden(), ChartAxis::hidden())
     }
 
     #[must_use]

@@ -10,7 +10,7 @@ use super::scene::Scene;
 use super::text::Font;
 use super::theme::Theme;
 use super::ticks::draw_ticks_below;
-use crate::figure::{Datum, Heat, Ink, Mark, Shape, Spacing};
+use crate::figure::{AxisKind, Datum, Heat, Ink, Mark, MarkShape};
 
 /// Steps of the colour scale. Neighbouring cells of one shade are drawn as one rectangle.
 const SHADES: f64 = 48.0;
@@ -20,8 +20,8 @@ const SIDE: f64 = 96.0;
 const HUES: usize = 7;
 
 fn hues(heat: &Heat) -> Option<&[String]> {
-    match &heat.colour.spacing {
-        Spacing::Categories(names) if names.len() <= HUES => Some(names),
+    match &heat.colour.kind {
+        AxisKind::Categories(names) if names.len() <= HUES => Some(names),
         _ => None,
     }
 }
@@ -86,7 +86,7 @@ pub fn draw_legend(scene: &mut Scene, heat: &Heat, room: Rect) -> f64 {
     let top =
         scene.paragraph(&heat.colour.label, [room.left, room.top], room.width(), Font::LABEL, theme.muted);
     if let Some(names) = hues(heat) {
-        let sample = |(index, name)| Mark::new(Shape::Bars, name, [Datum::at(0.0, 0.0)]).series(index);
+        let sample = |(index, name)| Mark::new(MarkShape::Bars, name, [Datum::at(0.0, 0.0)]).series(index);
         let samples: Vec<Mark> = names.iter().enumerate().map(sample).collect();
         return draw_key(scene, &Vec::from_iter(&samples), Rect { top, ..room });
     }

@@ -5,7 +5,7 @@ use super::marks::Frame;
 use super::scale::Scale;
 use super::scene::{Align, Scene};
 use super::text::Font;
-use crate::figure::{Axis, Datum, Labelling, Mark, Panel, Shape};
+use crate::figure::{ChartAxis, Datum, Labelling, Mark, MarkShape, Panel};
 
 const FONT: Font = Font::LABEL;
 const LINE: f64 = 13.5;
@@ -130,13 +130,13 @@ pub fn draw_key(scene: &mut Scene, marks: &[&Mark], room: Rect) -> f64 {
 
 /// A small sample of a mark, drawn as the mark itself is.
 fn draw_swatch(scene: &mut Scene, mark: &Mark, area: Rect) {
-    let unit = Scale::fit(&Axis::hidden(), &mut std::iter::empty(), false);
+    let unit = Scale::fit(&ChartAxis::hidden(), &mut std::iter::empty(), false);
     let frame = Frame { area, x: unit.along(area.left, area.right), y: unit.along(area.bottom, area.top) };
     let across = Datum { span: [0.0, 1.0], y: 0.5, interval: None };
-    let banded = mark.shape == Shape::Band || mark.data.iter().any(|datum| datum.interval.is_some());
+    let banded = mark.shape == MarkShape::Band || mark.data.iter().any(|datum| datum.interval.is_some());
     let datum = match mark.shape {
-        Shape::Bars => Datum { span: [0.2, 1.0], y: 1.0, ..across },
-        Shape::Line | Shape::Band if banded => across.within(0.0, 1.0),
+        MarkShape::Bars => Datum { span: [0.2, 1.0], y: 1.0, ..across },
+        MarkShape::Line | MarkShape::Band if banded => across.within(0.0, 1.0),
         _ => across,
     };
     frame.draw(scene, &[Mark { name: String::new(), data: vec![datum], ..*mark }]);

@@ -1,10 +1,10 @@
 //! Drawing one mark inside a frame.
 
-use super::geometry::{Point, Rect, along, dashes, distance, thin};
+use super::geometry::{Position, Rect, along, dashes, distance, thin};
 use super::scale::Scale;
 use super::scene::{Align, Scene};
 use super::text::Font;
-use crate::figure::{Datum, Ink, Mark, Shape, Stroke};
+use crate::figure::{Datum, Ink, Mark, MarkShape, Stroke};
 
 pub const NODE_RADIUS: f64 = 16.0;
 /// Far outside any frame, in pixels, and yet finite.
@@ -29,12 +29,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn place(&self, datum: &Datum) -> Point {
+    pub fn place(&self, datum: &Datum) -> Position {
         [self.x.pixel(datum.x()), self.y.pixel(datum.y)]
     }
 
     /// The path through one height of each datum, level across its span.
-    fn trace(&self, data: &[Datum], height: &dyn Fn(&Datum) -> f64) -> Vec<Point> {
+    fn trace(&self, data: &[Datum], height: &dyn Fn(&Datum) -> f64) -> Vec<Position> {
         let mut path = Vec::with_capacity(data.len());
         for datum in data {
             let [from, to] = datum.span;
@@ -54,7 +54,9 @@ impl Frame {
 
     /// Draws marks in order, but with every band behind them all.
     pub fn draw(&self, scene: &mut Scene, marks: &[Mark]) {
-        for mark in marks.iter().filter(|mark| matches!(mark.shape, Shape::Band | Shape::Line | Shape::Level))
+        for mark in marks
+            .iter()
+            .filter(|mark| matches!(mark.shape, MarkShape::Band | MarkShape::Line | MarkShape::Level))
         {
             self.band(scene, mark);
         }
@@ -67,35 +69,35 @@ impl Frame {
         let Rect { left, top, right, bottom } = self.area;
         let places = || mark.data.iter().map(|datum| self.place(datum));
         match mark.shape {
-            Shape::Band => {}
-            Shape::Line | Shape::Joined => {
-                if mark.shape == Shape::Joined {
+            MarkShape::Band => {}
+            MarkShape::Line | MarkShape::Joined => {
+                if mark.shape == MarkShape::Joined {
                     self.points(scene, mark);
                 }
                 self.stroke(scene, mark, &self.trace(&mark.data, &|datum| self.y.pixel(datum.y)));
             }
-            Shape::Points | Shape::Rings | Shape::Ceilings => self.points(scene, mark),
-            Shape::Bars => self.bars(scene, mark),
-            Shape::Level => {
+            MarkShape::Points | MarkShape::Rings | MarkShape::Ceilings => self.points(scene, mark),
+            MarkShape::Bars => self.bars(scene, mark),
+            MarkShape::Level => {
                 for [_, y] in places() {
                     self.stroke(scene, mark, &[[left, y], [right, y]]);
                 }
             }
-            Shape::Moment => {
+            MarkShape::Moment => {
                 for [x, _] in places() {
                     self.stroke(scene, mark, &[[x, bottom], [x, top]]);
                 }
             }
-            Shape::Text | Shape::Node => {
+            MarkShape::Text | MarkShape::Node => {
                 for at in places().filter(|&at| self.area.contains(at)) {
-                    if mark.shape == Shape::Node {
+                    if mark.shape == MarkShape::Node {
                         scene.disc(at, NODE_RADIUS, scene.theme.colour(mark.ink));
                         scene.disc(at, NODE_RADIUS - 1.2, scene.theme.paper);
                     }
                     self.caption(scene, mark, at);
                 }
             }
-            Shape::Arrow => {
+            MarkShape::Arrow => {
                 if let [from, to] = places().filter(|&at| self.area.contains(at)).collect::<Vec<_>>()[..] {
                     self.arrow(scene, mark, from, to);
                 }
@@ -103,7 +105,7 @@ impl Frame {
         }
     }
 
-    fn stroke(&self, scene: &mut Scene, mark: &Mark, path: &[Point]) {
+    fn stroke(&self, scene: &mut Scene, mark: &Mark, path: &[Position]) {
         let colour = scene.theme.colour(mark.ink);
         for piece in self.area.grown(0.5).clip_path(path) {
             match mark.stroke {
@@ -122,7 +124,7 @@ impl Frame {
     fn band(&self, scene: &mut Scene, mark: &Mark) {
         let across = |datum: &Datum| Datum { span: self.x.range, ..*datum };
         let level: Option<Vec<Datum>> =
-            (mark.shape == Shape::Level).then(|| mark.data.iter().map(across).collect());
+            (mark.shape == MarkShape::Level).then(|| mark.data.iter().map(across).collect());
         let missing = |datum: &Datum| {
             datum.interval.is_none_or(|[low, high]| low.is_nan() || high.is_nan())
                 || datum.span.iter().any(|&x| !self.x.pixel(x).is_finite())
@@ -143,7 +145,7 @@ impl Frame {
         let radius = crowding
             * match (mark.stroke, mark.shape) {
                 (Stroke::Broad, _) => 5.5,
-                (Stroke::Solid, Shape::Points) => 4.0,
+                (Stroke::Solid, MarkShape::Points) => 4.0,
                 _ => 2.8,
             };
         // Of points that would hide one another, only the first is drawn.
@@ -170,11 +172,11 @@ impl Frame {
                 ]
             };
             match mark.shape {
-                Shape::Ceilings => {
+                MarkShape::Ceilings => {
                     scene.polygon(corners(radius + 2.6), colour, 1.0);
                     scene.polygon(corners(radius + 0.4), scene.theme.paper, 1.0);
                 }
-                Shape::Rings => {
+                MarkShape::Rings => {
                     scene.disc(at, radius + 2.6, colour);
                     scene.disc(at, radius + 1.4, scene.theme.paper);
                 }
@@ -207,8 +209,8 @@ impl Frame {
     }
 
     /// The mark's name, as near to `at` as the frame allows.
-    fn caption(&self, scene: &mut Scene, mark: &Mark, [x, y]: Point) {
-        let room = if mark.shape == Shape::Node { 2.0 * NODE_RADIUS - 3.0 } else { self.area.width() };
+    fn caption(&self, scene: &mut Scene, mark: &Mark, [x, y]: Position) {
+        let room = if mark.shape == MarkShape::Node { 2.0 * NODE_RADIUS - 3.0 } else { self.area.width() };
         let text = Font::LABEL.shorten(&mark.name, room);
         let half = Font::LABEL.width(&text) / 2.0;
         let [x, y] = self.area.nearest([x.max(self.area.left + half).min(self.area.right - half), y]);
@@ -216,12 +218,12 @@ impl Frame {
     }
 
     /// Arrows bow to their left, so that a pair in opposite directions stays apart.
-    fn arrow(&self, scene: &mut Scene, mark: &Mark, from: Point, to: Point) {
+    fn arrow(&self, scene: &mut Scene, mark: &Mark, from: Position, to: Position) {
         let length = distance(from, to);
         let looped = length < 2.0 * NODE_RADIUS + 4.0;
         let side =
             if looped { [0.0, -1.0] } else { [(to[1] - from[1]) / length, (from[0] - to[0]) / length] };
-        let aside = |[x, y]: Point, by: f64| [x + side[0] * by, y + side[1] * by];
+        let aside = |[x, y]: Position, by: f64| [x + side[0] * by, y + side[1] * by];
         let [a, b] = if looped {
             [-38.0, 38.0].map(|spread| aside([from[0] + spread, from[1]], 52.0))
         } else {
@@ -231,8 +233,8 @@ impl Frame {
             let middle = along(a, b, t);
             along(along(along(from, a, t), middle, t), along(middle, along(b, to, t), t), t)
         };
-        let outside = |point: &Point| distance(*point, from).min(distance(*point, to)) > NODE_RADIUS + 1.5;
-        let path: Vec<Point> = (0..=ARROW_PIECES)
+        let outside = |point: &Position| distance(*point, from).min(distance(*point, to)) > NODE_RADIUS + 1.5;
+        let path: Vec<Position> = (0..=ARROW_PIECES)
             .map(|step| curve(f64::from(step) / f64::from(ARROW_PIECES)))
             .filter(outside)
             .collect();

@@ -7,7 +7,7 @@ use super::scale::Scale;
 use super::scene::{Align, Scene};
 use super::text::Font;
 use super::ticks::draw_ticks_below;
-use crate::figure::{Panel, Shape, Spacing};
+use crate::figure::{AxisKind, MarkShape, Panel};
 
 /// The most of a panel's width that the label of a vertical tick may take.
 const TICK_LABEL_SHARE: f64 = 0.28;
@@ -25,9 +25,9 @@ impl<'a> Fitted<'a> {
     /// The vertical range covers all of `sharing`.
     pub fn new(panel: &'a Panel, sharing: &[Panel], width: f64, height: f64) -> Self {
         let x = Scale::fit(&panel.x, &mut x_values(panel).into_iter(), false);
-        let round = panel.heat.is_none() && panel.y.spacing != Spacing::Hidden;
+        let round = panel.heat.is_none() && panel.y.kind != AxisKind::Hidden;
         let y = Scale::fit(&panel.y, &mut sharing.iter().flat_map(y_values), round);
-        let most = if matches!(panel.y.spacing, Spacing::Categories(_)) {
+        let most = if matches!(panel.y.kind, AxisKind::Categories(_)) {
             height / 16.0
         } else {
             (height / 22.0).min(8.0)
@@ -78,7 +78,7 @@ impl<'a> Fitted<'a> {
         }
         self.draw_contents(scene, &frame);
         let mut bottom = area.bottom;
-        if panel.x.spacing != Spacing::Hidden {
+        if panel.x.kind != AxisKind::Hidden {
             scene.rect(Rect::new(area.left, bottom, area.width(), 1.0), theme.faint);
             if names_x {
                 bottom = draw_ticks_below(scene, &panel.x, &frame.x, Rect { top: bottom, ..cell });
@@ -96,12 +96,12 @@ impl<'a> Fitted<'a> {
 
     /// Lays the scales along an area, inset so that points and nodes at the ends of a range stay whole.
     pub fn frame(&self, area: Rect) -> Frame {
-        let has = |shapes: &[Shape]| self.panel.marks.iter().any(|mark| shapes.contains(&mark.shape));
-        let dotted = has(&[Shape::Joined, Shape::Points, Shape::Rings, Shape::Ceilings]);
+        let has = |shapes: &[MarkShape]| self.panel.marks.iter().any(|mark| shapes.contains(&mark.shape));
+        let dotted = has(&[MarkShape::Joined, MarkShape::Points, MarkShape::Rings, MarkShape::Ceilings]);
         let (side, top, bottom) = match self.panel.heat {
             Some(_) => (0.0, 0.0, 0.0),
-            None if has(&[Shape::Node]) => (NODE_RADIUS + 12.0, NODE_RADIUS + 42.0, NODE_RADIUS + 30.0),
-            None => (if dotted { 8.0 } else { 0.0 }, 0.0, if has(&[Shape::Bars]) { 0.0 } else { 8.0 }),
+            None if has(&[MarkShape::Node]) => (NODE_RADIUS + 12.0, NODE_RADIUS + 42.0, NODE_RADIUS + 30.0),
+            None => (if dotted { 8.0 } else { 0.0 }, 0.0, if has(&[MarkShape::Bars]) { 0.0 } else { 8.0 }),
         };
         let x = self.x.along(area.left + side, area.right - side);
         Frame { area, x, y: self.y.along(area.bottom - bottom, area.top + top) }
@@ -132,7 +132,7 @@ fn y_values(panel: &Panel) -> Vec<f64> {
         values.extend(&heat.y_edges);
     }
     for mark in &panel.marks {
-        if mark.shape == Shape::Bars {
+        if mark.shape == MarkShape::Bars {
             values.push(0.0);
         }
         values.extend(mark.data.iter().map(|datum| datum.y));

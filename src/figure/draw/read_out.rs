@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::geometry::{Point, distance};
+use super::geometry::{Position, distance};
 use super::marks::Frame;
 use super::scale::Scale;
-use crate::figure::{Datum, Heat, Ink, Mark, Panel, Shape};
+use crate::figure::{Datum, Heat, Ink, Mark, MarkShape, Panel};
 
 const DIGITS: usize = 5;
 /// A read-out with more readings than this keeps only those in the colour of the nearest mark.
@@ -43,7 +43,7 @@ impl Layout {
     }
 }
 
-fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Point) -> Option<ReadOut> {
+fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Position) -> Option<ReadOut> {
     let find = |edges: &[f64], scale: &Scale, at: f64| {
         let index =
             edges.windows(2).position(|e| (scale.pixel(e[0]) - at) * (scale.pixel(e[1]) - at) <= 0.0)?;
@@ -61,7 +61,11 @@ fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Point) -> Option
 }
 
 /// The datum that is nearest to the pointer, with its mark's ink and its nearest point.
-fn nearest_datum<'a>(frame: &Frame, panel: &'a Panel, pointer: Point) -> Option<(&'a Datum, Ink, Point)> {
+fn nearest_datum<'a>(
+    frame: &Frame,
+    panel: &'a Panel,
+    pointer: Position,
+) -> Option<(&'a Datum, Ink, Position)> {
     let mut nearest = None;
     let mut least_gap = f64::INFINITY;
     for mark in panel.marks.iter().filter(|mark| mark.is_data()) {
@@ -78,7 +82,7 @@ fn nearest_datum<'a>(frame: &Frame, panel: &'a Panel, pointer: Point) -> Option<
     nearest
 }
 
-fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
+fn read_marks(frame: &Frame, panel: &Panel, pointer: Position) -> Option<ReadOut> {
     let marks = || panel.marks.iter().filter(|mark| mark.is_data());
     let (chosen, ink, [x, y]) = nearest_datum(frame, panel, pointer)?;
     let reading = |mark: &Mark| {
@@ -87,13 +91,13 @@ fn read_marks(frame: &Frame, panel: &Panel, pointer: Point) -> Option<ReadOut> {
         };
         let own = mark.data.iter().find(|datum| std::ptr::eq(*datum, chosen));
         let datum =
-            own.or_else(|| mark.data.iter().find(|datum| mark.shape == Shape::Level || covers(datum)))?;
+            own.or_else(|| mark.data.iter().find(|datum| mark.shape == MarkShape::Level || covers(datum)))?;
         let name = if mark.name.is_empty() { &panel.y.label } else { &mark.name };
         let value = panel.y.name_of(datum.y, DIGITS);
         Some(match (mark.shape, datum.interval.map(|ends| panel.y.name_of_span(ends, DIGITS))) {
-            (Shape::Moment, _) => return None,
-            (Shape::Ceilings, _) => format!("{name}: at most {value}"),
-            (Shape::Band, Some(interval)) => format!("{name}: {interval}"),
+            (MarkShape::Moment, _) => return None,
+            (MarkShape::Ceilings, _) => format!("{name}: at most {value}"),
+            (MarkShape::Band, Some(interval)) => format!("{name}: {interval}"),
             (_, Some(interval)) if interval != value => format!("{name}: {value} ({interval})"),
             _ => format!("{name}: {value}"),
         })

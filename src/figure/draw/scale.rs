@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::extremes::extent;
-use crate::figure::{Axis, Spacing};
+use crate::figure::{AxisKind, ChartAxis};
 use crate::format::{compact_label, fixed_label, label, label_magnitude, scientific_label};
 
 /// Larger values would overflow when subtracted, and smaller ones underflow when divided into ticks.
@@ -40,8 +40,8 @@ pub struct Scale {
 
 impl Scale {
     /// The axis's own range, or else one that covers `values`, widened to the next ticks if `round`.
-    pub fn fit(axis: &Axis, values: &mut dyn Iterator<Item = f64>, round: bool) -> Self {
-        let log = axis.spacing == Spacing::Log;
+    pub fn fit(axis: &ChartAxis, values: &mut dyn Iterator<Item = f64>, round: bool) -> Self {
+        let log = axis.kind == AxisKind::Log;
         let usable = |value: &f64| !log || *value > 0.0;
         let given = axis.range.and_then(|range| extent(range.into_iter().filter(usable)));
         let found = given.or_else(|| extent(values.chain(axis.included.iter().copied()).filter(usable)));
@@ -71,15 +71,15 @@ impl Scale {
     }
 
     /// About `most` labelled positions, or fewer.
-    pub fn ticks(&self, axis: &Axis, most: usize) -> Vec<(f64, String)> {
+    pub fn ticks(&self, axis: &ChartAxis, most: usize) -> Vec<(f64, String)> {
         let [low, high] = self.range;
-        let (values, label): (Vec<f64>, &dyn Fn(f64) -> String) = match &axis.spacing {
-            Spacing::Hidden => return Vec::new(),
-            Spacing::Categories(names) => {
+        let (values, label): (Vec<f64>, &dyn Fn(f64) -> String) = match &axis.kind {
+            AxisKind::Hidden => return Vec::new(),
+            AxisKind::Categories(names) => {
                 let positions = (0..names.len()).step_by(names.len().div_ceil(most).max(1));
                 (positions.map(|index| index as f64).collect(), &|value| axis.name_of(value, 0))
             }
-            Spacing::Log if high / low >= NARROW_RATIO => {
+            AxisKind::Log if high / low >= NARROW_RATIO => {
                 let fine = log_stops(self.range, &[1.0, 2.0, 5.0]);
                 let mut values = log_stops(self.range, &[1.0]);
                 if values.len() < 2 || (values.len() < 3 && fine.len() <= most) {
@@ -100,14 +100,14 @@ impl Scale {
 }
 
 /// A range around ends that are as good as equal, or `None` if they are apart.
-fn around_lone_value(axis: &Axis, [low, high]: [f64; 2]) -> Option<[f64; 2]> {
+fn around_lone_value(axis: &ChartAxis, [low, high]: [f64; 2]) -> Option<[f64; 2]> {
     let size = low.abs().max(high.abs());
     if high - low > (size * ROUNDING).max(TINY) {
         return None;
-    } else if axis.spacing == Spacing::Log {
+    } else if axis.kind == AxisKind::Log {
         return Some([low / 2.0, high * 2.0]);
     }
-    let is_whole = size <= TINY || axis.spacing == Spacing::Integer;
+    let is_whole = size <= TINY || axis.kind == AxisKind::Integer;
     let room = if is_whole { (size * LEAST_ROOM).max(1.0) } else { size / 10.0 };
     Some([low - room, high + room])
 }
@@ -120,7 +120,7 @@ fn out_to_log_stops([low, high]: [f64; 2]) -> [f64; 2] {
     [below.unwrap_or(low), above.unwrap_or(high)]
 }
 
-fn out_to_ticks(axis: &Axis, [low, high]: [f64; 2]) -> [f64; 2] {
+fn out_to_ticks(axis: &ChartAxis, [low, high]: [f64; 2]) -> [f64; 2] {
     let step = step(axis, (high - low) / ROUNDED_STEPS);
     let outward =
         |steps: f64| (steps - STEP_ROUNDING).ceil().min((steps - OVERHANG).ceil() + OVERHANG) * step;
@@ -128,11 +128,11 @@ fn out_to_ticks(axis: &Axis, [low, high]: [f64; 2]) -> [f64; 2] {
 }
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `rough`.
-fn step(axis: &Axis, rough: f64) -> f64 {
+fn step(axis: &ChartAxis, rough: f64) -> f64 {
     let unit = libm::exp10(label_magnitude(rough));
     let step =
         unit * [1.0, 2.0, 5.0].into_iter().find(|m| m * unit >= rough * (1.0 - ROUNDING)).unwrap_or(10.0);
-    if axis.spacing == Spacing::Integer { step.max(1.0) } else { step }
+    if axis.kind == AxisKind::Integer { step.max(1.0) } else { step }
 }
 
 fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<(f64, String)> {

@@ -4,7 +4,7 @@ use super::geometry::Rect;
 use super::scale::Scale;
 use super::scene::{Align, Scene};
 use super::text::Font;
-use crate::figure::{Axis, Spacing};
+use crate::figure::{AxisKind, ChartAxis};
 
 /// The most ticks that are tried, of categories and of numbers.
 const MOST_CATEGORIES: usize = 40;
@@ -27,10 +27,10 @@ impl Tick {
 }
 
 /// Hangs as many ticks as fit from the top of `room`, and returns the y of their bottom.
-pub fn draw_ticks_below(scene: &mut Scene, axis: &Axis, scale: &Scale, room: Rect) -> f64 {
+pub fn draw_ticks_below(scene: &mut Scene, axis: &ChartAxis, scale: &Scale, room: Rect) -> f64 {
     let length = scale.pixels[1] - scale.pixels[0];
-    let (most, widest) = match &axis.spacing {
-        Spacing::Categories(names) => {
+    let (most, widest) = match &axis.kind {
+        AxisKind::Categories(names) => {
             (names.len().min(MOST_CATEGORIES), (length / names.len() as f64 - 8.0).max(64.0))
         }
         _ => ((length / 36.0).min(MOST_NUMBERS) as usize, length),

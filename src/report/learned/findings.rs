@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::learner::describe_algorithm;
 use super::notes;
 use crate::experiment::results::Learned;
-use crate::experiment::settings::Value as _;
+use crate::experiment::settings::SettingValue;
 use crate::format::{count, estimate, significant};
 use crate::learn::log::Summary;
 use crate::learn::{AtDiscount, Checkpoint, Coverage};

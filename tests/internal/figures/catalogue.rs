@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use longrun::experiment::gallery;
 use longrun::experiment::results::Body;
-use longrun::figure::{self, Chart, ChartOptions, Mark, Panel, Shape, Theme};
+use longrun::figure::{self, Chart, ChartOptions, Mark, MarkShape, Panel, Theme};
 use longrun::{Experiment, Origin, Report, Verb};
 
 use super::{assert_draws, keep};
@@ -129,7 +129,7 @@ fn regret_within_the_numerical_error_is_only_bounded() {
         typed(Verb::Solve, "state x in [0, 1]\naction u in {0, 1}\ncost = x*x + u\nnext x = uniform(0, 1)");
     let marks = page.chart("regret", &LOG).panels.remove(0).marks;
     let shown: Vec<_> = marks.iter().filter(|mark| heights(mark).iter().any(|y| y.is_finite())).collect();
-    assert!(!shown.is_empty() && shown.iter().all(|mark| mark.shape == Shape::Ceilings));
+    assert!(!shown.is_empty() && shown.iter().all(|mark| mark.shape == MarkShape::Ceilings));
     page.assert_all_draw("no-regret", &LOG);
 }
 

@@ -1,6 +1,6 @@
 //! Drawing and describing charts of made-up data.
 
-use longrun::figure::{Axis, Chart, Datum, Heat, Ink, Mark, Panel, Shape, Stroke, Theme, svg};
+use longrun::figure::{Chart, ChartAxis, Datum, Heat, Ink, Mark, MarkShape, Panel, Stroke, Theme, svg};
 use longrun::report::{Cell, Table};
 
 use super::assert_draws;
@@ -17,37 +17,39 @@ fn sampler(name: &str) -> Chart {
             Datum::at(samples, limit + gap).within(limit + 0.6 * gap, limit + 1.4 * gap)
         })
     };
-    let curves = Panel::new(Axis::log(name), Axis::linear(name))
+    let curves = Panel::new(ChartAxis::log(name), ChartAxis::linear(name))
         .titled(name)
         .with((0..4).map(|i| Mark::line(format!("{name} {i}"), decay(0.3 + 0.01 * i as f64)).series(i)))
         .with(Mark::level("limit", 0.3));
-    let points = Panel::new(Axis::integer(name), Axis::log(name))
-        .with(Mark::new(Shape::Rings, "rings", [Datum::at(2.0, 1e-2).within(1e-3, 0.1)]).series(1))
-        .with(Mark::new(Shape::Joined, "joined", [(1.0, 0.3), (2.0, 1e-2), (3.0, 1e-4)]))
-        .with(Mark::new(Shape::Ceilings, "at most", [(4.0, 1e-6)]))
+    let points = Panel::new(ChartAxis::integer(name), ChartAxis::log(name))
+        .with(Mark::new(MarkShape::Rings, "rings", [Datum::at(2.0, 1e-2).within(1e-3, 0.1)]).series(1))
+        .with(Mark::new(MarkShape::Joined, "joined", [(1.0, 0.3), (2.0, 1e-2), (3.0, 1e-4)]))
+        .with(Mark::new(MarkShape::Ceilings, "at most", [(4.0, 1e-6)]))
         .with(Mark::moment("now", 3.0));
     let names = || vec![name.to_string(), "keep".into(), "replace".into()];
-    let bars = Panel::new(Axis::categories(name, names()), Axis::linear(name)).with(Mark::binned(
-        Shape::Bars,
+    let bars = Panel::new(ChartAxis::categories(name, names()), ChartAxis::linear(name)).with(Mark::binned(
+        MarkShape::Bars,
         "bars",
         &[-0.5, 0.5, 1.5, 2.5],
         &[12e3, 30e3, -5e3],
     ));
-    let steps = Panel::new(Axis::linear(name), Axis::categories(name, names()))
+    let steps = Panel::new(ChartAxis::linear(name), ChartAxis::categories(name, names()))
         .with(
-            Mark::binned(Shape::Line, "behind", &edges(3), &[0.0, 1.0, 2.0])
+            Mark::binned(MarkShape::Line, "behind", &edges(3), &[0.0, 1.0, 2.0])
                 .ink(Ink::Faint)
                 .stroke(Stroke::Broad),
         )
-        .with(Mark::binned(Shape::Line, name, &edges(4), &[0.0, 0.0, 1.0, 2.0]));
-    let map = |heat| Panel::new(Axis::linear(name), Axis::linear(name)).heat(heat);
-    let smooth = Heat::new(edges(300), edges(300), Axis::linear(name), |i, j| (i * j) as f64);
-    let kinds = Heat::new(edges(9), edges(7), Axis::categories(name, names()), |i, j| ((i + j) / 5) as f64);
+        .with(Mark::binned(MarkShape::Line, name, &edges(4), &[0.0, 0.0, 1.0, 2.0]));
+    let map = |heat| Panel::new(ChartAxis::linear(name), ChartAxis::linear(name)).heat(heat);
+    let smooth = Heat::new(edges(300), edges(300), ChartAxis::linear(name), |i, j| (i * j) as f64);
+    let kinds =
+        Heat::new(edges(9), edges(7), ChartAxis::categories(name, names()), |i, j| ((i + j) / 5) as f64);
     let (a, b) = ((0.0, 0.0), (1.0, 0.0));
-    let diagram =
-        Panel::diagram().with([Mark::new(Shape::Node, "0", [a]), Mark::new(Shape::Node, name, [b])]).with(
+    let diagram = Panel::diagram()
+        .with([Mark::new(MarkShape::Node, "0", [a]), Mark::new(MarkShape::Node, name, [b])])
+        .with(
             [("p", [a, b]), ("1 − p", [b, a]), ("stay", [a, a])]
-                .map(|(n, ends)| Mark::new(Shape::Arrow, n, ends)),
+                .map(|(n, ends)| Mark::new(MarkShape::Arrow, n, ends)),
         );
     Chart {
         title: name.into(),
@@ -92,17 +94,27 @@ fn degenerate_data_draw() {
         &[1.0, 1.0 + 1e-15],
         &[1e9, 1e9 + 3.0],
     ];
-    let shapes = [Shape::Line, Shape::Joined, Shape::Rings, Shape::Ceilings, Shape::Bars, Shape::Level];
+    let shapes = [
+        MarkShape::Line,
+        MarkShape::Joined,
+        MarkShape::Rings,
+        MarkShape::Ceilings,
+        MarkShape::Bars,
+        MarkShape::Level,
+    ];
     for (case, values) in cases.into_iter().enumerate() {
-        let panels =
-            [Axis::linear("v"), Axis::log("v"), Axis::integer("v"), Axis::categories("v", Vec::new())].map(
-                |axis| {
-                    let data = || values.iter().map(|&v| Datum::at(v, v).within(v - 1.0, v * 2.0));
-                    let heat = Heat::new(values.into(), values.into(), axis.clone(), |i, _| values[i]);
-                    let empty = Panel::new(axis.clone(), axis);
-                    [empty.clone().with(shapes.map(|shape| Mark::new(shape, "m", data()))), empty.heat(heat)]
-                },
-            );
+        let panels = [
+            ChartAxis::linear("v"),
+            ChartAxis::log("v"),
+            ChartAxis::integer("v"),
+            ChartAxis::categories("v", Vec::new()),
+        ]
+        .map(|axis| {
+            let data = || values.iter().map(|&v| Datum::at(v, v).within(v - 1.0, v * 2.0));
+            let heat = Heat::new(values.into(), values.into(), axis.clone(), |i, _| values[i]);
+            let empty = Panel::new(axis.clone(), axis);
+            [empty.clone().with(shapes.map(|shape| Mark::new(shape, "m", data()))), empty.heat(heat)]
+        });
         assert_draws(&format!("degenerate-{case}"), &Chart::new(panels.into_iter().flatten()));
     }
     assert_draws("empty", &Chart::default());
@@ -114,15 +126,16 @@ fn degenerate_data_draw() {
 #[test]
 fn a_million_points_are_thinned() {
     let noise = (0..1_000_000).map(|step| (f64::from(step), libm::sin(f64::from(step))));
-    let chart =
-        Chart::new([Panel::new(Axis::integer("step"), Axis::linear("x")).with(Mark::line("x", noise))]);
+    let chart = Chart::new([
+        Panel::new(ChartAxis::integer("step"), ChartAxis::linear("x")).with(Mark::line("x", noise))
+    ]);
     assert!(svg(&chart, 1100.0, &Theme::LIGHT, "").len() < 60_000);
 }
 
 #[test]
 fn read_out_summary_and_table_tell_the_data() {
-    let panel = Panel::new(Axis::linear("x"), Axis::linear("cost"))
-        .with(Mark::binned(Shape::Line, "steps", &[0.0, 0.5, 1.0], &[2.0, 3.0]))
+    let panel = Panel::new(ChartAxis::linear("x"), ChartAxis::linear("cost"))
+        .with(Mark::binned(MarkShape::Line, "steps", &[0.0, 0.5, 1.0], &[2.0, 3.0]))
         .with(Mark::level("limit", 2.5));
     let chart = Chart::new([panel]);
     assert_eq!(

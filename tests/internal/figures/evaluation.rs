@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use longrun::figure::{self, Chart, ChartOptions, Shape};
+use longrun::figure::{self, Chart, ChartOptions, MarkShape};
 use serde_json::json;
 
 use crate::Verb;
@@ -53,7 +53,7 @@ fn the_corner_of_the_matrix_is_that_of_figure_4() {
 #[test]
 fn the_diagram_is_the_models_chain() {
     let marks = chart("chain", "infinite-queue", "steps=1 set.p=0.3").panels.remove(0).marks;
-    let arrows = marks.iter().filter(|mark| mark.shape == Shape::Arrow);
+    let arrows = marks.iter().filter(|mark| mark.shape == MarkShape::Arrow);
     assert_eq!(arrows.clone().count(), 9);
     for arrow in arrows {
         assert_eq!(arrow.name, if arrow.data[1].x() > arrow.data[0].x() { "0.3" } else { "0.7" });

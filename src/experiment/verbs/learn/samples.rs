@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::experiment::settings::{LearnerName, Value};
+use crate::experiment::settings::{LearnerName, SettingValue};
 use crate::experiment::setup;
 use crate::format::count;
 use crate::grid::{Problem, Weights};

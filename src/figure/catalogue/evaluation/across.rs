@@ -3,8 +3,8 @@
 use super::policies::{is_evaluated, policies};
 use crate::evaluate::Verdict;
 use crate::extremes::extremes;
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Shape};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Datum, Ink, Mark, MarkShape, Panel};
 use crate::format::{count, number};
 use crate::grid::spaced;
 use crate::model::{Model, Param};
@@ -33,7 +33,7 @@ fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
 }
 
 /// The runs do not depend on the param's own value, so moving its slider does not repeat them.
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     if !is_evaluated(subject) {
         return None;
     }
@@ -56,7 +56,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let (param, values) = swept(&sources.subject.model)?;
     let first = &sources.runs.first()?.0.settings;
     let steps = first.learning.steps.0;
-    let mark = |(verdict, shape, ink): (Verdict, Shape, Ink)| {
+    let mark = |(verdict, shape, ink): (Verdict, MarkShape, Ink)| {
         let datum = |(value, (_, report)): (&f64, &(_, _))| {
             let policy = policies(*report)?.first().filter(|policy| policy.verdict() == Some(verdict))?;
             let lately = policy.trace.times.partition_point(|time| *time < steps as f64 / 100.0);
@@ -67,17 +67,17 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         Mark::new(shape, verdict.name(), values.iter().zip(&sources.runs).filter_map(datum)).ink(ink)
     };
     let styles = [
-        (Verdict::Settles, Shape::Points, Ink::Series(0)),
-        (Verdict::Drifts, Shape::Rings, Ink::Series(1)),
-        (Verdict::DependsOnRun, Shape::Rings, Ink::Series(2)),
-        (Verdict::Undecided, Shape::Rings, Ink::Muted),
+        (Verdict::Settles, MarkShape::Points, Ink::Series(0)),
+        (Verdict::Drifts, MarkShape::Rings, Ink::Series(1)),
+        (Verdict::DependsOnRun, MarkShape::Rings, Ink::Series(2)),
+        (Verdict::Undecided, MarkShape::Rings, Ink::Muted),
     ];
     let marks: Vec<Mark> = styles.into_iter().map(mark).filter(|mark| !mark.data.is_empty()).collect();
     if marks.is_empty() {
         return None;
     }
-    let x = Axis::linear(&param.name).including(values);
-    let y = Axis::linear(format!("average {}", sources.subject.payoff()));
+    let x = ChartAxis::linear(&param.name).including(values);
+    let y = ChartAxis::linear(format!("average {}", sources.subject.payoff()));
     let panel = Panel::new(x, y)
         .with(Mark::moment(format!("{} = {}", param.name, number(param.value)), param.value))
         .with(marks);

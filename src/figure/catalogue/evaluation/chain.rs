@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use super::policies::{chosen_policy, is_evaluated, offering_policies, policies};
 use crate::evaluate::{Sketch, SketchState};
 use crate::figure::catalogue::view::typeset;
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Shape};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Ink, Mark, MarkShape, Panel};
 use crate::format::label;
 use crate::model::Variable;
 use crate::report::{Cell, Table};
@@ -22,7 +22,7 @@ const MOST_ARROWS_ON_A_RING: usize = 10;
 /// A crowded grid has no room to label steps less likely than this.
 const LEAST_LABELLED: f64 = 0.1;
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let is_discrete = subject.model.start.targets.iter().all(|variable| !variable.domain.is_interval());
     let caption = "The states nearest to the start under the policy, with the probabilities of steps between them. Other states and faint steps are left out.";
     (is_evaluated(subject) && is_discrete).then(|| subject.plan("The chain", caption))
@@ -118,12 +118,12 @@ fn on_a_grid(diagram: &Diagram<'_>, variables: &[Variable], payoff: &str) -> Cha
     let [x, y] = [0, 1].map(|side| {
         let (name, values) = diagram.names(side, variables);
         let last = values.len() as f64 - 1.0;
-        Axis::categories(name, values).range(0.0, last)
+        ChartAxis::categories(name, values).range(0.0, last)
     });
     let places = diagram.places();
     let payoffs = diagram.nodes.iter().map(|node| label(node.payoff, 2)).collect();
     // Hidden by the circles, these give the figure its read-outs and its table.
-    let states = Mark::new(Shape::Points, "state", places.clone()).quiet();
+    let states = Mark::new(MarkShape::Points, "state", places.clone()).quiet();
     let panel = Panel::new(x, y).with(states).with(arrows_and_circles(diagram, &places, payoffs));
     Chart::new([panel.height(1.4)])
         .note(format!("A circle holds the mean {payoff} of a step from its state."))
@@ -155,7 +155,7 @@ fn in_a_row(diagram: &Diagram<'_>, variables: &[Variable], payoff: &str) -> Char
 fn arrows_and_circles(diagram: &Diagram<'_>, places: &[(f64, f64)], labels: Vec<String>) -> Vec<Mark> {
     let [_, rows] = diagram.size();
     let arrow = |&(from, to, probability): &(usize, usize, f64)| {
-        let arrow = Mark::new(Shape::Arrow, label(probability, 2), [places[from], places[to]]);
+        let arrow = Mark::new(MarkShape::Arrow, label(probability, 2), [places[from], places[to]]);
         if rows > 1 && probability < LEAST_LABELLED {
             Mark { name: String::new(), ..arrow }.ink(Ink::Faint)
         } else {
@@ -163,6 +163,6 @@ fn arrows_and_circles(diagram: &Diagram<'_>, places: &[(f64, f64)], labels: Vec<
         }
     };
     let circles =
-        labels.into_iter().zip(places).map(|(label, place)| Mark::new(Shape::Node, label, [*place]));
+        labels.into_iter().zip(places).map(|(label, place)| Mark::new(MarkShape::Node, label, [*place]));
     diagram.arrows.iter().map(arrow).chain(circles).collect()
 }

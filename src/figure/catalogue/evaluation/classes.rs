@@ -2,8 +2,8 @@
 
 use super::policies::is_evaluated;
 use crate::experiment::gallery::{self, Region};
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Shape, Stroke};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Ink, Mark, MarkShape, Panel, Stroke};
 use crate::model::Model;
 use crate::{Origin, Verb};
 
@@ -38,7 +38,7 @@ fn region(origin: &Origin, model: &Model) -> Option<Region> {
     origin.gallery_entry()?.region()
 }
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = "A process is asymptotically mean stationary (AMS) if the running average of every bounded quantity converges. By Definition 1, a system is absolutely AMS if every policy with finite memory makes it so. A predictive state representation (PSR) sums up a history in finitely many predictions.";
     (is_evaluated(subject) && subject.model.is_finite())
         .then(|| Planned { needs: Vec::new(), ..subject.plan("Classes of systems", caption) })
@@ -47,7 +47,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let origin = &sources.subject.experiment.origin;
     let own = region(origin, &sources.subject.model);
-    let panel = Panel::new(Axis::hidden().range(-1.02, 1.02), Axis::hidden().range(-15.3, 0.2))
+    let panel = Panel::new(ChartAxis::hidden().range(-1.02, 1.02), ChartAxis::hidden().range(-15.3, 0.2))
         .with(classes())
         .with(examples(origin, own))
         .height(1.4);
@@ -57,7 +57,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
 }
 
 fn text(name: &str, x: f64, row: f64) -> Mark {
-    Mark::new(Shape::Text, name, [(x, -row)])
+    Mark::new(MarkShape::Text, name, [(x, -row)])
 }
 
 /// The outline and the name of each class.

@@ -2,10 +2,10 @@
 
 use crate::experiment::results::{Body, Evaluation};
 use crate::figure::Chart;
-use crate::figure::catalogue::{Sources, Subject};
+use crate::figure::catalogue::{FigureSubject, Sources};
 use crate::{Report, Verb};
 
-pub fn is_evaluated(subject: &Subject<'_>) -> bool {
+pub fn is_evaluated(subject: &FigureSubject<'_>) -> bool {
     subject.experiment.verb == Verb::Evaluate
 }
 

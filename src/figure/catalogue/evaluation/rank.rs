@@ -3,15 +3,15 @@
 use super::policies::{is_evaluated, policies};
 use crate::evaluate::DynamicsMatrix;
 use crate::experiment::gallery;
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Mark, Panel, Shape};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Mark, MarkShape, Panel};
 use crate::format::significant;
 use crate::report::{Cell, Table};
 use crate::{Experiment, Origin, Verb};
 
 pub const FIGURE: Figure = Figure { id: "rank", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let model = &subject.model;
     if !is_evaluated(subject) || !model.actions.is_empty() || model.observations.is_empty() {
         return None;
@@ -31,13 +31,13 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     };
     let curve = |name: &str, matrix: &DynamicsMatrix| {
         Mark::new(
-            Shape::Joined,
+            MarkShape::Joined,
             name,
             (1..).zip(&matrix.ranks).map(|(length, rank)| (f64::from(length), f64::from(*rank))),
         )
     };
     let finite = sources.runs.get(1).and_then(|(_, report)| policies(*report)?[0].matrix.as_ref());
-    let panel = Panel::new(Axis::integer("longest test"), Axis::integer("rank").including([0.0]))
+    let panel = Panel::new(ChartAxis::integer("longest test"), ChartAxis::integer("rank").including([0.0]))
         .with(finite.map(|matrix| curve("a hidden Markov model", matrix).series(1).keyed()))
         .with(curve("this process", matrix).keyed());
     let mut corner = Table::default();

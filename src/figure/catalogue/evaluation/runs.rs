@@ -6,8 +6,8 @@ use crate::experiment::results::Evaluation;
 use crate::extremes::extremes;
 use crate::figure::catalogue::styles::{as_pinned, estimated};
 use crate::figure::catalogue::view::value_axis;
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Datum, Ink, Mark, Panel, Shape, Stroke};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Datum, Ink, Mark, MarkShape, Panel, Stroke};
 use crate::format::count;
 use crate::model::{LANES, Variable};
 
@@ -24,11 +24,11 @@ const AVERAGE_OFFSET: f64 = 0.36;
 /// The range that holds the runs and the average of a single policy.
 const LONE_POLICY: [f64; 2] = [-0.42, 0.48];
 
-fn time_axis(sources: &Sources<'_>) -> Axis {
-    Axis::log("steps").including([sources.subject.experiment.settings.learning.steps.0 as f64])
+fn time_axis(sources: &Sources<'_>) -> ChartAxis {
+    ChartAxis::log("steps").including([sources.subject.experiment.settings.learning.steps.0 as f64])
 }
 
-fn plan_averages(subject: &Subject<'_>) -> Option<Planned> {
+fn plan_averages(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = "Each run’s average from its first step on. If there is one long-run average, the curves level off and meet.";
     let wide = subject.experiment.policies(&subject.model).len() > 1;
     is_evaluated(subject).then(|| Planned { wide, ..subject.plan("Running averages", caption) })
@@ -44,7 +44,7 @@ pub fn panel(policy: &Evaluation, series: usize) -> Panel {
     let mean =
         Mark::line("mean", trace.times.iter().copied().zip(trace.means.iter().copied())).series(series);
     let classes = policy.long_run().map_or(&[][..], |long_run| &long_run.classes).iter().take(MOST_SHOWN);
-    Panel::new(Axis::log("steps"), Axis::linear(""))
+    Panel::new(ChartAxis::log("steps"), ChartAxis::linear(""))
         .with((0..trace.averages.first().map_or(0, Vec::len)).map(run))
         .with(classes.map(|class| Mark::level("limit", class.average).ink(Ink::Strong).keyed()))
         .with(mean)
@@ -62,7 +62,7 @@ fn averages(sources: &Sources<'_>) -> Option<Chart> {
         }
         title.extend(policy.verdict().map(|verdict| verdict.name()));
         let x = time_axis(sources);
-        let y = Axis::linear(format!("average {}", sources.subject.payoff()));
+        let y = ChartAxis::linear(format!("average {}", sources.subject.payoff()));
         Panel { x, y, ..panel(policy, series) }.titled(title.join(": ")).with(pinned.clone())
     };
     let runs = all[0].runs;
@@ -80,7 +80,7 @@ fn averages(sources: &Sources<'_>) -> Option<Chart> {
     Some(Chart::new(all.iter().enumerate().map(framed)).sharing_y().note(note))
 }
 
-fn plan_path(subject: &Subject<'_>) -> Option<Planned> {
+fn plan_path(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = "Where the first run was, at forty times in each decade. A state that escapes, or stays ever longer, can keep an average from settling.";
     is_evaluated(subject).then(|| subject.plan("The state’s path", caption))
 }
@@ -93,13 +93,13 @@ fn path(sources: &Sources<'_>) -> Option<Chart> {
         let values = || policy.trace.path.iter().map(|state| state[at]);
         let [low, high] = extremes(values());
         let (y, offset) = if variable.is_unbounded() && low >= 0.0 && high > MOST_LINEAR {
-            (Axis::log(format!("1 + {}", variable.name)), 1.0)
+            (ChartAxis::log(format!("1 + {}", variable.name)), 1.0)
         } else {
             (value_axis(variable), 0.0)
         };
         // Many steps pass between two of these, so a line would show a route that was never taken.
         let seen = policy.trace.times.iter().zip(values()).map(|(time, value)| (*time, value + offset));
-        let dots = Mark::new(Shape::Points, &variable.name, seen).series(series).stroke(Stroke::Thin);
+        let dots = Mark::new(MarkShape::Points, &variable.name, seen).series(series).stroke(Stroke::Thin);
         let height = if policy.variables.len() == 1 { 0.8 } else { 0.4 };
         Panel::new(time_axis(sources), y).with(dots.quiet()).height(height)
     };
@@ -107,7 +107,7 @@ fn path(sources: &Sources<'_>) -> Option<Chart> {
     Some(offering_policies(Chart { stacked: true, ..Chart::new(strips) }, all, policy))
 }
 
-fn plan_spread(subject: &Subject<'_>) -> Option<Planned> {
+fn plan_spread(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption =
         "Each run’s average at its last step. Runs that fall into separate groups have no common average.";
     is_evaluated(subject).then(|| subject.plan("The spread of final averages", caption))
@@ -115,9 +115,10 @@ fn plan_spread(subject: &Subject<'_>) -> Option<Planned> {
 
 fn spread(sources: &Sources<'_>) -> Option<Chart> {
     let all = policies(sources.own)?;
-    let x = Axis::categories("policy", all.iter().map(|policy| policy.name.clone()).collect());
-    let x = if all.len() > 1 { x } else { Axis::hidden().range(LONE_POLICY[0], LONE_POLICY[1]) };
-    let mut panel = Panel::new(x, Axis::linear(format!("average {}", sources.subject.payoff()))).height(0.8);
+    let x = ChartAxis::categories("policy", all.iter().map(|policy| policy.name.clone()).collect());
+    let x = if all.len() > 1 { x } else { ChartAxis::hidden().range(LONE_POLICY[0], LONE_POLICY[1]) };
+    let mut panel =
+        Panel::new(x, ChartAxis::linear(format!("average {}", sources.subject.payoff()))).height(0.8);
     for (series, policy) in all.iter().enumerate() {
         // Side by side in rising order, so that equal values stay apart.
         let mut finals = policy.trace.finals.clone();
@@ -126,10 +127,10 @@ fn spread(sources: &Sources<'_>) -> Option<Chart> {
         let runs = finals.iter().enumerate().map(|(rank, average)| Datum::at(place(rank), *average));
         let name = if policy.long_run().is_some() { "expected limit" } else { "95% interval" };
         let average = policy.estimate().map(|average| {
-            Mark::new(Shape::Points, name, [estimated(series as f64 + AVERAGE_OFFSET, average)])
+            Mark::new(MarkShape::Points, name, [estimated(series as f64 + AVERAGE_OFFSET, average)])
         });
         panel = panel
-            .with(Mark::new(Shape::Rings, "run", runs).series(series).quiet())
+            .with(Mark::new(MarkShape::Rings, "run", runs).series(series).quiet())
             .with(average.map(|mark| mark.ink(Ink::Strong)));
     }
     Some(Chart::new([panel]))

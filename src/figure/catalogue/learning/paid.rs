@@ -3,12 +3,12 @@
 use crate::Verb;
 use crate::experiment::settings::LearnerName;
 use crate::figure::catalogue::learner::{learned, progress, replicas_note, samples_axis};
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Ink, Mark, Panel};
 
 pub const FIGURE: Figure = Figure { id: "paid", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let experiment = subject.experiment;
     let is_online = experiment.settings.learning.learner == Some(LearnerName::Online);
     (experiment.verb == Verb::Learn && is_online).then(|| {
@@ -23,7 +23,7 @@ fn plan(subject: &Subject<'_>) -> Option<Planned> {
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let learned = learned(sources.own?)?;
     let graded = learned.outcome.performance.as_ref();
-    let y = Axis::linear(format!("average {} so far", sources.subject.payoff()));
+    let y = ChartAxis::linear(format!("average {} so far", sources.subject.payoff()));
     let panel = Panel::new(samples_axis(learned.steps), y)
         .with(progress("while learning", learned, &|at| at.average).keyed())
         .with(

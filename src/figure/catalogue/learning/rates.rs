@@ -2,10 +2,10 @@
 
 use crate::Verb;
 use crate::experiment::results::{Learned, ROUNDING};
-use crate::experiment::settings::{LearnerName, Value};
+use crate::experiment::settings::{LearnerName, SettingValue};
 use crate::figure::catalogue::learner::{learned, learner, samples_axis};
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
-use crate::figure::{Axis, Chart, Ink, Mark, Panel, Stroke};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
+use crate::figure::{Chart, ChartAxis, Ink, Mark, Panel, Stroke};
 use crate::learn::Checkpoint;
 
 pub const FIGURE: Figure = Figure { id: "rates", plan, chart };
@@ -24,7 +24,7 @@ const COMPARED: [(&str, Stroke); 6] = [
 const MOST_PAIRS: u64 = 20_000;
 const MOST_STEPS: u64 = 100_000;
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let own = learner(subject.experiment);
     let is_simulated = subject.experiment.verb == Verb::Learn && !subject.has_log();
     if !is_simulated || own == LearnerName::Online {
@@ -68,8 +68,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         runs.iter().map(|run| curve(run.algorithm.name.write(), run, &|at| at.average_error).quiet());
     let average = format!("Estimate of the average {}", sources.subject.payoff());
     let panels = [
-        Panel::new(x.clone(), Axis::log("span of the error")).titled("Q-values").with(of_q),
-        Panel::new(x, Axis::log("distance from the limit")).titled(average).with(of_average),
+        Panel::new(x.clone(), ChartAxis::log("span of the error")).titled("Q-values").with(of_q),
+        Panel::new(x, ChartAxis::log("distance from the limit")).titled(average).with(of_average),
     ];
     let own = learner(sources.subject.experiment);
     let but = if own.is_synchronous() { format!(" but {}", own.write()) } else { String::new() };

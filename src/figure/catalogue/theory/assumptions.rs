@@ -1,12 +1,12 @@
 //! Which of the paper's assumptions hold, and which theorems follow.
 
 use crate::figure::Chart;
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources};
 use crate::report::{Cell, CheckLine, Table, check_lines};
 
 pub const FIGURE: Figure = Figure { id: "assumptions", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let caption = "What the theorems of Kara and Yüksel ask of this model, and which of them apply.";
     (subject.has_outcome() && subject.is_graded())
         .then(|| Planned { wide: true, ..subject.plan("Assumptions", caption) })

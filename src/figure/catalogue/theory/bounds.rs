@@ -1,6 +1,6 @@
 //! The paper's bounds as curves over the rows of a sweep.
 
-use crate::experiment::results::{Found, Solved, SweepRow};
+use crate::experiment::results::{RowResult, Solved, SweepRow};
 use crate::figure::catalogue::grids;
 use crate::figure::{Datum, Ink, Mark, Stroke};
 use crate::theory::{Gap, Theorem};
@@ -9,7 +9,7 @@ use crate::theory::{Gap, Theorem};
 const VISIBLY_LOWER: f64 = 0.9;
 
 pub fn solved(row: &SweepRow) -> Option<&Solved> {
-    if let Found::Solved(solved) = &row.found { Some(solved) } else { None }
+    if let RowResult::Solved(solved) = &row.found { Some(solved) } else { None }
 }
 
 /// The least bound on a gap for each row: from the `assume` lines alone, and with the measured L_c and L_T where

@@ -3,13 +3,13 @@
 use super::bounds::{bound_curves, solved};
 use crate::experiment::results::{ROUNDING, SweepRow};
 use crate::figure::catalogue::grids::{self, Along};
-use crate::figure::catalogue::{Figure, Planned, Sources, Subject, companions};
-use crate::figure::{Axis, Chart, Datum, Mark, Panel, Shape};
+use crate::figure::catalogue::{Figure, FigureSubject, Planned, Sources, companions};
+use crate::figure::{Chart, ChartAxis, Datum, Mark, MarkShape, Panel};
 use crate::theory::Gap;
 
 pub const FIGURE: Figure = Figure { id: "value-gap", plan, chart };
 
-fn plan(subject: &Subject<'_>) -> Option<Planned> {
+fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     subject.model.assumption("cost_lipschitz")?;
     subject.model.assumption("kernel_lipschitz")?;
     let mut needs = companions::sweeps(subject)?;
@@ -31,10 +31,11 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     };
     let all = grids::series(need, swept, Along::Bins);
     let mut panel =
-        Panel::new(Axis::log("quantization error L_X"), Axis::log("gap between optima")).height(1.1);
+        Panel::new(ChartAxis::log("quantization error L_X"), ChartAxis::log("gap between optima"))
+            .height(1.1);
     for (index, series) in all.iter().enumerate() {
         let name = if series.name.is_empty() { "measured" } else { &series.name };
-        let gaps = Mark::new(Shape::Joined, name, grids::ordered(series.rows.iter().filter_map(gap)));
+        let gaps = Mark::new(MarkShape::Joined, name, grids::ordered(series.rows.iter().filter_map(gap)));
         panel = panel.with(bound_curves(&series.rows, Gap::Value, &l_x)).with(gaps.series(index).keyed());
     }
     let mut chart = Chart::new([panel]);
