@@ -1,6 +1,6 @@
 //! Clipping, thinning and dashing, in CSS pixels with y pointing down.
 
-pub type Position = [f64; 2];
+pub type Coordinates = [f64; 2];
 
 const DASH: f64 = 4.5;
 /// The most dashes and gaps of one path.
@@ -32,22 +32,22 @@ impl Rect {
         Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
     }
 
-    pub fn contains(&self, [x, y]: Position) -> bool {
+    pub fn contains(&self, [x, y]: Coordinates) -> bool {
         (self.left..=self.right).contains(&x) && (self.top..=self.bottom).contains(&y)
     }
 
-    pub(super) fn nearest(&self, [x, y]: Position) -> Position {
+    pub(super) fn nearest(&self, [x, y]: Coordinates) -> Coordinates {
         [x.max(self.left).min(self.right), y.max(self.top).min(self.bottom)]
     }
 
     /// How far inside each of the four sides a point lies.
-    fn depths(&self, [x, y]: Position) -> [f64; 4] {
+    fn depths(&self, [x, y]: Coordinates) -> [f64; 4] {
         [x - self.left, self.right - x, y - self.top, self.bottom - y]
     }
 
     /// The pieces of a path that lie inside. A point that is not finite breaks the path.
-    pub(super) fn clip_path(&self, path: &[Position]) -> Vec<Vec<Position>> {
-        let mut pieces: Vec<Vec<Position>> = Vec::new();
+    pub(super) fn clip_path(&self, path: &[Coordinates]) -> Vec<Vec<Coordinates>> {
+        let mut pieces: Vec<Vec<Coordinates>> = Vec::new();
         let mut joined = false;
         for pair in path.windows(2) {
             let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
@@ -73,7 +73,7 @@ impl Rect {
     }
 
     /// The part of a polygon that lies inside, cut by one side at a time.
-    pub(super) fn clip_polygon(&self, polygon: Vec<Position>) -> Vec<Position> {
+    pub(super) fn clip_polygon(&self, polygon: Vec<Coordinates>) -> Vec<Coordinates> {
         (0..4).fold(polygon, |polygon, side| {
             let mut kept = Vec::with_capacity(polygon.len());
             for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
@@ -90,16 +90,16 @@ impl Rect {
     }
 }
 
-pub fn along(from: Position, to: Position, share: f64) -> Position {
+pub fn along(from: Coordinates, to: Coordinates, share: f64) -> Coordinates {
     [from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share]
 }
 
-pub fn distance(a: Position, b: Position) -> f64 {
+pub fn distance(a: Coordinates, b: Coordinates) -> f64 {
     ((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1])).sqrt()
 }
 
 /// Keeps the first, highest, lowest and last point of each visit to a column of pixels, which looks the same.
-pub fn thin(path: &[Position]) -> Vec<Position> {
+pub fn thin(path: &[Coordinates]) -> Vec<Coordinates> {
     let mut kept = Vec::new();
     for visit in path.chunk_by(|a, b| a[0] as i32 == b[0] as i32 && a[1].is_finite() == b[1].is_finite()) {
         let (mut top, mut bottom) = (0, 0);
@@ -118,7 +118,7 @@ pub fn thin(path: &[Position]) -> Vec<Position> {
 }
 
 /// Cuts a path into dashes, which grow longer on a path so long that they would be too many to draw.
-pub fn dashes(path: &[Position]) -> Vec<Vec<Position>> {
+pub fn dashes(path: &[Coordinates]) -> Vec<Vec<Coordinates>> {
     let total: f64 = path.windows(2).map(|pair| distance(pair[0], pair[1])).sum();
     let dash = (total / MOST_DASHES).max(DASH);
     let mut pieces = Vec::new();
@@ -155,7 +155,8 @@ mod tests {
 
     #[test]
     fn thinning_keeps_a_spike() {
-        let path: Vec<Position> = (0..1000).map(|i| [f64::from(i) / 1000.0, f64::from(i == 417)]).collect();
+        let path: Vec<Coordinates> =
+            (0..1000).map(|i| [f64::from(i) / 1000.0, f64::from(i == 417)]).collect();
         assert_eq!(thin(&path), [[0.0, 0.0], [0.417, 1.0], [0.999, 0.0]]);
     }
 }

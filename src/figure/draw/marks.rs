@@ -1,6 +1,6 @@
 //! Drawing one mark inside a frame.
 
-use super::geometry::{Position, Rect, along, dashes, distance, thin};
+use super::geometry::{Coordinates, Rect, along, dashes, distance, thin};
 use super::scale::Scale;
 use super::scene::{Align, Scene};
 use super::text::Font;
@@ -29,12 +29,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn place(&self, datum: &Datum) -> Position {
+    pub fn place(&self, datum: &Datum) -> Coordinates {
         [self.x.pixel(datum.x()), self.y.pixel(datum.y)]
     }
 
     /// The path through one height of each datum, level across its span.
-    fn trace(&self, data: &[Datum], height: &dyn Fn(&Datum) -> f64) -> Vec<Position> {
+    fn trace(&self, data: &[Datum], height: &dyn Fn(&Datum) -> f64) -> Vec<Coordinates> {
         let mut path = Vec::with_capacity(data.len());
         for datum in data {
             let [from, to] = datum.span;
@@ -105,7 +105,7 @@ impl Frame {
         }
     }
 
-    fn stroke(&self, scene: &mut Scene, mark: &Mark, path: &[Position]) {
+    fn stroke(&self, scene: &mut Scene, mark: &Mark, path: &[Coordinates]) {
         let colour = scene.theme.colour(mark.ink);
         for piece in self.area.grown(0.5).clip_path(path) {
             match mark.stroke {
@@ -209,7 +209,7 @@ impl Frame {
     }
 
     /// The mark's name, as near to `at` as the frame allows.
-    fn caption(&self, scene: &mut Scene, mark: &Mark, [x, y]: Position) {
+    fn caption(&self, scene: &mut Scene, mark: &Mark, [x, y]: Coordinates) {
         let room = if mark.shape == MarkShape::Node { 2.0 * NODE_RADIUS - 3.0 } else { self.area.width() };
         let text = Font::LABEL.shorten(&mark.name, room);
         let half = Font::LABEL.width(&text) / 2.0;
@@ -218,12 +218,12 @@ impl Frame {
     }
 
     /// Arrows bow to their left, so that a pair in opposite directions stays apart.
-    fn arrow(&self, scene: &mut Scene, mark: &Mark, from: Position, to: Position) {
+    fn arrow(&self, scene: &mut Scene, mark: &Mark, from: Coordinates, to: Coordinates) {
         let length = distance(from, to);
         let looped = length < 2.0 * NODE_RADIUS + 4.0;
         let side =
             if looped { [0.0, -1.0] } else { [(to[1] - from[1]) / length, (from[0] - to[0]) / length] };
-        let aside = |[x, y]: Position, by: f64| [x + side[0] * by, y + side[1] * by];
+        let aside = |[x, y]: Coordinates, by: f64| [x + side[0] * by, y + side[1] * by];
         let [a, b] = if looped {
             [-38.0, 38.0].map(|spread| aside([from[0] + spread, from[1]], 52.0))
         } else {
@@ -233,8 +233,9 @@ impl Frame {
             let middle = along(a, b, t);
             along(along(along(from, a, t), middle, t), along(middle, along(b, to, t), t), t)
         };
-        let outside = |point: &Position| distance(*point, from).min(distance(*point, to)) > NODE_RADIUS + 1.5;
-        let path: Vec<Position> = (0..=ARROW_PIECES)
+        let outside =
+            |point: &Coordinates| distance(*point, from).min(distance(*point, to)) > NODE_RADIUS + 1.5;
+        let path: Vec<Coordinates> = (0..=ARROW_PIECES)
             .map(|step| curve(f64::from(step) / f64::from(ARROW_PIECES)))
             .filter(outside)
             .collect();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::geometry::{Position, distance};
+use super::geometry::{Coordinates, distance};
 use super::marks::Frame;
 use super::scale::Scale;
 use crate::figure::{Datum, Heat, Ink, Mark, MarkShape, Panel};
@@ -43,7 +43,7 @@ impl Layout {
     }
 }
 
-fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Position) -> Option<ReadOut> {
+fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Coordinates) -> Option<ReadOut> {
     let find = |edges: &[f64], scale: &Scale, at: f64| {
         let index =
             edges.windows(2).position(|e| (scale.pixel(e[0]) - at) * (scale.pixel(e[1]) - at) <= 0.0)?;
@@ -64,8 +64,8 @@ fn read_cell(frame: &Frame, panel: &Panel, heat: &Heat, [x, y]: Position) -> Opt
 fn nearest_datum<'a>(
     frame: &Frame,
     panel: &'a Panel,
-    pointer: Position,
-) -> Option<(&'a Datum, Ink, Position)> {
+    pointer: Coordinates,
+) -> Option<(&'a Datum, Ink, Coordinates)> {
     let mut nearest = None;
     let mut least_gap = f64::INFINITY;
     for mark in panel.marks.iter().filter(|mark| mark.is_data()) {
@@ -82,7 +82,7 @@ fn nearest_datum<'a>(
     nearest
 }
 
-fn read_marks(frame: &Frame, panel: &Panel, pointer: Position) -> Option<ReadOut> {
+fn read_marks(frame: &Frame, panel: &Panel, pointer: Coordinates) -> Option<ReadOut> {
     let marks = || panel.marks.iter().filter(|mark| mark.is_data());
     let (chosen, ink, [x, y]) = nearest_datum(frame, panel, pointer)?;
     let reading = |mark: &Mark| {

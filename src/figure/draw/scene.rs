@@ -4,7 +4,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{Color, FontDesc, FontFamily, FontStyle, RGBAColor, RGBColor};
 use plotters_backend::{DrawingBackend, DrawingErrorKind};
 
-use super::geometry::{Position, Rect};
+use super::geometry::{Coordinates, Rect};
 use super::text::{FAMILY, Font, printable, split_at_subscript};
 use super::theme::Theme;
 
@@ -25,11 +25,11 @@ pub enum Align {
 }
 
 enum Primitive {
-    Path(Vec<Position>, f64, RGBColor),
-    Polygon(Vec<Position>, RGBAColor),
+    Path(Vec<Coordinates>, f64, RGBColor),
+    Polygon(Vec<Coordinates>, RGBAColor),
     Rect(Rect, RGBColor),
-    Disc(Position, f64, RGBColor),
-    Text(String, Position, Align, Font, RGBColor),
+    Disc(Coordinates, f64, RGBColor),
+    Text(String, Coordinates, Align, Font, RGBColor),
 }
 
 pub struct Scene {
@@ -50,11 +50,11 @@ impl Scene {
         }
     }
 
-    pub fn path(&mut self, path: Vec<Position>, width: f64, colour: RGBColor) {
+    pub fn path(&mut self, path: Vec<Coordinates>, width: f64, colour: RGBColor) {
         self.primitives.push(Primitive::Path(path, width, colour));
     }
 
-    pub fn polygon(&mut self, corners: Vec<Position>, colour: RGBColor, opacity: f64) {
+    pub fn polygon(&mut self, corners: Vec<Coordinates>, colour: RGBColor, opacity: f64) {
         if corners.len() > 2 {
             self.primitives.push(Primitive::Polygon(corners, colour.mix(opacity)));
         }
@@ -65,12 +65,12 @@ impl Scene {
         self.primitives.push(Primitive::Rect(rect, colour));
     }
 
-    pub fn disc(&mut self, centre: Position, radius: f64, colour: RGBColor) {
+    pub fn disc(&mut self, centre: Coordinates, radius: f64, colour: RGBColor) {
         self.primitives.push(Primitive::Disc(centre, radius, colour));
     }
 
     /// One line, centred vertically on `at`.
-    pub fn text(&mut self, text: &str, at: Position, align: Align, font: Font, colour: RGBColor) {
+    pub fn text(&mut self, text: &str, at: Coordinates, align: Align, font: Font, colour: RGBColor) {
         if text.is_empty() {
             return;
         }
@@ -90,7 +90,7 @@ impl Scene {
         }
     }
 
-    fn text_with_subscripts(&mut self, text: &str, [mut x, y]: Position, font: Font, colour: RGBColor) {
+    fn text_with_subscripts(&mut self, text: &str, [mut x, y]: Coordinates, font: Font, colour: RGBColor) {
         let small = Font { size: 0.8 * font.size, ..font };
         let mut rest = text;
         while let Some([before, subscript, after]) = split_at_subscript(rest) {
@@ -122,7 +122,7 @@ impl Scene {
     pub fn paragraph(
         &mut self,
         text: &str,
-        [left, mut top]: Position,
+        [left, mut top]: Coordinates,
         width: f64,
         font: Font,
         colour: RGBColor,
@@ -136,7 +136,7 @@ impl Scene {
 
     pub fn paint<B: DrawingBackend>(&self, backend: &mut B) -> Result<(), DrawingErrorKind<B::ErrorType>> {
         let units = |length: f64| (length * GRID).round() as i32;
-        let place = |&[x, y]: &Position| (units(x), units(y));
+        let place = |&[x, y]: &Coordinates| (units(x), units(y));
         backend.ensure_prepared()?;
         for primitive in &self.primitives {
             match primitive {
