@@ -20,7 +20,7 @@ impl RowIndex {
 
 /// Where a pair leads: its stored [`Row`], shifted.
 #[derive(Clone, Copy, Debug)]
-#[allow(unnameable_types, reason = "only a hidden method gives one")]
+
 pub struct ShiftedRow<'a> {
     pub(super) unshifted: Row<'a>,
     pub(super) shift: usize,

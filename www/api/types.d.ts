@@ -25,8 +25,13 @@ export interface Result {
   [key: string]: unknown;
 }
 
+/** What the engine blames. */
+export type ErrorKind = "model" | "fault" | "setting" | "link" | "data" | "io" | "too-large" | "numerical";
+
 /** What `run` rejects with when the model or a setting is at fault. */
 export interface LongrunError extends Error {
+  /** Only the engine's own refusals have a kind. */
+  kind?: ErrorKind;
   hint?: string;
   /** Lines and columns count from 1, in characters. `text` is the whole line. */
   place?: { line: number; column: number; length: number; text: string };

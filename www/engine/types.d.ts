@@ -5,11 +5,7 @@ export type { Example } from "../api/types.js";
 
 export type Changes = Experiment;
 
-/** What the engine blames. */
-export type ErrorKind = "model" | "fault" | "setting" | "link" | "data" | "io" | "too-large" | "numerical";
-
-/** Only the engine's own refusals have a kind. */
-export type Problem = Pick<LongrunError, "message" | "hint" | "place"> & { kind?: ErrorKind };
+export type Problem = Pick<LongrunError, "message" | "kind" | "hint" | "place">;
 
 export interface Description {
   source: string;
