@@ -15,6 +15,9 @@ const ROUNDING: f64 = 1e-12;
 /// The most digits of an estimate, however small its error.
 const MOST_ESTIMATED_DIGITS: f64 = 8.0;
 
+/// The most characters of a model's title that are shown.
+pub const LONGEST_TITLE: usize = 200;
+
 /// The power of ten of the leading digit.
 fn magnitude(value: f64) -> f64 {
     libm::log10(value.abs()).floor()

@@ -44,6 +44,7 @@ mod report;
 pub mod figure;
 
 #[cfg(feature = "cli")]
+#[warn(dead_code)]
 pub mod cli;
 #[cfg(target_arch = "wasm32")]
 #[allow(unnameable_types, reason = "JavaScript names them")]

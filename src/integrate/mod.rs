@@ -30,7 +30,7 @@ pub use kinds::Kinds;
 use mean::Mean;
 use place::Placer;
 use points::Points;
-use tails::Averages;
+use tails::TailMeans;
 
 use crate::grid::{Grid, Problem, Row};
 use crate::model::{Discrete, Draw, DrawLaw, Family, Kernel, LANES, Law, show_values};
@@ -219,7 +219,7 @@ struct Worker<'a> {
     points: Points<'a>,
     // Next states and means are separate passes, so that each meets only the draws that it depends on.
     places: Option<(Branches<'a>, Placer<'a>)>,
-    averages: Option<Averages<'a>>,
+    averages: Option<TailMeans<'a>>,
 }
 
 impl<'a> Worker<'a> {
@@ -232,7 +232,7 @@ impl<'a> Worker<'a> {
             points: Points::new(task),
             places: (targets != 0)
                 .then(|| (Branches::new(task, targets, Placer::roles(task)), Placer::new(task, depth))),
-            averages: (quantities != 0).then(|| Averages::new(task)),
+            averages: (quantities != 0).then(|| TailMeans::new(task)),
         }
     }
 

@@ -17,7 +17,7 @@ const MAX_DEPTH: u32 = 24;
 const SLOWEST: f64 = 0.999;
 
 /// The means of a block of rows.
-pub struct Averages<'a> {
+pub struct TailMeans<'a> {
     task: Task<'a>,
     means: Means<'a>,
     /// A draw that is averaged can cancel what has no mean, as in `normal(0, 1)/normal(0, 1)`, and a quadrature
@@ -34,7 +34,7 @@ struct Audit<'a> {
     listed: Option<Means<'a>>,
 }
 
-impl<'a> Averages<'a> {
+impl<'a> TailMeans<'a> {
     pub fn new(task: Task<'a>) -> Self {
         let (draws, outputs) = (task.kernel.dynamics.draws(), mask(task.quantities()));
         let roles: Vec<Role> =

@@ -34,4 +34,4 @@ pub use rvi::MeanValue;
 pub use step_size::StepSize;
 pub use synchronous::Synchronous;
 pub use temporal::{Arithmetic, Rule, Temporal};
-pub use training::{ReplicaGroup, Training};
+pub use training::{GAP_DIVISOR, LEAST_GAP, ReplicaGroup, Training};

@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 const MAX_DELAY: f64 = 1e9;
 
 /// A schedule α(n), where n counts the updates of one pair from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StepSize {
     /// 1/n, as in Kara and Yüksel.
-    #[default]
     Harmonic,
     /// k/(k+n)
     Delayed(f64),

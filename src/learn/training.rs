@@ -12,9 +12,9 @@ const SAMPLE_WORK: usize = 12;
 /// How many bins' relative values are followed over time.
 const TRACED_CELLS: usize = 6;
 /// Each checkpoint comes before the next by that one's samples over this, which gives about 15 to a power of ten.
-const GAP_DIVISOR: u64 = 7;
+pub const GAP_DIVISOR: u64 = 7;
 /// The fewest samples between two checkpoints, however small the problem.
-const LEAST_GAP: u64 = 10;
+pub const LEAST_GAP: u64 = 10;
 
 /// Up to sixteen replicas, which share a source and a learner.
 pub struct ReplicaGroup {

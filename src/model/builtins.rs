@@ -166,7 +166,7 @@ impl Builtin {
         let count = given.len();
         match self.parameters {
             Fixed(names) if count == names.len() => self.check_names(given, names)?,
-            // Saved models may name arguments past the `…` of the signature, so those are not checked.
+            // Link format 1 ignores the names of arguments past the `…` of the signature.
             Variadic(names) if count > 0 => self.check_names(&given[..count.min(names.len() + 1)], names)?,
             ScaleOrRate { leading, scale, .. } if count == leading.len() + 1 => {
                 self.check_names(&given[..leading.len()], leading)?;

@@ -78,15 +78,15 @@ pub fn json(outcome: &Outcome, report: &Report) -> Value {
 pub fn bounds_json(bounds: &Bounds) -> Value {
     let applying = bounds.each.iter().filter_map(|(theorem, bound)| {
         let bound = bound.as_ref().ok()?;
-let mut object = Object::new();
+        let mut object = Object::new();
         let on = match theorem.gap() {
             Gap::Value => "value",
             Gap::Regret => "regret",
             Gap::Actions => "actions",
             Gap::Total => "total",
         };
-        put!(object, "source": theorem_name(*theorem), "on": on, "bound": bound.value, "exponent": bound.exponent);
-        put!(object, "estimated": theorem.is_estimated());
+        put!(object, "source": theorem_name(*theorem), "on": on, "bound": bound.value);
+        put!(object, "exponent": bound.exponent, "estimated": theorem.is_estimated());
         Some(object)
     });
     applying.collect()

@@ -7,10 +7,9 @@ use super::json::{Object, put};
 use super::{Table, policy_table};
 use crate::experiment::results::Body;
 use crate::experiment::{ENGINE_VERSION, Report};
-use crate::format::{excerpt, typeset};
+use crate::format::{LONGEST_TITLE, excerpt, typeset};
 
-/// The most characters of a title, and the most rows of a policy and of any other table, in a summary.
-const LONGEST_TITLE: usize = 200;
+/// The most rows of a policy, and of any other table, in a summary.
 const POLICY_ROWS: usize = 24;
 const OTHER_ROWS: usize = 200;
 

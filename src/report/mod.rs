@@ -4,6 +4,7 @@ mod assumptions;
 mod certificate;
 mod evaluated;
 #[cfg(feature = "cli")]
+#[warn(dead_code)]
 mod export;
 mod findings;
 mod forms;

@@ -121,7 +121,7 @@ impl<'a> Bellman<'a> {
         let model = self.matrix.model;
         self.filter.set_values(&self.values, magnitude(self.range));
         self.improvement_work = 0;
-        for (states, _) in blocks(model.state_count(), model.entry_count() + 8 * model.pair_count()) {
+        for (states, _) in blocks(model.state_count(), model.sweep_work()) {
             self.filter.list_candidates(states.clone(), &self.policy, &self.increments);
             let work = 8 * states.len() + self.try_candidates();
             self.improvement_work += work;

@@ -13,10 +13,9 @@ use super::double_double::DoubleDouble;
 use super::rows::{RowIndex, RowStore};
 use super::scale::ROUNDING;
 use crate::grid::{Row, StateRun};
+use crate::model::PROBABILITY_ROUNDING;
 use crate::{Error, Result};
 
-/// How far a user's probabilities may miss a sum of 1. It admits single precision, or six printed decimals.
-pub const SUM_ALLOWANCE: f64 = 1e-5;
 /// Widths multiply values, and densities are their inverses. This leaves most of the exponent's range to the values.
 const WIDTHS: RangeInclusive<f64> = 1e-100..=1e100;
 /// The least width of a run, as a part of the width of all states. Runs are summed by differences of running sums,
@@ -60,7 +59,7 @@ pub struct CheckedRow {
 #[derive(Clone, Debug)]
 struct Record {
     digest: u64,
-    outcome: Result<CheckedRow>,
+    outcome: Result<CheckedRow, Box<Error>>,
 }
 
 /// What the checks remember between one pair and the next.
@@ -79,10 +78,14 @@ impl PairChecker {
     /// Checks a row, and stores it without its zeros and with a sum of 1.
     pub fn admit(&mut self, row: Row<'_>, widths: &[f64], store: &mut RowStore) -> Result<CheckedRow> {
         check_singles(row, widths.len())?;
-        let mut total: f64 = row.probabilities.iter().sum();
+        // A plain sum of a long row would itself round by more than the row misses 1.
+        let mut sum =
+            row.probabilities.iter().fold(DoubleDouble::default(), |sum, probability| sum.plus(*probability));
         for run in row.runs {
-            total += self.probability_of(run, widths)?;
+            sum = sum.plus(self.probability_of(run, widths)?);
         }
+        // An infinite term leaves a NaN in a double-length sum.
+        let total = if sum.high.is_nan() { f64::INFINITY } else { sum.high };
         check_total(total)?;
 
         // A sum that is 1 but for rounding gains nothing from a division.
@@ -96,7 +99,7 @@ impl PairChecker {
     /// Like [`admit`](Self::admit), but keeps the outcome for the pairs that will use the row.
     pub fn record(&mut self, row: Row<'_>, widths: &[f64], store: &mut RowStore) -> StoredRow {
         let (digest, outcome) = (digest(row), self.admit(row, widths, store));
-        self.records.push(Record { digest, outcome });
+        self.records.push(Record { digest, outcome: outcome.map_err(Box::new) });
         StoredRow { record: self.records.len() - 1, digest, shift: 0 }
     }
 
@@ -105,7 +108,7 @@ impl PairChecker {
         let Some(record) = self.records.get(row.record).filter(|record| record.digest == row.digest) else {
             return Err(Error::model("the row was not stored by this model"));
         };
-        let CheckedRow { index, last_single } = record.outcome.clone()?;
+        let CheckedRow { index, last_single } = record.outcome.clone().map_err(|error| *error)?;
         let Ok(shift) = u32::try_from(row.shift) else {
             return Err(Error::model(format!("a shift of {} overflows", row.shift)));
         };
@@ -210,7 +213,7 @@ fn check_probabilities(probabilities: &[f64], count: usize) -> Result<()> {
 }
 
 fn check_total(total: f64) -> Result<()> {
-    if (total - 1.0).abs() <= SUM_ALLOWANCE {
+    if (total - 1.0).abs() <= PROBABILITY_ROUNDING {
         return Ok(());
     }
     Err(Error::model(format!("the probabilities sum to {total}, not 1")))

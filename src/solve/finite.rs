@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// probabilities. Pairs are numbered from 0 in the order in which they are added, which is state by state. A model
 /// with one pair a state is a Markov chain with costs.
 ///
-/// Each pair is checked as it is added. The first fault is kept, and returned by [`check`](Self::check) and by
+/// Each pair is checked as it is added. A fault is kept, and returned by [`check`](Self::check) and by
 /// every attempt to solve the model.
 ///
 /// ```
@@ -72,6 +72,14 @@ impl FiniteModel {
         }
         model.check()?;
         Ok(model)
+    }
+
+    /// Makes room for so many more pairs and stored single entries.
+    pub fn reserve(&mut self, pairs: usize, entries: usize) {
+        self.actions.reserve(pairs);
+        self.costs.reserve(pairs);
+        self.pair_rows.reserve(pairs);
+        self.rows.reserve(entries);
     }
 
     /// Adds a pair. States come in order, none skipped, and a state has each of its actions once.
@@ -166,14 +174,6 @@ impl FiniteModel {
             refusal: None,
             defect: None,
         }
-    }
-
-    /// Makes room for so many more pairs and stored single entries.
-    pub(crate) fn reserve(&mut self, pairs: usize, entries: usize) {
-        self.actions.reserve(pairs);
-        self.costs.reserve(pairs);
-        self.pair_rows.reserve(pairs);
-        self.rows.reserve(entries);
     }
 
     pub(crate) fn push_unchecked(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
@@ -298,6 +298,11 @@ impl FiniteModel {
             expected.extend(self.pairs(state).map(|pair| own + sums.drift(self.row(pair), values, own)));
         }
         expected
+    }
+
+    /// The counted work of trying every pair once.
+    pub(super) fn sweep_work(&self) -> usize {
+        self.entry_count() + 8 * self.pair_count()
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! Where a chain spends its time in the long run: the limit of the mean of μ, μ·P, …, μ·Pⁿ, for a start μ.
 
 use super::chain::Chain;
-use super::checks::SUM_ALLOWANCE;
 use super::chosen::ChosenPairs;
 use super::eliminate::{Elimination, underflow};
 use super::finite::FiniteModel;
@@ -9,6 +8,7 @@ use super::schedule::{LinearSolver, Schedule};
 use super::stationary::by_iteration;
 use super::tree::RunTree;
 use crate::grid::Policy;
+use crate::model::PROBABILITY_ROUNDING;
 use crate::{Error, Result};
 
 /// The long-run share of time in each state under a policy, from a distribution of starts. This is the Cesàro limit,
@@ -25,7 +25,9 @@ pub async fn occupancy(model: &FiniteModel, policy: &Policy, start: &[f64]) -> R
     let states = model.state_count();
     let policy = ChosenPairs::of(model, policy)?;
     let total: f64 = start.iter().sum();
-    if start.len() != states || !start.iter().all(|&mass| mass >= 0.0) || (total - 1.0).abs() > SUM_ALLOWANCE
+    if start.len() != states
+        || !start.iter().all(|&mass| mass >= 0.0)
+        || (total - 1.0).abs() > PROBABILITY_ROUNDING
     {
         return Err(Error::setting("the start must give each state a probability, and these must sum to 1"));
     }

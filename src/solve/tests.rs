@@ -16,7 +16,7 @@ fn common_models_take_the_work_of_few_sweeps() {
         (linear_quadratic(201, 61, 1.0, 0.5), 6),
         (queue(3_000, 0.3, &[(0.2, 0.0), (0.35, 60.0)]), 50),
     ] {
-        let budget = sweeps * (model.entry_count() + 8 * model.pair_count()) as u64;
+        let budget = sweeps * model.sweep_work() as u64;
         assert!(finish(within(budget, optimise(&model, Options::default()))).is_some(), "{sweeps} sweeps");
     }
 }

@@ -27,7 +27,7 @@ pub async fn value_iteration(
     log: &mut IterationLog<'_>,
 ) -> Result<Option<Solution>> {
     let model = bellman.matrix.model;
-    let work = model.entry_count() as u64 + 8 * model.pair_count() as u64;
+    let work = model.sweep_work() as u64;
     let most = (MOST_WORK / work).clamp(FEWEST_SWEEPS, MOST_SWEEPS);
     let mut previous = vec![f64::INFINITY; model.state_count()];
     for _ in 0..most {

@@ -5,7 +5,8 @@ use super::conditions::{Mixing, ReferenceBin, SharedMass};
 use super::{Bounds, Conditions, Constant, Constants, Exploring, Gap, Obstacle, Roughness, Theorem};
 use crate::Error;
 
-/// K_T counts as a contraction only below this, since an estimate of 1 comes out a little under it.
+/// For Theorem 20, K_T counts as a contraction only below this, since an estimate of 1 comes out a little under it.
+/// An assumed K_T is held to the same.
 const CONTRACTION: f64 = 0.999;
 
 /// From the worst to the best.

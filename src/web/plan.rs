@@ -7,11 +7,9 @@ use crate::experiment::Link;
 use crate::experiment::limits::check_size;
 use crate::experiment::settings::listed;
 use crate::experiment::workload::{self, Workload};
-use crate::format::excerpt;
+use crate::format::{LONGEST_TITLE, excerpt};
 use crate::report::describe_workload;
 use crate::{Experiment, Result};
-
-const TITLE_LENGTH: usize = 200;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,7 +45,7 @@ struct ListedFigure {
 impl PagePlan {
     pub fn new(link: &Link) -> Result<Self> {
         let Link { experiment, view, .. } = link;
-        let title = excerpt(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), TITLE_LENGTH);
+        let title = excerpt(experiment.model()?.title.as_deref().unwrap_or("Untitled model"), LONGEST_TITLE);
         let figures = chosen_figures(link)?;
         let own = experiment.link();
         let mut jobs: Vec<Need> = Vec::new();

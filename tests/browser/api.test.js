@@ -18,9 +18,10 @@ test("a gallery model's text gives the same numbers as its id", async () => {
   );
 });
 
-test("a fault in the model rejects with its place", async () => {
+test("a fault in the model rejects with its kind and place", async () => {
   const source = "state x in 0..1\ncost = y\nnext x = x";
-  await assert.rejects(run({ source }), (error) => error instanceof Error && error.place.line === 2);
+  const isRight = (error) => error instanceof Error && error.kind === "model" && error.place.line === 2;
+  await assert.rejects(run({ source }), isRight);
 });
 
 test("a run reports progress and can be aborted", async () => {

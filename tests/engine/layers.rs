@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Names that the crate's root passes on, each with the folder that they come from.
-const FROM_THE_ROOT: [(&str, &str); 6] = [
-    ("Estimate", "statistics"),
-    ("Experiment", "experiment"),
-    ("Origin", "experiment"),
-    ("Outcome", "experiment"),
-    ("Report", "experiment"),
-    ("Verb", "experiment"),
+/// Names that the crate's root passes on, by the folder that they come from.
+const FROM_THE_ROOT: [(&str, &[&str]); 2] = [
+    ("statistics", &["Basis", "Estimate"]),
+    (
+        "experiment",
+        &["ENGINE_VERSION", "Experiment", "Origin", "Outcome", "Progress", "Report", "Run", "Verb"],
+    ),
 ];
 
 fn layers() -> Vec<&'static str> {
@@ -36,7 +35,11 @@ fn names_from_the_crate(text: &str) -> Vec<String> {
     let first_word =
         |path: &str| path.trim().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
     let names = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(list) => list.split('}').next().unwrap().split(',').collect(),
+        Some(rest) => {
+            let list = rest.split('}').next().unwrap();
+            assert!(!list.contains('{'), "give each folder its own `use`: {list}");
+            list.split(',').collect()
+        }
         None => vec![rest],
     });
     names.map(first_word).collect()
@@ -55,8 +58,8 @@ fn each_folder_uses_only_those_above_it() {
         };
         for file in files(&path) {
             for used in names_from_the_crate(&fs::read_to_string(&file).unwrap()) {
-                let folder =
-                    FROM_THE_ROOT.iter().find(|(name, _)| *name == used).map_or(&*used, |(_, folder)| folder);
+                let passed_on = FROM_THE_ROOT.iter().find(|(_, names)| names.contains(&&*used));
+                let folder = passed_on.map_or(&*used, |(folder, _)| folder);
                 assert!(!later.contains(&folder), "{} uses {used}", file.display());
             }
         }

@@ -108,6 +108,14 @@ fn runs_are_checked() {
 }
 
 #[test]
+fn a_long_row_that_sums_to_one_is_stored_as_it_is() {
+    let (states, probabilities): (Vec<u32>, _) = ((0..10_000).collect(), vec![1e-4; 10_000]);
+    let mut model = FiniteModel::new(vec![1.0; 10_000]);
+    model.push(0, 0, 0.0, Row { states: &states, probabilities: &probabilities, runs: &[] });
+    assert!(model.dense_row(0) == probabilities);
+}
+
+#[test]
 fn widths_are_checked() {
     let with_width = |width: f64, row: Row<'_>| {
         let mut model = FiniteModel::new(vec![1.0, width]);

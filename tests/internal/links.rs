@@ -1,5 +1,6 @@
 //! A link carries a whole experiment, or is refused.
 
+use longrun::ErrorKind::{Io, Link as Damaged, Setting};
 use longrun::experiment::{Link, gallery};
 
 use super::*;
@@ -56,23 +57,30 @@ fn the_seed_changes_the_fingerprint() {
 #[test]
 fn a_bad_link_is_refused_with_its_fault_named() {
     let typed = experiment(Verb::Solve, "state x in 0..1 \n cost = x \n next x = 1 - x", "").link();
-    for (link, words) in [
-        ("#model=case-study&bnis=4", "`bnis` is not a setting\nhint: did you mean `bins`?"),
-        ("#model=case-study&bins=four", "`bins` cannot be `four`"),
-        ("#model=case-study&bins=0", "`bins` cannot be `0`"),
-        ("#model=case-study&steps=1.5", "`steps` cannot be `1.5`"),
-        ("#model=case-study&learner=magic", "sync, async"),
-        ("#model=case-study&bins=4&bins=5", "`bins` twice"),
-        ("#model=case-study&bins", "cut short"),
-        ("#model=case-study&verb=fly", "`verb` cannot be `fly`"),
-        ("#model=case-stud", "did you mean `case-study`?"),
-        ("#v=2&model=case-study&new=1", "version 1"),
-        ("#verb=solve", "names no model"),
-        (&typed[..50], "damaged"),
+    for (link, kind, words) in [
+        ("#model=case-study&bnis=4", Setting, "`bnis` is not a setting\nhint: did you mean `bins`?"),
+        ("#model=case-study&bins=four", Setting, "`bins` cannot be `four`"),
+        ("#model=case-study&bins=0", Setting, "`bins` cannot be `0`"),
+        ("#model=case-study&steps=1.5", Setting, "`steps` cannot be `1.5`"),
+        ("#model=case-study&learner=magic", Setting, "sync, async"),
+        ("#model=case-study&bins=4&bins=5", Damaged, "`bins` twice"),
+        ("#model=case-study&bins", Damaged, "cut short"),
+        ("#model=case-study&verb=fly", Damaged, "`verb` cannot be `fly`"),
+        ("#model=case-stud", Setting, "did you mean `case-study`?"),
+        ("#v=2&model=case-study&new=1", Damaged, "version 1"),
+        ("#verb=solve", Damaged, "names no model"),
+        (&typed[..50], Damaged, "damaged"),
     ] {
-        let error = Link::parse(link).err().unwrap_or_else(|| panic!("{link} was read")).to_string();
-        assert!(error.contains(words), "{error}");
+        let error = Link::parse(link).err().unwrap_or_else(|| panic!("{link} was read"));
+        assert!(error.kind == kind && error.to_string().contains(words), "{:?}: {error}", error.kind);
     }
+}
+
+#[test]
+fn a_link_cannot_carry_the_file_that_it_names() {
+    let error =
+        Experiment::from_link("#verb=learn&model=case-study&log=steps.csv").unwrap().run().unwrap_err();
+    assert!(error.kind == Io && error.message.contains("needs the file steps.csv"), "{error}");
 }
 
 #[test]

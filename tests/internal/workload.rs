@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use longrun::experiment::gallery;
 use longrun::experiment::workload::{Workload, estimate};
-use longrun::figure;
 use longrun::report::describe_workload;
+use longrun::{ErrorKind, figure};
 
 use super::*;
 
@@ -75,7 +75,11 @@ fn what_is_refused_at_once_takes_nothing() {
         "verb=sweep&model=case-study&bins=1..2000&levels=2,3",
     ] {
         assert_eq!(of(link), Workload::default(), "{link}");
-        assert!(Experiment::from_link(link).unwrap().start().advance().is_err(), "{link}");
+        let error = Experiment::from_link(link).unwrap().start().advance().unwrap_err();
+        assert!(
+            error.kind == ErrorKind::TooLarge || error.message.contains("no upper end"),
+            "{link}: {error}"
+        );
     }
 }
 

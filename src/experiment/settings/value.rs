@@ -3,9 +3,7 @@
 use serde::Serialize;
 
 use crate::format::count;
-
-/// Just below 2^53, from where a float no longer holds every whole number.
-const LARGEST_EXACT: f64 = 9e15;
+use crate::model::MAX_INTEGER;
 
 /// How a value is entered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -131,7 +129,7 @@ pub fn finite(text: &str) -> Option<f64> {
 pub struct Whole<const MIN: u64, const MAX: u64>(pub u64);
 
 pub fn whole(text: &str, min: u64, max: u64) -> Result<u64, String> {
-    let exact = |value: &f64| value.fract() == 0.0 && (0.0..LARGEST_EXACT).contains(value);
+    let exact = |value: &f64| value.fract() == 0.0 && (0.0..MAX_INTEGER).contains(value);
     let value = text.trim().parse().ok().or_else(|| finite(text).filter(exact).map(|value| value as u64));
     value
         .filter(|value| (min..=max).contains(value))

@@ -5,6 +5,7 @@ use super::size::{Noise, Size};
 use crate::experiment::limits::check_size;
 use crate::experiment::policies::{NamedPolicy, PolicySource};
 use crate::experiment::setup;
+use crate::learn::{GAP_DIVISOR, LEAST_GAP};
 use crate::model::LANES;
 use crate::quantize::MAX_ENTRIES;
 use crate::{Experiment, Verb};
@@ -102,9 +103,9 @@ fn row_workload(experiment: &Experiment, size: &Size, learns: bool) -> Workload 
 fn learning(experiment: &Experiment, size: &Size) -> Workload {
     let settings = &experiment.settings.learning;
     let table = if settings.learner().has_step_size() { Q_VALUE } else { TALLY };
-    // Checkpoints are a seventh apart, but no closer than half a step for each pair.
-    let gaps = settings.steps.0 as f64 / (size.pairs() / 2.0).max(10.0);
-    let replica = table.each_of(size.pairs()).repeated(1.0 + 7.0 * libm::log1p(gaps / 3.0));
+    // Checkpoints are evenly spaced on a logarithmic axis, but no closer than half a step for each pair.
+    let gaps = settings.steps.0 as f64 / (size.pairs() / 2.0).max(LEAST_GAP as f64);
+    let replica = table.each_of(size.pairs()).repeated(1.0 + GAP_DIVISOR as f64 * libm::log1p(gaps / 3.0));
     if experiment.named_file().is_some() {
         return replica;
     }

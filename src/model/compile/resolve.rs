@@ -193,38 +193,48 @@ impl Resolver<'_> {
     }
 }
 
+/// A formula as written, and the scope in which its names are read.
+struct Scoped {
+    written: Expr,
+    scope: Arc<Scope>,
+}
+
 /// Resolves a formula from the top down. It does not recurse, since chains within brackets within chains can be
 /// far deeper than the parser's limit of nesting.
-fn resolve(written: Expr, scope: &Scope) -> Formula {
+fn resolve(written: Expr, scope: &Arc<Scope>) -> Formula {
     let blank = Formula::leaf(Term::Number(0.0), Span::default());
     let mut whole = blank.clone();
-    let mut pending = vec![(written, &mut whole)];
-    while let Some((Expr { kind, span }, formula)) = pending.pop() {
-        let (term, operands) = resolve_top(kind, scope);
-        *formula = Formula { term, operands: vec![blank.clone(); operands.len()], span };
+    let mut pending = vec![(Scoped { written, scope: scope.clone() }, &mut whole)];
+    while let Some((Scoped { written, scope }, formula)) = pending.pop() {
+        let (term, operands) = resolve_top(written.kind, &scope);
+        *formula = Formula { term, operands: vec![blank.clone(); operands.len()], span: written.span };
         pending.extend(operands.into_iter().zip(&mut formula.operands));
     }
     whole
 }
 
-/// What a formula does, and its operands as written.
-fn resolve_top(kind: ExprKind, scope: &Scope) -> (Term, Vec<Expr>) {
+/// What a formula does, and its operands. Each has a scope of its own, so a form that binds a name can
+/// [nest](Scope::nested) one for the operands that may read it.
+fn resolve_top(kind: ExprKind, scope: &Arc<Scope>) -> (Term, Vec<Scoped>) {
+    let in_this_scope = |operands: Vec<Expr>| {
+        operands.into_iter().map(|written| Scoped { written, scope: scope.clone() }).collect()
+    };
     match kind {
         ExprKind::Number(value) => (Term::Number(value), Vec::new()),
         ExprKind::Row(entries) => (Term::Row(entries), Vec::new()),
         ExprKind::Name(name) => {
             (scope.meaning(&name).map_or(Term::UnknownName(name), Term::Name), Vec::new())
         }
-        ExprKind::List(items) => (Term::List, items),
-        ExprKind::Operator(operator, operands) => (Term::Operator(operator), operands),
-        ExprKind::Chain(operands, comparisons) => (Term::Chain(comparisons), operands),
+        ExprKind::List(items) => (Term::List, in_this_scope(items)),
+        ExprKind::Operator(operator, operands) => (Term::Operator(operator), in_this_scope(operands)),
+        ExprKind::Chain(operands, comparisons) => (Term::Chain(comparisons), in_this_scope(operands)),
         ExprKind::Call(call) => {
             let Call { function, arguments, names } = *call;
             let term = match Builtin::named(&function.text) {
                 Some(builtin) => Term::Call(builtin, builtin.check_arguments(&names).map_err(Box::new)),
                 None => Term::UnknownFunction(function),
             };
-            (term, arguments)
+            (term, in_this_scope(arguments))
         }
     }
 }

@@ -59,7 +59,7 @@ impl Interval {
     }
 
     #[inline]
-    pub fn contains(self, value: f64) -> bool {
+    pub const fn contains(self, value: f64) -> bool {
         self.low <= value && value <= self.high
     }
 

@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::Add;
 
 use super::Refusal;
-use crate::model::{Continuous, Discrete, Family, Interval, Law, near};
+use crate::model::{Continuous, Discrete, Family, Interval, Law, PROBABILITY_ROUNDING, near};
 
 /// A tail is followed until it is this unlikely, so that the largest cost there can be, 1e100, adds nothing.
 const FAINT: f64 = 1e-130;
@@ -18,6 +18,10 @@ const MAX_OUTCOMES: usize = 5000;
 const TAIL_GROWTH: f64 = 1.5;
 /// Holds the sum of a categorical law's probabilities: a model with one that is further from 1 is refused.
 const TOTAL_PROBABILITY: Interval = Interval { low: 0.9999, high: 1.0001 };
+const _: () = assert!(
+    TOTAL_PROBABILITY.contains(1.0 - PROBABILITY_ROUNDING)
+        && TOTAL_PROBABILITY.contains(1.0 + PROBABILITY_ROUNDING)
+);
 /// The shape of a law counts as fixed if its interval is no longer than this share of it, which allows for rounding.
 const FIXED_SHAPE: f64 = 1e-9;
 

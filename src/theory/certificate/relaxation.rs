@@ -15,7 +15,8 @@ use crate::work;
 const MAX_ENTRIES: usize = 8_000_000;
 /// The work of a pair, besides that of its outcomes.
 const PAIR_WORK: usize = 200;
-/// A probability this small does not steer the search. No proof depends on that.
+/// A probability this small neither steers the search nor counts as typical of the cost. Both only affect how tight
+/// the proof is.
 const SLIGHT_MASS: f64 = 1e-9;
 /// More than all the terms of a sum can lose to underflow.
 const UNDERFLOW: f64 = 1e-290;

@@ -77,9 +77,12 @@ fn mangled_links_are_refused_or_round_trip() {
             Origin::of_entry(entry)
         };
         let verb = pick(random, &VERBS);
-        if let Ok(link) = Link::parse(&mangle(random, &Experiment::new(verb, origin).link(), INSERTIONS)) {
-            assert_eq!(Link::parse(&link.write()).unwrap().write(), link.write());
-            assert_runs_cleanly(&link.experiment, &[Setting, TooLarge]);
+        match Link::parse(&mangle(random, &Experiment::new(verb, origin).link(), INSERTIONS)) {
+            Ok(link) => {
+                assert_eq!(Link::parse(&link.write()).unwrap().write(), link.write());
+                assert_runs_cleanly(&link.experiment, &[Setting, TooLarge]);
+            }
+            Err(error) => assert_is_among(&error, &[ErrorKind::Link, Setting]),
         }
     });
 }
