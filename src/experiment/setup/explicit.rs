@@ -42,7 +42,7 @@ pub fn explicit(experiment: &Experiment) -> Experiment {
 
     if experiment.verb == Verb::Learn {
         let usual =
-            if experiment.named_file().is_some() { LearnerName::Empirical } else { LearnerName::Async };
+            if experiment.named_file().is_some() { LearnerName::Empirical } else { LearnerName::default() };
         explicit.settings.learning.learner.get_or_insert(usual);
     }
     explicit
