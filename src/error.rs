@@ -10,6 +10,9 @@ use crate::format::excerpt;
 const LONGEST_MESSAGE: usize = 600;
 const LONGEST_LINE: usize = 120;
 
+/// A name is taken for a misspelling of another if no more than one letter in so many is wrong.
+const LETTERS_PER_TYPO: usize = 3;
+
 /// A value, or an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -123,8 +126,7 @@ impl Error {
     pub(crate) fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let lower = written.to_lowercase();
         let length = lower.chars().count();
-        // A third of the letters may be wrong.
-        let reach = (length / 3).max(1);
+        let reach = (length / LETTERS_PER_TYPO).max(1);
         let candidates = known.into_iter().filter(|name| name.chars().count().abs_diff(length) <= reach);
         let distances = candidates.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
         match distances.min().filter(|(distance, _)| *distance <= reach && *distance < length) {

@@ -31,7 +31,7 @@ pub fn sweeps(subject: &FigureSubject<'_>) -> Option<Vec<Experiment>> {
     if !subject.is_graded() || subject.has_log() || model.is_finite() {
         return None;
     }
-    let mut own = grids::planned(experiment)?;
+    let mut own = grids::planned(experiment);
     if !subject.has_outcome() {
         return (experiment.verb == Verb::Sweep && own.bins.0.len() > 1).then(|| vec![experiment.clone()]);
     }

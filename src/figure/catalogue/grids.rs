@@ -4,6 +4,7 @@ use super::Sources;
 use super::styles::{PINNED_SERIES, legend};
 use crate::experiment::results::{Body, Outcome, RowResult, SweepRow, Swept};
 use crate::experiment::settings::GridSettings;
+use crate::experiment::setup;
 use crate::figure::{Datum, Ink, Mark, MarkShape, Stroke};
 use crate::format::{count, number};
 use crate::grid::Grid;
@@ -15,8 +16,8 @@ use crate::{Experiment, Report};
 const MOST_SERIES: usize = 7;
 
 /// The grids of a sweep with its defaults written out.
-pub fn planned(experiment: &Experiment) -> Option<GridSettings> {
-    Some(Experiment::from_link(&experiment.link()).ok()?.settings.grid)
+pub fn planned(experiment: &Experiment) -> GridSettings {
+    setup::explicit(experiment).settings.grid
 }
 
 pub fn swept(report: &Report) -> Option<&Swept> {
@@ -40,7 +41,7 @@ pub struct SweepSeries<'a> {
 
 /// Groups a sweep's rows. Of too many series, evenly spaced ones are kept.
 pub fn series<'a>(need: &Experiment, swept: &'a Swept, along: Along) -> Vec<SweepSeries<'a>> {
-    let Some(grid) = planned(need) else { return Vec::new() };
+    let grid = planned(need);
     let sizes = [grid.over.map_or(0, |over| over.values.len()), grid.levels.0.len(), grid.bins.0.len()]
         .map(|size| size.max(1));
     let others = || (0..3).filter(|what| *what != along as usize && sizes[*what] > 1);
@@ -128,6 +129,6 @@ pub fn learning_note(swept: &Swept) -> Option<String> {
 
 /// The grids that a sweep will have visited when it ends.
 pub fn of_states(need: &Experiment, model: &Model) -> Vec<Grid> {
-    let counts = planned(need).map(|grid| grid.bins.0).unwrap_or_default();
+    let counts = planned(need).bins.0;
     counts.iter().filter_map(|bins| Grid::of_states(&model.states, bins).ok()).collect()
 }

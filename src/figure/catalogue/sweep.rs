@@ -38,7 +38,7 @@ fn plan_levels(subject: &FigureSubject<'_>) -> Option<Planned> {
 }
 
 fn plan_bins(subject: &FigureSubject<'_>) -> Option<Planned> {
-    let grid = grids::planned(subject.experiment)?;
+    let grid = grids::planned(subject.experiment);
     let is_alone = grid.over.is_none() && grid.levels.0.len() < 2;
     let caption = "The long-run average on each grid.";
     plan(subject, "bins", caption.into())
@@ -64,7 +64,7 @@ fn average(row: &SweepRow, x: f64, report: Option<usize>) -> Option<Datum> {
 
 /// An axis with room for every row of the sweep.
 fn x_axis(subject: &FigureSubject<'_>, along: Along) -> Option<ChartAxis> {
-    let grid = grids::planned(subject.experiment)?;
+    let grid = grids::planned(subject.experiment);
     let totals = |counts: &[Vec<usize>]| {
         counts.iter().map(|each| each.iter().map(|count| *count as f64).product()).collect::<Vec<f64>>()
     };
