@@ -42,6 +42,7 @@ impl Actor {
 
     /// Sets the actions in the window, whose states must be known if availability depends on them.
     pub fn set(&mut self, batch: &mut Batch, steps: &[Step]) -> Result<()> {
+        // Through a `Vec`, each lane would load the address and length of the values again.
         for (column, values) in (self.first_column..).zip(self.values.iter().map(Vec::as_slice)) {
             for (chunk, step) in batch.column_mut(column).as_chunks_mut::<LANES>().0.iter_mut().zip(steps) {
                 for (value, action) in chunk.iter_mut().zip(&step.action) {
