@@ -7,7 +7,7 @@ use crate::statistics::Estimate;
 use crate::theory::Certificate;
 
 /// Rises with every change that alters the bits of some experiment's result.
-pub const ENGINE_VERSION: u32 = 2;
+pub const ENGINE_VERSION: u32 = 3;
 
 pub fn fingerprint(body: &Body) -> String {
     let mut hash = Hash::default();
