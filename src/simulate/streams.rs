@@ -68,9 +68,7 @@ impl Streams {
     }
 
     /// Fills chunks with uniform numbers strictly between 0 and 1, each lane from its own stream.
-    ///
-    /// Each output serves two chunks, the second with its halves swapped. Both numbers have 52 uniform bits,
-    /// of which the leading 32 are independent.
+    /// Each number has the 52 leading bits of an output of its own.
     pub fn fill(&mut self, chunks: &mut [Chunk]) {
         dispatch!(Level::new(), simd => fill(simd, &mut self.words, chunks));
     }
@@ -84,7 +82,6 @@ fn scrambled(value: u64) -> u64 {
 fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
     // Two of the processor's own vectors at a time: their state stays in registers, and their work overlaps.
     let width = S::u64s::LEN;
-    let swap_halves = S::u8s::from_fn(simd, |byte| (byte % 16) as u8 ^ 4);
     for first in (0..LANES).step_by(2 * width) {
         let lanes = [first..first + width, first + width..first + 2 * width];
         let mut states = [[S::u64s::splat(simd, 0); 4]; 2];
@@ -93,18 +90,9 @@ fn fill<S: Simd>(simd: S, words: &mut [[u64; LANES]; 4], chunks: &mut [Chunk]) {
                 *word = S::u64s::from_slice(simd, &stored[lanes.clone()]);
             }
         }
-        let (pairs, odd) = chunks.as_chunks_mut();
-        for [first, second] in pairs {
+        for chunk in &mut *chunks {
             for (state, lanes) in states.iter_mut().zip(&lanes) {
-                let bits = next::<S>(state);
-                uniform::<S>(bits).store_slice(&mut first[lanes.clone()]);
-                uniform::<S>(bits.swizzle_dyn_within_blocks(swap_halves))
-                    .store_slice(&mut second[lanes.clone()]);
-            }
-        }
-        if let [last] = odd {
-            for (state, lanes) in states.iter_mut().zip(&lanes) {
-                uniform::<S>(next::<S>(state)).store_slice(&mut last[lanes.clone()]);
+                uniform::<S>(next::<S>(state)).store_slice(&mut chunk[lanes.clone()]);
             }
         }
         for (state, lanes) in states.iter().zip(&lanes) {
@@ -143,15 +131,12 @@ mod tests {
     fn each_lane_is_the_named_generator() {
         let mut chunks = [[0.0; LANES]; 6];
         let mut streams = Streams::new(7, 16);
-        streams.fill(&mut chunks[..2]);
-        streams.fill(&mut chunks[2..]);
+        streams.fill(&mut chunks[..3]);
+        streams.fill(&mut chunks[3..]);
         for lane in 0..LANES {
             let mut reference = Xoshiro256Plus::seed_from_u64(scrambled(streams.keys[lane]));
-            for pair in chunks.chunks(2) {
-                let bits = reference.next_u64();
-                let expected =
-                    [bits, bits.rotate_left(32)].map(|bits| ((bits >> 12) as f64 + 0.5) * f64::EPSILON);
-                assert_eq!([pair[0][lane], pair[1][lane]], expected);
+            for chunk in chunks {
+                assert_eq!(chunk[lane], ((reference.next_u64() >> 12) as f64 + 0.5) * f64::EPSILON);
             }
         }
     }

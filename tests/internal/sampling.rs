@@ -86,7 +86,7 @@ fn vector_samplers_have_the_whole_distribution_right() {
     ];
     for (draw, cdf) in cases {
         let mut values = samples(&model(draw, 0.0), 1);
-        // Successive steps of a replica share an output of the generator, and must not show it.
+        // Successive steps of a replica are independent.
         let centred: Vec<f64> = values.iter().map(|value| cdf(*value) - 0.5).collect();
         let correlation = 12.0 * centred.iter().zip(&centred[LANES..]).map(|(a, b)| a * b).sum::<f64>()
             / values.len() as f64;
@@ -101,6 +101,17 @@ fn vector_samplers_have_the_whole_distribution_right() {
             gaps.fold(0.0, f64::max) * (values.len() as f64).sqrt() < 1.95,
             "{draw} fails Kolmogorov's test at 0.1%"
         );
+    }
+}
+
+#[test]
+fn no_digits_of_a_draw_repeat_in_the_next() {
+    let values = samples(&model("uniform(0, 1)", 0.0), 1);
+    for shift in 0..48 {
+        let digits = |value: f64| (value * (1u64 << shift) as f64).fract() - 0.5;
+        let products = values.iter().zip(&values[LANES..]).map(|(a, b)| digits(*a) * (b - 0.5));
+        let correlation = 12.0 * products.sum::<f64>() / values.len() as f64;
+        assert!(correlation.abs() < 0.01, "from bit {shift}: {correlation}");
     }
 }
 
