@@ -28,13 +28,6 @@ impl Student {
         Self(high)
     }
 
-    /// The point as a table with so many decimals prints it. The decimals are part of a result's bits.
-    #[must_use]
-    pub fn tabled(self, decimals: u32) -> Self {
-        let scale = f64::from(10u32.pow(decimals));
-        Self((self.0 * scale).round() / scale)
-    }
-
     /// Half the length of the interval.
     pub fn half_width(self, standard_error: f64) -> f64 {
         self.0 * standard_error
@@ -50,7 +43,5 @@ mod tests {
         for (samples, tabled) in [(2, 12.70620), (16, 2.13145), (121, 1.97993), (4096, 1.96054)] {
             assert!((Student::for_samples(samples).half_width(1.0) - tabled).abs() < 1e-5, "{samples}");
         }
-        assert_eq!(Student::for_samples(16).tabled(3).half_width(1.0), 2.131);
-        assert_eq!(Student::for_samples(256).tabled(2).half_width(1.0), 1.97);
     }
 }

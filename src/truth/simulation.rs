@@ -45,7 +45,7 @@ impl Simulated {
                 halves.push(sums);
             }
         }
-        let student = Student::for_samples(RUNS).tabled(2);
+        let student = Student::for_samples(RUNS);
         Ok(Self { averages: Averages::combine(&halves, |halves| estimate(halves, steps, student)), shares })
     }
 }

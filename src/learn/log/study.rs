@@ -130,8 +130,7 @@ async fn interval(problem: &Problem, whole: &Limit, folds: &[Tally]) -> Result<O
         optimism += (policy_average(&whole.finite, &policy, &start).await? - fit.average) / halves;
         variance += (fit.average - whole.average) * (fit.average - whole.average) / halves;
     }
-    let reach = Student::for_samples(FOLDS).tabled(3).half_width(variance.sqrt())
-        + SOLVER_ERROR * whole.average.abs();
+    let reach = Student::for_samples(FOLDS).half_width(variance.sqrt()) + SOLVER_ERROR * whole.average.abs();
     // Actions that tie in truth are apart in the log, which hides all but 1/√2 of the optimism from its halves.
     let ends = [whole.average - reach, whole.average + SQRT_2 * optimism.max(0.0) + reach];
     Ok(Some(problem.model.objective.signed_interval(ends)))
