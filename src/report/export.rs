@@ -13,15 +13,12 @@ pub fn write_transitions(finite: &FiniteModel, writer: &mut dyn Write) -> io::Re
     writeln!(writer, "state,action,next_state,probability,cost")?;
     for state in 0..finite.state_count() {
         for pair in finite.pairs(state) {
-            let row = finite.row(pair);
             let action = finite.action(pair);
             // Adding 0 takes the sign off a zero.
             let cost = finite.costs()[pair] + 0.0;
-            let mut next: BTreeMap<usize, f64> = row.singles().collect();
-            for run in row.runs() {
-                for to in run.start as usize..run.end as usize {
-                    *next.entry(to).or_default() += run.density * finite.widths()[to];
-                }
+            let mut next = BTreeMap::<usize, f64>::new();
+            for (to, probability) in finite.transitions(pair) {
+                *next.entry(to).or_default() += probability;
             }
             for (to, probability) in next {
                 writeln!(writer, "{state},{action},{to},{probability:?},{cost:?}")?;
@@ -53,4 +50,22 @@ pub fn log_pieces(mut log: SimulatedLog) -> impl Iterator<Item = Result<String>>
         }
     });
     [Ok(header)].into_iter().chain(rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solve::{Row, StateRun};
+
+    #[test]
+    fn entries_for_one_next_state_add_up() {
+        let mut finite = FiniteModel::new(vec![1.0; 2]);
+        let runs = [StateRun { start: 0, end: 2, density: 0.125 }];
+        finite.push(0, 0, 1.0, Row { states: &[1, 0, 1], probabilities: &[0.25, 0.125, 0.375], runs: &runs });
+        finite.push(1, 0, 2.0, Row { states: &[0, 0], probabilities: &[0.5, 0.5], runs: &[] });
+        let mut written = Vec::new();
+        write_transitions(&finite, &mut written).unwrap();
+        let rows: Vec<_> = str::from_utf8(&written).unwrap().lines().skip(1).collect();
+        assert_eq!(rows, ["0,0,0,0.25,1.0", "0,0,1,0.75,1.0", "1,0,0,1.0,2.0"]);
+    }
 }

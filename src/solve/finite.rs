@@ -267,18 +267,20 @@ impl FiniteModel {
     ///
     /// If there is no such pair.
     pub fn dense_row(&self, pair: usize) -> Vec<f64> {
-        let row = self.row(pair);
         let mut dense = vec![0.0; self.state_count()];
-        for (next, probability) in row.singles() {
+        for (next, probability) in self.transitions(pair) {
             dense[next] += probability;
         }
-        for run in row.runs() {
-            let states = run.start as usize..run.end as usize;
-            for (probability, width) in dense[states.clone()].iter_mut().zip(&self.widths[states]) {
-                *probability += run.density * width;
-            }
-        }
         dense
+    }
+
+    /// A pair's next states with their probabilities, as stored. Those of a state that comes more than once add up.
+    pub(crate) fn transitions(&self, pair: usize) -> impl Iterator<Item = (usize, f64)> {
+        let row = self.row(pair);
+        let spread = row.runs().iter().flat_map(|run| {
+            (run.start as usize..run.end as usize).map(|next| (next, run.density * self.widths[next]))
+        });
+        row.singles().chain(spread)
     }
 
     /// P·h: for each pair, the expected value of the next state.
