@@ -1,13 +1,17 @@
 //! Which actions `allow` leaves available: at a point, and anywhere in a cell.
 
 use super::axis::spaced;
-use super::{ActionDistance, Grid};
-use crate::model::{Batch, Kernel, LANES, show_values};
+use super::search::Search;
+use super::{ActionDistance, Axis, Grid};
+use crate::model::{Batch, Interval, Kernel, LANES, show_values};
 use crate::{Error, Result};
 
 /// How far into a bin its open lower end is taken to be, as a share of its width. It is ten times
 /// [`ON_EDGE`](super::ON_EDGE), so that the point is located in that bin.
 pub const OPEN_END: f64 = 1e-8;
+
+/// The work of running `allow` on intervals, in runs on numbers.
+const ENCLOSURE_WORK: usize = 10;
 
 /// Evaluates `allow` for one set of actions.
 pub struct Availability {
@@ -49,8 +53,10 @@ impl Availability {
         Ok(self.menu.output(0))
     }
 
-    /// Marks the actions that are available anywhere in a cell, as far as a lattice of points with the cell's
-    /// corners shows. Returns the number of times that `allow` was evaluated.
+    /// Marks the actions that are available anywhere in a cell, and any that intervals cannot rule out there.
+    /// Returns the work, in evaluations of `allow`.
+    ///
+    /// A lattice of points finds faults and most of the actions quickly. Intervals decide on the rest.
     pub fn mark_offered(&mut self, grid: &Grid, cell: usize, offered: &mut [bool]) -> Result<usize> {
         let lattice = self.lattice(grid, cell);
         for point in &lattice {
@@ -58,14 +64,40 @@ impl Availability {
                 *offered |= *allowed != 0.0;
             }
         }
-        Ok(lattice.len() * offered.len())
+        let work = lattice.len() * offered.len();
+        // A cell has one point if `allow` reads no real state.
+        let Some(tape) = self.allow.dynamics.tape().filter(|_| lattice.len() > 1) else { return Ok(work) };
+        let mut search = Search::new(tape);
+        let mut inputs: Vec<_> =
+            grid.position(cell).enumerate().map(|(input, (axis, at))| self.range(input, axis, at)).collect();
+        for (action, offered) in offered.iter_mut().enumerate().filter(|(_, offered)| !**offered) {
+            inputs.truncate(self.states);
+            let values = (self.states..self.allow.inputs.len()).map(|input| self.menu.input(input)[action]);
+            inputs.extend(values.map(Interval::from));
+            *offered = search.may_hold(&inputs);
+        }
+        Ok(work + ENCLOSURE_WORK * search.enclosures)
+    }
+
+    fn reads(&self, input: usize) -> bool {
+        self.allow.dynamics.influence(input).direct != 0
+    }
+
+    /// The values of a state in a cell, or just one if `allow` does not read it.
+    fn range(&self, input: usize, axis: &Axis, at: usize) -> Interval {
+        let (low, high) = axis.bounds(at);
+        match at {
+            _ if !self.reads(input) => axis.centre(at).into(),
+            0 => Interval { low, high },
+            _ => Interval { low: low + (high - low) * OPEN_END, high },
+        }
     }
 
     /// Points of a cell, spread along the states that `allow` reads.
     fn lattice(&self, grid: &Grid, cell: usize) -> Vec<Vec<f64>> {
-        let matters = |input: usize| self.allow.dynamics.influence(input).direct != 0;
-        let binned =
-            (0..self.states).filter(|input| matters(*input) && grid.axes[*input].edges().is_some()).count();
+        let binned = (0..self.states)
+            .filter(|input| self.reads(*input) && grid.axes[*input].edges().is_some())
+            .count();
         // Across the whole range. The points of a cell multiply over the axes, so many axes get few.
         let pieces = match binned {
             1 => 512,
@@ -75,13 +107,9 @@ impl Availability {
         };
         let mut lattice = vec![Vec::new()];
         for (input, (axis, at)) in grid.position(cell).enumerate() {
-            let (low, high) = axis.bounds(at);
-            let along = if high > low && matters(input) {
-                let low = if at == 0 { low } else { low + (high - low) * OPEN_END };
-                spaced(low, high, (pieces / axis.count()).max(2))
-            } else {
-                vec![axis.centre(at)]
-            };
+            let Interval { low, high } = self.range(input, axis, at);
+            let along =
+                if high > low { spaced(low, high, (pieces / axis.count()).max(2)) } else { vec![low] };
             lattice = lattice
                 .iter()
                 .flat_map(|point| along.iter().map(move |value| [&point[..], &[*value]].concat()))

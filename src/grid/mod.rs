@@ -9,6 +9,7 @@ mod policy;
 mod problem;
 mod product;
 pub(crate) mod row;
+mod search;
 mod weights;
 
 pub(crate) use available::{Availability, OPEN_END};
