@@ -12,8 +12,15 @@ const SMALLEST_PLAIN: f64 = 1e-4;
 /// A number this little below a power of ten, on a logarithmic scale, is a rounding of it.
 const ROUNDING: f64 = 1e-12;
 
-/// The most digits of an estimate, however small its error.
-const MOST_ESTIMATED_DIGITS: f64 = 8.0;
+/// The digits of an ordinary number, and of one that is exact but for rounding.
+const USUAL_DIGITS: usize = 6;
+const EXACT_DIGITS: usize = 8;
+
+/// So many digits tell any two numbers apart.
+const ALL_DIGITS: f64 = 17.0;
+
+/// The decimals that a large number keeps.
+const KEPT_DECIMALS: f64 = 2.0;
 
 /// The most characters of a model's title that are shown.
 pub const LONGEST_TITLE: usize = 200;
@@ -44,7 +51,7 @@ fn is_whole(value: f64) -> bool {
 
 /// A number to six significant digits, without trailing zeros.
 pub fn number(value: f64) -> String {
-    significant(value, 6)
+    significant(value, USUAL_DIGITS)
 }
 
 /// A number to so many significant digits, without trailing zeros. Integers are written in full.
@@ -65,12 +72,34 @@ pub fn all_digits(value: f64) -> String {
     if is_whole(value) { number(value) } else { format!("{value:?}") }
 }
 
-/// `0.3256268 ± 8e-7`: an estimate with no more digits than its error supports.
+/// The significant digits of a value down to the second digit of its error. An error of 0 tells nothing of that.
+pub fn digits_to(value: f64, error: f64) -> usize {
+    if error == 0.0 {
+        return digits_with_decimals(value, error, EXACT_DIGITS);
+    }
+    // For a value that is not a number this is NaN, which `max` passes over.
+    (magnitude(value) - magnitude(error) + 2.0).clamp(1.0, ALL_DIGITS).max(1.0) as usize
+}
+
+/// At least so many digits. A large value gets more, to keep those of its first decimals that its error leaves sure.
+pub fn digits_with_decimals(value: f64, error: f64, least: usize) -> usize {
+    let last_place = (magnitude(error) + 1.0).max(-KEPT_DECIMALS);
+    least.max((magnitude(value) - last_place + 1.0).clamp(0.0, ALL_DIGITS) as usize)
+}
+
+/// A number whose error is that of rounding.
+pub fn exact(value: f64, error: f64) -> String {
+    significant(value, digits_with_decimals(value, error, EXACT_DIGITS))
+}
+
+/// `0.3256268 ± 8e-7`: an estimate with the digits that its error supports.
 pub fn estimate(value: f64, error: f64) -> String {
-    let supported = magnitude(value) - magnitude(error) + 2.0;
-    // With both at 0 that is NaN, which `max` passes over.
-    let digits = supported.clamp(1.0, MOST_ESTIMATED_DIGITS).max(1.0) as usize;
-    format!("{} ± {}", significant(value, digits), significant(error, 2))
+    format!("{} ± {}", significant(value, digits_to(value, error)), significant(error, 2))
+}
+
+/// A [`number`] whose error is shown elsewhere, with more digits if it takes them to reach that error.
+pub fn number_within(value: f64, error: f64) -> String {
+    significant(value, digits_to(value, error).max(USUAL_DIGITS))
 }
 
 /// A share as a percentage, with its sign.
@@ -162,5 +191,16 @@ mod tests {
         assert_eq!(estimate(0.325_626_84, 8e-5), "0.325627 ± 8e-5");
         assert_eq!(estimate(0.0, 0.0), "0 ± 0");
         assert_eq!(estimate(0.325_626_84, 1e-3 - 1e-16), "0.32563 ± 0.001");
+        assert_eq!(estimate(1e9 + 0.5, 0.0011), "1000000000.5 ± 0.0011");
+        assert_eq!(estimate(-1e12 - 0.25, 0.03), "-1000000000000.25 ± 0.03");
+        assert_eq!(estimate(1.0 / 3.0, 2e-11), "0.333333333333 ± 2e-11");
+        assert_eq!(estimate(1e9 + 0.5, 0.0), "1000000000.5 ± 0");
+    }
+
+    #[test]
+    fn a_large_exact_number_keeps_the_decimals_that_are_sure() {
+        assert_eq!(exact(1.0 / 3.0, 1e-15), "0.33333333");
+        assert_eq!(exact(1e9 + 1.0 / 3.0, 1e-6), "1000000000.33");
+        assert_eq!(exact(1e12 + 1.0 / 3.0, 0.02), "1000000000000.3");
     }
 }

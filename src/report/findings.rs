@@ -4,15 +4,12 @@ use serde::Serialize;
 
 use super::Table;
 use super::json::Object;
-use crate::format::{estimate, percent, significant};
+use crate::format::{estimate, exact, percent};
 use crate::statistics::{Basis, Estimate};
 use crate::{Report, Verb};
 
 /// Clamping on a smaller share of steps is not worth a note: it may be the integrator's error.
 const NOTABLE_CLAMPING: f64 = 1e-6;
-
-/// The digits of a number that is exact but for rounding.
-pub const EXACT_DIGITS: usize = 8;
 
 pub const OPTIMUM_HELP: &str = "The best average with these actions and no bins.";
 
@@ -41,7 +38,7 @@ impl Headline {
 
 /// A value with its error, unless it is exact.
 pub fn show(Estimate { value, error, basis }: Estimate) -> String {
-    if basis == Basis::Exact { significant(value, EXACT_DIGITS) } else { estimate(value, error) }
+    if basis == Basis::Exact { exact(value, error) } else { estimate(value, error) }
 }
 
 pub fn clamping_note(share: Estimate) -> Option<String> {

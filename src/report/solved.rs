@@ -1,13 +1,13 @@
 //! What `solve` found.
 
 use super::assumptions::bounds_json;
-use super::findings::{EXACT_DIGITS, Findings, Headline, show};
+use super::findings::{Findings, Headline, show};
 use super::json::{Object, named, put};
 use super::policy_table::full_table;
 use super::{Table, outcome};
 use crate::experiment::results::Solved;
 use crate::extremes::extremes;
-use crate::format::{number, significant};
+use crate::format::{digits_with_decimals, exact, number, significant};
 use crate::statistics::Basis;
 use crate::theory::Gap;
 use crate::{Report, Verb};
@@ -41,15 +41,17 @@ impl Findings for Solved {
 
     fn headlines(&self, report: &Report) -> Vec<Headline> {
         let mut headlines = Vec::new();
-        if self.outcome.policy_average().is_some_and(|average| average.basis == Basis::Exact) {
+        if let Some(average) = self.outcome.policy_average().filter(|average| average.basis == Basis::Exact) {
             // The policy is optimal, so one headline serves for its average, the optimum and the regret.
             let label = format!("Optimal {}", report.objective.name());
             let help = "The best long-run average with these actions.";
-            headlines.push(Headline::new(label, significant(self.model_averages.payoff, EXACT_DIGITS), help));
+            headlines.push(Headline::new(label, exact(self.model_averages.payoff, average.error), help));
             headlines.extend(outcome::further_headlines(&self.outcome, report));
         } else {
             let help = "The optimum of the finite model, which takes each bin for one state. Its averages over bins are integrated numerically.";
             let digits = if self.outcome.grid.bins().len() > 1 { 4 } else { 6 };
+            let digits =
+                digits_with_decimals(self.model_averages.payoff, self.outcome.error().unwrap_or(0.0), digits);
             headlines.push(Headline::new(
                 "Finite model",
                 significant(self.model_averages.payoff, digits),

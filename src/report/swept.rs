@@ -76,34 +76,46 @@ impl Findings for Swept {
         let mut table = Table::default();
         let mut column =
             |name: &str, cell: &dyn Fn(&SweepRow) -> Cell| table.add_unless_empty(name, &self.rows, cell);
-        let value = |estimate: Option<Estimate>| Cell::from(estimate.map(|estimate| estimate.value));
         let counts = |counts: &[u32]| match counts {
             [] => Cell::Empty,
             [count] => f64::from(*count).into(),
             _ => Cell::Text(counts.iter().map(u32::to_string).collect::<Vec<_>>().join("x")),
         };
+        // These are there to be compared with the policy's average, so they have as many digits.
+        let beside_policy = |row: &SweepRow, value: f64| match row.found.outcome().policy_average() {
+            Some(average) => Cell::from(Some(Estimate { value, ..average })),
+            None => value.into(),
+        };
         let learned = |row: &SweepRow, of: fn(&Learned) -> f64| {
-            if let RowResult::Learned(found) = &row.found { of(found).into() } else { Cell::Empty }
+            if let RowResult::Learned(found) = &row.found {
+                beside_policy(row, of(found))
+            } else {
+                Cell::Empty
+            }
         };
         column(self.over.as_deref().unwrap_or_default(), &|row| row.value.into());
         column("levels", &|row| counts(&row.levels));
         column("bins", &|row| counts(&row.bins));
         column("l_x", &|row| Some(row.found.outcome().l_x).filter(|l_x| *l_x > 0.0).into());
         column("model_average", &|row| {
-            matches!(row.found, RowResult::Solved(_)).then(|| row.found.average()).into()
+            if let RowResult::Solved(_) = row.found {
+                beside_policy(row, row.found.average())
+            } else {
+                Cell::Empty
+            }
         });
         column("average", &|row| learned(row, |found| found.latest().average.mean));
         column("limit_average", &|row| learned(row, |found| found.limit_average));
-        column("policy_average", &|row| value(row.found.outcome().policy_average()));
-        column("optimal_average", &|row| value(row.found.outcome().optimal_average()));
-        column("regret", &|row| value(row.found.outcome().regret(report.objective)));
+        column("policy_average", &|row| row.found.outcome().policy_average().into());
+        column("optimal_average", &|row| row.found.outcome().optimal_average().into());
+        column("regret", &|row| row.found.outcome().regret(report.objective).into());
         column("error", &|row| row.found.outcome().error().into());
         column("value_bound", &|row| row.found.bound(Gap::Value).into());
         column("regret_bound", &|row| row.found.bound(Gap::Regret).into());
         for (at, name) in report.reports.iter().enumerate() {
             column(name, &|row| {
                 let graded = row.found.outcome().performance.as_ref();
-                graded.map(|graded| graded.averages.reports[at].value).into()
+                graded.map(|graded| graded.averages.reports[at]).into()
             });
         }
         table

@@ -1,11 +1,14 @@
 //! Tables, as CSV and as aligned text.
 
-use crate::format::{all_digits, count, number};
+use crate::format::{all_digits, count, exact, number, number_within};
+use crate::statistics::{Basis, Estimate};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Empty,
     Number(f64),
+    /// A number whose error decides its digits.
+    Estimate(Estimate),
     Text(String),
 }
 
@@ -22,12 +25,23 @@ impl From<Option<f64>> for Cell {
     }
 }
 
+impl From<Option<Estimate>> for Cell {
+    fn from(estimate: Option<Estimate>) -> Self {
+        match estimate {
+            Some(found) if found.value.is_finite() => Self::Estimate(found),
+            _ => Self::Empty,
+        }
+    }
+}
+
 impl Cell {
     /// The cell for a reader, with few digits.
     pub fn show(&self) -> String {
         match self {
             Self::Empty => String::new(),
             Self::Number(value) => number(*value),
+            Self::Estimate(Estimate { value, error, basis: Basis::Exact }) => exact(*value, *error),
+            Self::Estimate(Estimate { value, error, .. }) => number_within(*value, *error),
             Self::Text(text) => text.clone(),
         }
     }
@@ -64,7 +78,7 @@ impl Table {
     /// Numbers have all their digits.
     pub fn to_csv(&self) -> String {
         let field = |cell: &Cell| match cell {
-            Cell::Number(value) => all_digits(*value),
+            Cell::Number(value) | Cell::Estimate(Estimate { value, .. }) => all_digits(*value),
             Cell::Text(text) => inert(text),
             Cell::Empty => String::new(),
         };

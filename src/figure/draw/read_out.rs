@@ -6,8 +6,11 @@ use super::geometry::{Coordinates, distance};
 use super::marks::Frame;
 use super::scale::Scale;
 use crate::figure::{Datum, Heat, Ink, Mark, MarkShape, Panel};
+use crate::format::digits_to;
 
 const DIGITS: usize = 5;
+/// Numbers that differ by less than this share are equal but for rounding.
+const ROUNDING: f64 = 1e-13;
 /// A read-out with more readings than this keeps only those in the colour of the nearest mark.
 const MOST_READINGS: usize = 6;
 /// Height counts this many times less than width, so that a read-out follows the pointer along a curve.
@@ -93,8 +96,12 @@ fn read_marks(frame: &Frame, panel: &Panel, pointer: Coordinates) -> Option<Read
         let datum =
             own.or_else(|| mark.data.iter().find(|datum| mark.shape == MarkShape::Level || covers(datum)))?;
         let name = if mark.name.is_empty() { &panel.y.label } else { &mark.name };
-        let value = panel.y.name_of(datum.y, DIGITS);
-        Some(match (mark.shape, datum.interval.map(|ends| panel.y.name_of_span(ends, DIGITS))) {
+        // An interval that is no more than rounding is not worth the digits that would show it.
+        let width =
+            datum.interval.map(|[low, high]| high - low).filter(|width| *width > ROUNDING * datum.y.abs());
+        let digits = width.map_or(DIGITS, |width| digits_to(datum.y, width).max(DIGITS));
+        let value = panel.y.name_of(datum.y, digits);
+        Some(match (mark.shape, datum.interval.map(|ends| panel.y.name_of_span(ends, digits))) {
             (MarkShape::Moment, _) => return None,
             (MarkShape::Ceilings, _) => format!("{name}: at most {value}"),
             (MarkShape::Band, Some(interval)) => format!("{name}: {interval}"),

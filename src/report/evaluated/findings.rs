@@ -7,6 +7,7 @@ use crate::experiment::results::{Evaluated, Evaluation};
 use crate::report::findings::{Findings, Headline};
 use crate::report::json::{Object, basis_name, put};
 use crate::report::{Cell, Table};
+use crate::statistics::Estimate;
 use crate::{Report, Verb};
 
 impl Findings for Evaluated {
@@ -55,16 +56,19 @@ impl Findings for Evaluated {
         let mut add = |name: &str, cell: &dyn Fn(&Evaluation) -> Cell| {
             table.add_unless_empty(name, &self.policies, cell)
         };
-        let regret = |one: &Evaluation| Some(one.outcome.as_ref()?.regret(report.objective)?.value);
+        let regret = |one: &Evaluation| one.outcome.as_ref()?.regret(report.objective);
+        let end = |one: &Evaluation, side: usize| {
+            Cell::from(one.estimate().map(|average| Estimate { value: average.interval()[side], ..average }))
+        };
         add("policy", &|one| Cell::Text(one.name.clone()));
         add("verdict", &|one| one.verdict().map_or(Cell::Empty, |verdict| Cell::Text(verdict.name().into())));
         add("basis", &|one| Cell::Text(basis_name(one.basis()).into()));
-        add("average", &|one| one.average().into());
-        add("low", &|one| one.interval().map(|[low, _]| low).into());
-        add("high", &|one| one.interval().map(|[_, high]| high).into());
+        add("average", &|one| one.estimate().map_or(one.average().into(), |average| Some(average).into()));
+        add("low", &|one| end(one, 0));
+        add("high", &|one| end(one, 1));
         add("regret", &|one| regret(one).into());
         for (at, name) in report.reports.iter().enumerate() {
-            add(name, &|one| policy::report_averages(one).get(at).map(|average| average.value).into());
+            add(name, &|one| policy::report_averages(one).get(at).copied().into());
         }
         table
     }

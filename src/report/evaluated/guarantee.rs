@@ -2,7 +2,7 @@
 
 use crate::evaluate::{NoGuarantee, Resets};
 use crate::experiment::results::Guarantee;
-use crate::format::{LARGEST_PLAIN, count, last_place, number, percent, significant};
+use crate::format::{LARGEST_PLAIN, count, last_place, number, number_within, percent, significant};
 use crate::report::findings::Headline;
 
 /// Enough to show a confidence as it was given, and too few to show its rounding.
@@ -24,7 +24,7 @@ pub fn headlines(guarantee: &Guarantee) -> Vec<Headline> {
     }
     if let Some(Resets { average: Some(average), accuracy, .. }) = guarantee.resets {
         let help = "The evaluator of Theorem 5, with the accuracy and confidence that it guarantees.";
-        let value = format!("{} ± {}, at {confidence}", number(average), number(accuracy));
+        let value = format!("{} ± {}, at {confidence}", number_within(average, accuracy), number(accuracy));
         headlines.push(Headline::new("With resets", value, help));
     }
     headlines
@@ -43,6 +43,7 @@ pub fn notes(guarantee: &Guarantee) -> Vec<String> {
         }
     }];
     let Some(Resets { accuracy, runs, steps, average, .. }) = guarantee.resets else { return notes };
+    let average = average.map(|average| number_within(average, accuracy));
     let accuracy = number(accuracy);
     let runs = if runs == 1.0 { "1 run".into() } else { whole(runs) + " runs" };
     if let Some(step) = guarantee.fires_at {
@@ -50,10 +51,9 @@ pub fn notes(guarantee: &Guarantee) -> Vec<String> {
     }
     notes.push(match average {
         Some(average) => format!(
-            "Theorem 5 took {runs} of length up to {}: with probability {}, the expected average is within {accuracy} of {}.",
+            "Theorem 5 took {runs} of length up to {}: with probability {}, the expected average is within {accuracy} of {average}.",
             whole(steps),
-            percent(guarantee.confidence, CONFIDENCE_DIGITS),
-            number(average)
+            percent(guarantee.confidence, CONFIDENCE_DIGITS)
         ),
         None if steps.is_infinite() => "Theorem 5 gives no estimate: `accuracy` is finer than the arithmetic.".into(),
         None => format!(

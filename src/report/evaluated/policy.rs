@@ -7,7 +7,7 @@ use super::verdict::{describe_chain, describe_comparability, describe_runs};
 use crate::Report;
 use crate::evaluate::{Class, Verdict};
 use crate::experiment::results::{Evaluation, Guarantee};
-use crate::format::{count, number, significant};
+use crate::format::{count, exact, significant};
 use crate::model::{LANES, show_values};
 use crate::report::findings::{Headline, clamping_note, show};
 use crate::report::json::{Object, basis_name, plain, put, put_reports};
@@ -59,7 +59,7 @@ fn guaranteed(policy: &Evaluation) -> Option<&Guarantee> {
 
 fn show_estimate(average: Estimate) -> String {
     if average.basis == Basis::Simulation && average.error == 0.0 {
-        number(average.value) + " in every run"
+        exact(average.value, 0.0) + " in every run"
     } else {
         show(average)
     }

@@ -6,10 +6,10 @@ use super::learner::describe_algorithm;
 use super::notes;
 use crate::experiment::results::Learned;
 use crate::experiment::settings::SettingValue;
-use crate::format::{count, estimate, significant};
+use crate::format::{count, digits_to, estimate, significant};
 use crate::learn::log::Summary;
 use crate::learn::{AtDiscount, Checkpoint, Coverage};
-use crate::report::findings::{EXACT_DIGITS, Findings, Headline, OPTIMUM_HELP};
+use crate::report::findings::{Findings, Headline, OPTIMUM_HELP};
 use crate::report::json::{Object, put};
 use crate::report::policy_table::full_table;
 use crate::report::{Table, outcome};
@@ -61,7 +61,9 @@ impl Findings for Learned {
             _ => ("Learned average", "The learner’s estimate: the mean over replicas, ± its standard error."),
         };
         let mut headlines = vec![Headline::new(label, shown, help)];
-        let limit = significant(self.limit_average, 5);
+        // The limit is there to be compared with the estimate, so it has at least as many digits.
+        let digits = self.standard_error().map_or(0, |error| digits_to(self.limit_average, error));
+        let limit = significant(self.limit_average, digits.max(5));
         if let Some(log) = &self.log {
             headlines.extend(log_headlines(log, &self.coverage));
             if !self.is_converged() {
@@ -137,8 +139,7 @@ fn log_headlines(log: &Summary, coverage: &Coverage) -> [Headline; 2] {
     ]
 }
 
-/// The ends, with about three digits more than they have in common.
+/// The ends, with two digits of the distance between them.
 fn show_interval([low, high]: [f64; 2]) -> String {
-    let digits = libm::log10(low.abs().max(high.abs()) / (high - low)) + 3.0;
-    [low, high].map(|end| significant(end, (digits as usize).clamp(3, EXACT_DIGITS))).join(" to ")
+    [low, high].map(|end| significant(end, digits_to(end, high - low).max(3))).join(" to ")
 }
