@@ -89,7 +89,13 @@ impl Run {
 
 fn heading(experiment: &Experiment) -> Result<Report> {
     let model = experiment.model()?;
+    // A param may serve the density alone. A mistake in that formula is reported where it is used.
+    let with_density = match experiment.settings.grid.density.as_str() {
+        "" => None,
+        density => model.with_report("density", density).ok(),
+    };
     Ok(Report {
+        remarks: with_density.map_or(model.remarks, |model| model.remarks),
         link: experiment.dynamics.is_none().then(|| link::fragment(experiment)),
         fingerprint: None,
         title: model.title,

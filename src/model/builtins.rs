@@ -149,6 +149,15 @@ impl Builtin {
         BUILTINS.iter().find(|builtin| builtin.name == name)
     }
 
+    /// How many arguments it takes, unless any number will do.
+    pub fn arity(&self) -> Option<usize> {
+        match self.parameters {
+            Fixed(names) => Some(names.len()),
+            Variadic(_) => None,
+            ScaleOrRate { leading, .. } => Some(leading.len() + 1),
+        }
+    }
+
     /// How a call is written, as in `normal(mean, sd)`.
     pub fn signature(&self) -> String {
         let parameters = match self.parameters {
@@ -166,8 +175,7 @@ impl Builtin {
         let count = given.len();
         match self.parameters {
             Fixed(names) if count == names.len() => self.check_names(given, names)?,
-            // Link format 1 ignores the names of arguments past the `…` of the signature.
-            Variadic(names) if count > 0 => self.check_names(&given[..count.min(names.len() + 1)], names)?,
+            Variadic(names) if count > 0 => self.check_names(given, names)?,
             ScaleOrRate { leading, scale, .. } if count == leading.len() + 1 => {
                 self.check_names(&given[..leading.len()], leading)?;
                 return self.scale_or_rate(given[leading.len()].as_ref(), scale);

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::compile::Program;
 use super::{Draw, Dynamics, Kernel, Objective, Stepper, Tape, Variable};
 use crate::{Error, Result};
@@ -19,6 +21,17 @@ pub(crate) struct Param {
 pub(crate) struct Assumption {
     pub name: String,
     pub value: f64,
+}
+
+/// Something in a model's text that is valid, but may not be what its author meant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Remark {
+    UnusedParams(Vec<String>),
+    /// Two variables with different labels are compared, or one is given to the other.
+    MatchedByPosition {
+        variables: [String; 2],
+        first_labels: [String; 2],
+    },
 }
 
 /// A checked model. It is cheap to clone.
@@ -46,6 +59,7 @@ pub struct Model {
     pub reports: Vec<String>,
     pub(crate) policies: Vec<String>,
     pub(crate) assumptions: Vec<Assumption>,
+    pub(crate) remarks: Vec<Remark>,
     /// From nothing to the first states and memories.
     pub(crate) start: Kernel,
     /// From the state to the action, where the model says how to explore.

@@ -25,7 +25,7 @@ pub(crate) use batch::{Chunk, LANES};
 use compile::Program;
 pub(crate) use criterion::Criterion;
 pub use definition::Model;
-pub(crate) use definition::{Assumption, Param};
+pub(crate) use definition::{Assumption, Param, Remark};
 pub use draw::Draw;
 pub(crate) use draw::{DrawLaw, Influence};
 pub use dynamics::Dynamics;

@@ -26,6 +26,10 @@ const MAX_SET: usize = 20_000;
 /// A set with more members than this is shown by its first few and its last.
 const MOST_SHOWN: usize = 12;
 
+/// Labels that say true and false, in any letter case.
+const YES: &[&str] = &["true", "yes", "on"];
+const NO: &[&str] = &["false", "no", "off", "none"];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Domain {
@@ -131,6 +135,20 @@ pub fn nearest_index(values: &[f64], target: f64) -> usize {
     (1..values.len()).fold(0, |best, at| if closer(best, at) { at } else { best })
 }
 
+fn is_among(label: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| label.eq_ignore_ascii_case(word))
+}
+
+/// Whether the label that is numbered 0 says false, and no other does. Then the numbers are right as conditions.
+pub(super) fn starts_with_no(labels: &[String]) -> bool {
+    matches!(labels, [first, rest @ ..] if is_among(first, NO) && !rest.iter().any(|label| is_among(label, NO)))
+}
+
+/// Whether these are two labels whose numbers say the opposite of their words, as in `{true, false}`.
+pub(super) fn reverses_truth(labels: &[String]) -> bool {
+    matches!(labels, [first, second] if is_among(first, YES) || is_among(second, NO))
+}
+
 /// A state, action, memory or observation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
@@ -187,6 +205,19 @@ impl Variable {
             Domain::Integers { low, .. } => format!("{low}.."),
             Domain::Set(values) => braced(&values.iter().map(|value| number(*value)).collect::<Vec<_>>()),
         }
+    }
+
+    /// Refuses to take a number for one of two labels such as `{true, false}`, where 1 could mean either.
+    pub(crate) fn check_unambiguous(&self, text: &str) -> Result<()> {
+        if reverses_truth(&self.labels) && text.parse::<f64>().is_ok() {
+            let (name, domain) = (&self.name, self.show_domain());
+            let error = Error::setting(format!("`{name}` is in {domain}, so `{text}` could mean either"));
+            let (yes, no) = (&self.labels[0], &self.labels[1]);
+            return Err(
+                error.hint(format!("write the label, or declare `{{{no}, {yes}}}` so that 1 is `{yes}`"))
+            );
+        }
+        Ok(())
     }
 
     /// Reads a label or a number, which must be in the domain.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::findings::{Findings, Headline};
 use super::json::{Object, put};
-use super::{Table, policy_table};
+use super::{Table, policy_table, remarks};
 use crate::experiment::results::Body;
 use crate::experiment::{ENGINE_VERSION, Report};
 use crate::format::{LONGEST_TITLE, excerpt, typeset};
@@ -33,7 +33,9 @@ impl Report {
 
     /// What a reader must know to read the numbers rightly.
     pub fn notes(&self) -> Vec<String> {
-        self.findings().notes(self)
+        let mut notes = self.findings().notes(self);
+        notes.extend(self.remarks.iter().map(remarks::note));
+        notes
     }
 
     /// The result as text for a terminal.

@@ -13,6 +13,7 @@ mod learned;
 mod link;
 mod outcome;
 mod policy_table;
+mod remarks;
 mod solved;
 mod swept;
 mod table;

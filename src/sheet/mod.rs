@@ -119,6 +119,7 @@ impl Sheet {
             if let [label] = header::matches(&variable.labels, &text)[..] {
                 return Ok(label as f64);
             }
+            variable.check_unambiguous(&text).map_err(|error| self.locate(error))?;
             if text.contains(char::is_alphabetic) {
                 return variable.read(&excerpt(&text)).map_err(|error| self.locate(error));
             }

@@ -52,6 +52,7 @@ fn mistakes_in_the_text_are_explained() {
         ("cost = exponential(2)\nnext x = x", "exponential(2)", &["mean", "rate"]),
         ("cost = normal(sd = 1, mean = 0)\nnext x = x", "normal(sd = 1, mean = 0)", &["no argument `sd`"]),
         ("cost = gamma(2, 3)\nnext x = x", "gamma(2, 3)", &["`gamma(shape, scale = s)`, or `rate = r`"]),
+        ("cost = min(x, u, 1, cap = 2)\nnext x = x", "min(x, u, 1, cap = 2)", &["no argument `cap`"]),
         ("cost = max()\nnext x = x", "max()", &["0 arguments", "`max(a, b, …)`"]),
         ("let unused = typo\nparam k = 1/0\ncost = x\nnext x = x", "1/0", &["by zero"]),
         ("cost = t\nnext x = x", "t", &["no clock"]),
@@ -139,10 +140,12 @@ fn what_is_past_a_limit_is_refused_by_name() {
     let with_cost = |cost: String| format!("{HEAD}next x = x\ncost = {cost}");
     let each = |count: usize, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
     let chain = each(1000, |at| format!("let a{at} = a{} + 1\n", at + 1));
+    let bracketed_chains = (0..140).fold("x".to_owned(), |inner, _| format!("({inner}{})", "+x".repeat(140)));
     let doubling = each(60, |at| format!("let l{} = [l{at}, l{at}]\n", at + 1));
     for (verb, model, settings, words) in [
         (Verb::Solve, with_cost("(".repeat(100_000) + "x"), "", "limit of 300"),
         (Verb::Solve, with_cost("x + ".repeat(100_000) + "x"), "", "limit of 300"),
+        (Verb::Solve, format!("{HEAD}report unread = {bracketed_chains}"), "", "limit of 300"),
         (Verb::Solve, with_cost(format!("a0\n{chain}let a1000 = x")), "", "limit of 300"),
         (
             Verb::Solve,

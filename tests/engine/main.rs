@@ -12,6 +12,7 @@ mod grading;
 mod grids;
 
 mod layers;
+mod misreadings;
 
 mod rust_dynamics;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Evaluated, Learned, Outcome, Solved, Swept};
-use crate::model::{Objective, Variable};
+use crate::model::{Objective, Remark, Variable};
 use crate::theory::{self, Check};
 
 /// What an experiment found. All of it is in the model's own sign.
@@ -20,6 +20,7 @@ pub struct Report {
     pub(crate) actions: Vec<Variable>,
     /// The names of the model's `report` lines.
     pub(crate) reports: Vec<String>,
+    pub(crate) remarks: Vec<Remark>,
     pub(crate) body: Body,
 }
 

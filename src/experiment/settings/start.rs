@@ -23,6 +23,7 @@ pub fn read_start(text: &str, variables: &[Variable]) -> Result<Vec<Option<f64>>
                 .hint("write decimals with a point, as in `0.3`")
         };
         let variable = variables.get(at).ok_or_else(surplus)?;
+        variable.check_unambiguous(value.trim())?;
         values[at] = Some(variable.read(value.trim())?);
     }
     Ok(values)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::program::{DomainFormula, Formula, Program, Statement, Term};
+use super::program::{Formula, Program, Statement, Term};
 use super::scope::{Meaning, StatementId};
 use super::unknown::unknown_name;
 use crate::model::syntax::Keyword::{self, *};
@@ -83,7 +83,7 @@ pub fn check(program: &Program) -> Result<()> {
     };
     let hides_states = program.first(&[Observe]).is_some();
     for statement in &program.statements {
-        for constant in constants_in(statement) {
+        for constant in statement.constants() {
             checker.check(constant, &CONSTANT)?;
         }
         let Some(formula) = &statement.formula else { continue };
@@ -109,17 +109,6 @@ pub fn check(program: &Program) -> Result<()> {
         return Err(program.error(*shared, message).hint("if it is known before acting, make it a state"));
     }
     Ok(())
-}
-
-fn constants_in(statement: &Statement) -> Vec<&Formula> {
-    let mut constants: Vec<_> = statement.count.iter().collect();
-    match &statement.domain {
-        Some((DomainFormula::Interval(low, high), _)) => constants.extend([low, high]),
-        Some((DomainFormula::Integers(low, high), _)) => constants.extend([low].into_iter().chain(high)),
-        Some((DomainFormula::Set(members), _)) => constants.extend(members),
-        Some((DomainFormula::Labels(_), _)) | None => {}
-    }
-    constants
 }
 
 struct Checker<'a> {

@@ -37,6 +37,8 @@ pub struct Lowerer<'a> {
     values: Vec<Option<Value>>,
     /// The names being lowered, each of which reads the next.
     underway: Vec<StatementId>,
+    /// The names that have been lowered, each after those that it reads.
+    pub finished: Vec<StatementId>,
     depth: usize,
     /// Parts lowered so far. Equal ones share a node, so the size of the graph does not bound the time.
     parts: usize,
@@ -51,7 +53,16 @@ impl<'a> Lowerer<'a> {
             bindings[id.0] = Some(Binding::Input(input));
         }
         let values = vec![None; bindings.len()];
-        Self { program, graph: Graph::default(), bindings, values, underway: Vec::new(), depth: 0, parts: 0 }
+        Self {
+            program,
+            graph: Graph::default(),
+            bindings,
+            values,
+            underway: Vec::new(),
+            finished: Vec::new(),
+            depth: 0,
+            parts: 0,
+        }
     }
 
     pub fn bind(&mut self, variable: StatementId, formula: &'a Formula) {
@@ -111,6 +122,7 @@ impl<'a> Lowerer<'a> {
             (None, None) => Value::Number(self.graph.input(0)),
         };
         self.underway.pop();
+        self.finished.push(id);
         self.values[id.0] = Some(value.clone());
         Ok(value)
     }
@@ -136,6 +148,7 @@ impl<'a> Lowerer<'a> {
             Term::Number(value) | Term::Name(Meaning::Number(value)) => {
                 Value::Number(self.graph.constant(*value))
             }
+            Term::Name(Meaning::Label(label)) => Value::Number(self.graph.constant(label.number as f64)),
             Term::Name(Meaning::Declared(id)) => self.declared(*id)?,
             Term::List => self.list(operands)?,
             Term::Row(entries) => self.row(entries),

@@ -1,17 +1,21 @@
 //! From statements to a checked model and its tapes.
 //!
 //! `resolve` turns the syntax tree into a [`Program`], `access` checks what each statement reads, and `lower` turns
-//! formulas into a graph, from which each tape takes what its outputs need.
+//! formulas into a graph, from which each tape takes what its outputs need. `thousands` and `labels` refuse
+//! what would compile but not mean what it says.
 
 mod access;
 mod calls;
 mod declarations;
+mod labels;
 mod lower;
 mod program;
 mod resolve;
 mod scope;
 mod tables;
+mod thousands;
 mod unknown;
+mod unused;
 
 use std::sync::Arc;
 
@@ -27,6 +31,7 @@ use super::{Kernel, Model, Objective, Stepper, Variable};
 use crate::{Error, Result};
 
 pub fn compile(program: &Arc<Program>) -> Result<Model> {
+    thousands::check(program)?;
     access::check(program)?;
     let mut lowerer = Lowerer::new(program, &[State, Action]);
     let params = lowerer.params()?;
@@ -65,6 +70,8 @@ pub fn compile(program: &Arc<Program>) -> Result<Model> {
         rules(program, Policy, Some(policy))?;
     }
     lowerer.next_values(&[Memory])?;
+    let mut remarks = labels::check(program, &lowerer.finished)?;
+    remarks.extend(unused::unused_params(program));
 
     Ok(Model {
         title: program.first(&[Title]).map(|title| title.name.text.clone()),
@@ -81,6 +88,7 @@ pub fn compile(program: &Arc<Program>) -> Result<Model> {
         reports,
         policies: program.policies.clone(),
         assumptions,
+        remarks,
         program: program.clone(),
     })
 }

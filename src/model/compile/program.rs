@@ -71,6 +71,27 @@ pub enum Term {
     UnknownFunction(Name),
 }
 
+impl Statement {
+    /// The formulas of its domain and its count.
+    pub fn constants(&self) -> Vec<&Formula> {
+        let mut constants: Vec<_> = self.count.iter().collect();
+        match &self.domain {
+            Some((DomainFormula::Interval(low, high), _)) => constants.extend([low, high]),
+            Some((DomainFormula::Integers(low, high), _)) => constants.extend([low].into_iter().chain(high)),
+            Some((DomainFormula::Set(members), _)) => constants.extend(members),
+            Some((DomainFormula::Labels(_), _)) | None => {}
+        }
+        constants
+    }
+
+    /// Its constants and its own formula.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        let mut formulas = self.constants();
+        formulas.extend(&self.formula);
+        formulas
+    }
+}
+
 impl Formula {
     pub fn leaf(term: Term, span: Span) -> Self {
         Self { term, operands: Vec::new(), span }
@@ -95,6 +116,17 @@ impl Program {
 
     pub fn first(&self, keywords: &[Keyword]) -> Option<&Statement> {
         self.statements.iter().find(|statement| keywords.contains(&statement.keyword))
+    }
+
+    /// The labels of a statement's domain, if it has any.
+    pub fn labels(&self, id: StatementId) -> &[String] {
+        if let Some((DomainFormula::Labels(labels), _)) = &self[id].domain { labels } else { &[] }
+    }
+
+    /// Each statement whose domain is labels, with them.
+    pub fn label_sets(&self) -> impl Iterator<Item = (StatementId, &[String])> {
+        let all = (0..self.statements.len()).map(StatementId);
+        all.map(|id| (id, self.labels(id))).filter(|(_, labels)| !labels.is_empty())
     }
 
     /// The `next` or `start` of a variable.

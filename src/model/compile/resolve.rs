@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::program::{DomainFormula, Formula, Program, Statement, Term};
-use super::scope::{Meaning, Names, Scope, StatementId};
+use super::scope::{Label, Meaning, Names, Scope, StatementId};
 use crate::model::builtins::Builtin;
-use crate::model::syntax::{self, Call, DomainSyntax, Expr, ExprKind, Keyword, ModelText, Name, Span};
+use crate::model::syntax::{self, Call, DomainSyntax, Expr, ExprKind, Keyword, ModelText, Name};
 use crate::{Error, Result};
 
 /// The name of a policy that is written without one.
@@ -92,12 +92,13 @@ impl<'a> Outline<'a> {
 
     /// A label stands for its position, which must be the same in every set that has it.
     fn number_labels(&self) -> Result<Names> {
-        let mut numbers = BTreeMap::new();
-        for statement in self.statements {
+        let mut known = BTreeMap::new();
+        for (at, statement) in self.statements.iter().enumerate() {
             let Some((DomainSyntax::Set(members), _)) = &statement.domain else { continue };
             let Some(labels) = as_labels(members, &self.declared) else { continue };
             for (number, label) in labels.into_iter().enumerate() {
-                let first = *numbers.entry(label.clone()).or_insert(number);
+                let first =
+                    known.entry(label.clone()).or_insert(Label { set: StatementId(at), number }).number;
                 if first != number {
                     let message =
                         format!("the label `{label}` is number {first} elsewhere and {number} here");
@@ -106,7 +107,7 @@ impl<'a> Outline<'a> {
                 }
             }
         }
-        Ok(numbers.into_iter().map(|(label, number)| (label, Meaning::Number(number as f64))).collect())
+        Ok(known.into_iter().map(|(name, label)| (name, Meaning::Label(label))).collect())
     }
 
     /// The variable that `next x`, `policy u` and the like set, which must be of the right kind.
@@ -158,7 +159,8 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn statement(&mut self, written: syntax::Statement, subject: Option<StatementId>) -> Statement {
         let syntax::Statement { keyword, name, formula, domain, count, clamped, policy } = written;
-        let replacement = self.overrides.iter().find(|(param, _)| *param == name.text);
+        let replacement =
+            self.overrides.iter().find(|(param, _)| keyword == Keyword::Param && *param == name.text);
         Statement {
             keyword,
             name,
@@ -193,48 +195,24 @@ impl Resolver<'_> {
     }
 }
 
-/// A formula as written, and the scope in which its names are read.
-struct Scoped {
-    written: Expr,
-    scope: Arc<Scope>,
-}
-
-/// Resolves a formula from the top down. It does not recurse, since chains within brackets within chains can be
-/// far deeper than the parser's limit of nesting.
-fn resolve(written: Expr, scope: &Arc<Scope>) -> Formula {
-    let blank = Formula::leaf(Term::Number(0.0), Span::default());
-    let mut whole = blank.clone();
-    let mut pending = vec![(Scoped { written, scope: scope.clone() }, &mut whole)];
-    while let Some((Scoped { written, scope }, formula)) = pending.pop() {
-        let (term, operands) = resolve_top(written.kind, &scope);
-        *formula = Formula { term, operands: vec![blank.clone(); operands.len()], span: written.span };
-        pending.extend(operands.into_iter().zip(&mut formula.operands));
-    }
-    whole
-}
-
-/// What a formula does, and its operands. Each has a scope of its own, so a form that binds a name can
-/// [nest](Scope::nested) one for the operands that may read it.
-fn resolve_top(kind: ExprKind, scope: &Arc<Scope>) -> (Term, Vec<Scoped>) {
-    let in_this_scope = |operands: Vec<Expr>| {
-        operands.into_iter().map(|written| Scoped { written, scope: scope.clone() }).collect()
-    };
-    match kind {
+fn resolve(Expr { kind, span, .. }: Expr, scope: &Scope) -> Formula {
+    let (term, operands) = match kind {
         ExprKind::Number(value) => (Term::Number(value), Vec::new()),
         ExprKind::Row(entries) => (Term::Row(entries), Vec::new()),
         ExprKind::Name(name) => {
             (scope.meaning(&name).map_or(Term::UnknownName(name), Term::Name), Vec::new())
         }
-        ExprKind::List(items) => (Term::List, in_this_scope(items)),
-        ExprKind::Operator(operator, operands) => (Term::Operator(operator), in_this_scope(operands)),
-        ExprKind::Chain(operands, comparisons) => (Term::Chain(comparisons), in_this_scope(operands)),
+        ExprKind::List(items) => (Term::List, items),
+        ExprKind::Operator(operator, operands) => (Term::Operator(operator), operands),
+        ExprKind::Chain(operands, comparisons) => (Term::Chain(comparisons), operands),
         ExprKind::Call(call) => {
             let Call { function, arguments, names } = *call;
             let term = match Builtin::named(&function.text) {
                 Some(builtin) => Term::Call(builtin, builtin.check_arguments(&names).map_err(Box::new)),
                 None => Term::UnknownFunction(function),
             };
-            (term, in_this_scope(arguments))
+            (term, arguments)
         }
-    }
+    };
+    Formula { term, operands: operands.into_iter().map(|operand| resolve(operand, scope)).collect(), span }
 }

@@ -12,8 +12,17 @@ pub struct StatementId(pub usize);
 pub enum Meaning {
     /// The value that this statement declares.
     Declared(StatementId),
-    /// A label, or a constant of the language.
+    Label(Label),
+    /// A constant of the language.
     Number(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Label {
+    /// The first statement whose domain has it.
+    pub set: StatementId,
+    /// Its position there, and in any other.
+    pub number: usize,
 }
 
 pub type Names = BTreeMap<String, Meaning>;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::program::{DomainFormula, Program};
+use super::program::Program;
 use crate::Error;
 use crate::model::builtins::{BUILTINS, Builtin};
 use crate::model::syntax::{Keyword, Name, Span};
@@ -27,7 +27,8 @@ pub fn unknown_name(program: &Program, name: &str, span: Span) -> Error {
         "true" | "false" => "write 1 for true and 0 for false".into(),
         _ => format!("declare it with `param {name} = …` or `let {name} = …`"),
     };
-    error.hint(hint).suggest(name, declared.into_iter().chain(labels(program)))
+    let labels = program.label_sets().flat_map(|(_, labels)| labels).map(String::as_str);
+    error.hint(hint).suggest(name, declared.into_iter().chain(labels))
 }
 
 pub fn unknown_function(program: &Program, function: &Name) -> Error {
@@ -49,14 +50,4 @@ pub fn unknown_function(program: &Program, function: &Name) -> Error {
 
 fn declared_names(program: &Program) -> BTreeSet<&str> {
     program.each(Keyword::DECLARATIONS).map(|(_, statement)| statement.name.text.as_str()).collect()
-}
-
-fn labels(program: &Program) -> Vec<&str> {
-    let mut all = Vec::new();
-    for statement in &program.statements {
-        if let Some((DomainFormula::Labels(labels), _)) = &statement.domain {
-            all.extend(labels.iter().map(String::as_str));
-        }
-    }
-    all
 }

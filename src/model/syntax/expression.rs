@@ -120,7 +120,7 @@ impl<'a> Parser<'a> {
             (_, Kind::Symbol("="), _) => error.hint("compare with `==`"),
             (_, Kind::Symbol("=="), _) if wanted == "`=`" => error.hint("define with a single `=`"),
             (Kind::Number(_), Kind::Symbol(","), Kind::Number(_)) if touches_digits => {
-                error.hint("write decimals with a point, as in `0.5`")
+                error.hint("write a number with no comma, as in `0.5` or `1500`")
             }
             (
                 Kind::Number(_) | Kind::Name(_) | Kind::Symbol(")" | "]"),
@@ -184,14 +184,33 @@ impl<'a> Parser<'a> {
         start.to(self.previous().span)
     }
 
-    fn descend(&mut self) -> Result<()> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH {
+    fn check_depth(&self, depth: usize) -> Result<()> {
+        if depth > MAX_DEPTH {
             let message =
                 format!("this formula passes the limit of {MAX_DEPTH} nested or chained operations");
             return Err(self.source.too_large(self.peek(0).span, message).hint("put the numbers in a table"));
         }
         Ok(())
+    }
+
+    fn descend(&mut self) -> Result<()> {
+        self.depth += 1;
+        self.check_depth(self.depth)
+    }
+
+    /// The formula that has just been read, from `start`. A chain puts its first operand ever deeper, so a tree may
+    /// be far higher than the parser has descended.
+    fn finish(&self, kind: ExprKind, start: Span) -> Result<Expr> {
+        let operands = match &kind {
+            ExprKind::List(operands) | ExprKind::Operator(_, operands) | ExprKind::Chain(operands, _) => {
+                &operands[..]
+            }
+            ExprKind::Call(call) => &call.arguments,
+            ExprKind::Number(_) | ExprKind::Name(_) | ExprKind::Row(_) => &[],
+        };
+        let height = 1 + operands.iter().map(|operand| operand.height).max().unwrap_or(0);
+        self.check_depth(height)?;
+        Ok(Expr { kind, span: self.since(start), height })
     }
 
     fn binding_at_least(&mut self, least: u8) -> Result<Expr> {
@@ -216,7 +235,7 @@ impl<'a> Parser<'a> {
                     ExprKind::Operator(operator, vec![left, right])
                 }
             };
-            left = Expr { kind, span: self.since(start) };
+            left = self.finish(kind, start)?;
         }
         self.depth = depth;
         Ok(left)
@@ -252,12 +271,15 @@ impl<'a> Parser<'a> {
             Kind::Symbol("+") => return self.binding_at_least(POWER),
             Kind::Symbol("not") => ExprKind::Operator(Operator::Not, vec![self.binding_at_least(COMPARE)?]),
             Kind::Symbol("(") => {
-                return self.enclosed(")", "write decimals with a point, and lists as `[a, b]`");
+                return self.enclosed(
+                    ")",
+                    "write a number with no comma, as in `0.5` or `1500`, and a list as `[a, b]`",
+                );
             }
             Kind::Symbol("[") => ExprKind::List(self.list("]")?),
             _ => self.conditional()?,
         };
-        Ok(Expr { kind, span: self.since(token.span) })
+        self.finish(kind, token.span)
     }
 
     fn conditional(&mut self) -> Result<ExprKind> {

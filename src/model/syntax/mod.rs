@@ -81,6 +81,8 @@ pub struct Name {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+    /// The levels of its tree, at most [`MAX_DEPTH`], so that a walk over it may recurse.
+    height: usize,
 }
 
 #[derive(Clone, Debug)]

@@ -140,7 +140,7 @@ impl Parser<'_> {
             let Ok([low, high]) = <[_; 2]>::try_from(ends) else {
                 let error =
                     self.source.error(start.to(self.previous().span), "an interval has exactly two ends");
-                return Err(error.hint(format!("{DOMAINS}; decimals take a point")));
+                return Err(error.hint(format!("{DOMAINS}; decimals take a point, and thousands no comma")));
             };
             DomainSyntax::Interval(low, high)
         } else if self.take("{") {
