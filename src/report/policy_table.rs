@@ -5,7 +5,10 @@ use crate::Report;
 use crate::experiment::results::Outcome;
 use crate::model::{Variable, show_values};
 
-/// The state, the action and the relative value of each cell.
+/// The most tied actions that a row names.
+const NAMED_TIES: usize = 3;
+
+/// The state, the action and the relative value of each cell, and any actions that are just as good.
 pub fn brief_table(outcome: &Outcome, report: &Report) -> Table {
     let mut table = Table::default();
     let cells = 0..outcome.grid.count();
@@ -27,10 +30,27 @@ pub fn brief_table(outcome: &Outcome, report: &Report) -> Table {
         table.add(&action.name, &mut outcome.policy.actions().map(value));
     }
     add_numbers(&mut table, "relative_value", &outcome.relative_values);
+    if outcome.ties.as_ref().is_some_and(|ties| !ties.is_empty()) {
+        table.add("tied_with", &mut cells.map(|cell| tied_with(outcome, report, cell)));
+    }
     table
 }
 
-/// Adds to the brief table the share of time in each cell, other columns, and each action's Q-value.
+fn tied_with(outcome: &Outcome, report: &Report, cell: usize) -> Cell {
+    let name = |action: usize| match &report.actions[..] {
+        [only] => only.show(outcome.actions.centre(action)[0]),
+        _ => format!("({})", action_name(outcome, report, action)),
+    };
+    let mut names: Vec<String> = outcome.ties_in(cell).take(NAMED_TIES).map(name).collect();
+    match outcome.ties_in(cell).count() {
+        0 => return Cell::Empty,
+        count if count > NAMED_TIES => names.push(format!("{} more", count - NAMED_TIES)),
+        _ => {}
+    }
+    Cell::Text(names.join(" or "))
+}
+
+/// Adds to the brief table the share of time in each cell, other columns, and each action's Q-value and average.
 pub fn full_table(outcome: &Outcome, report: &Report, others: &[(&str, &[f64])]) -> Table {
     let mut table = brief_table(outcome, report);
     if let Some(graded) = &outcome.performance {
@@ -43,12 +63,18 @@ pub fn full_table(outcome: &Outcome, report: &Report, others: &[(&str, &[f64])])
         return table;
     }
     let actions = outcome.actions.count();
-    for action in 0..actions {
-        let values = show_values(&report.actions, &outcome.actions.centre(action));
-        let name = format!("Q({})", values.replace(" = ", "=").replace(',', ""));
-        table.add(name, &mut outcome.q_values.iter().skip(action).step_by(actions).map(|q| Cell::from(*q)));
+    for (quantity, values) in [("Q", &outcome.q_values), ("average", &outcome.action_averages)] {
+        for action in (0..actions).filter(|_| !values.is_empty()) {
+            let name = format!("{quantity}({})", action_name(outcome, report, action));
+            table.add(name, &mut values.iter().skip(action).step_by(actions).map(|value| Cell::from(*value)));
+        }
     }
     table
+}
+
+/// `order=2 price=high`.
+fn action_name(outcome: &Outcome, report: &Report, action: usize) -> String {
+    show_values(&report.actions, &outcome.actions.centre(action)).replace(" = ", "=").replace(',', "")
 }
 
 fn add_numbers(table: &mut Table, name: &str, values: &[f64]) {

@@ -1,8 +1,10 @@
 //! What `solve` found.
 
+use serde_json::Value;
+
 use super::assumptions::bounds_json;
 use super::findings::{Findings, Headline, show};
-use super::json::{Object, named, put};
+use super::json::{Object, named, one_or_many, put};
 use super::policy_table::full_table;
 use super::{Table, outcome};
 use crate::experiment::results::Solved;
@@ -21,7 +23,11 @@ impl Findings for Solved {
         put!(object, "model_average": self.model_averages.payoff);
         outcome::json(&self.outcome, report, object);
         let losses = self.bounds.as_ref().and_then(|bounds| bounds.losses);
+        let outcome = &self.outcome;
+        let action = |action: usize| one_or_many(outcome.actions.centre(action));
+        let ties = (0..outcome.grid.count()).map(|cell| outcome.ties_in(cell).map(action).collect::<Value>());
         put!(object,
+            "ties": outcome.ties.is_some().then(|| ties.collect::<Value>()),
             "value_bound": self.bound(Gap::Value),
             "regret_bound": self.bound(Gap::Regret),
             "bounds": self.bounds.as_ref().map(bounds_json),
@@ -90,6 +96,9 @@ impl Findings for Solved {
             notes.push("The measured averages break the paper’s bounds, so an `assume` line is false and no bound is drawn.".into());
         }
         notes.extend(outcome::notes(&self.outcome, report));
+        if self.outcome.ties.is_none() {
+            notes.push("The policy has the best average, but others that tie with it could not be compared, and may do better on the way there.".into());
+        }
         notes
     }
 

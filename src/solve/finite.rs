@@ -176,6 +176,15 @@ impl FiniteModel {
         }
     }
 
+    /// A model that can take this one's rows, over its states and so many more.
+    pub(super) fn without_pairs(&self, more_states: usize) -> Self {
+        let mut widths = self.widths.clone();
+        widths.resize(widths.len() + more_states, widths[0]);
+        let mut model = Self::new_unchecked(widths);
+        model.checker.has_steep_run = self.has_steep_run();
+        model
+    }
+
     pub(crate) fn push_unchecked(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
         let row = self.store_unchecked(row);
         self.push_stored_unchecked(state, action, cost, row);
@@ -310,6 +319,11 @@ impl FiniteModel {
     #[inline(always)]
     pub(crate) fn row(&self, pair: usize) -> ShiftedRow<'_> {
         self.rows.get(self.pair_rows[pair])
+    }
+
+    /// Pairs that share a row, or shifts of it, have the same number.
+    pub(super) fn stored_row_number(&self, pair: usize) -> usize {
+        self.pair_rows[pair].number()
     }
 
     /// The single states and runs of every pair's row, which is what the time of one sweep follows.

@@ -22,6 +22,8 @@ pub struct Improvement {
     pub policy: ChosenPairs,
     /// The old policy, but with the first of any tied actions.
     pub first_tied: ChosenPairs,
+    /// The pairs that lead to a higher average.
+    pub losing: Vec<usize>,
     /// Whether any change gains far more than the tolerance.
     pub is_clear: bool,
     /// The most that any other action may gain on the old policy in one step.
@@ -37,6 +39,7 @@ impl Improvement {
         Self {
             policy: policy.clone(),
             first_tied: policy.clone(),
+            losing: Vec::new(),
             is_clear: false,
             possible_gain: 0.0,
             bracket,
@@ -154,6 +157,10 @@ impl<'a> Improver<'a> {
                 result.possible_gain = result.possible_gain.max(self.spread);
             }
             self.improve_state(state, self.actions[place], margin, &mut result);
+            if self.spread > 0.0 {
+                let losing = self.actions.iter().filter(|other| other.average_change > 0.0);
+                result.losing.extend(losing.map(|other| other.pair));
+            }
             let [low, high] = self.least_increment(state);
             result.bracket = [low.min(result.bracket[0]), high.max(result.bracket[1])];
         }

@@ -68,12 +68,12 @@ impl<'a> IterationLog<'a> {
                 policy: policy.clone(),
             });
         }
-        Solution { policy, averages, brackets, relative_values, iterations, trace }
+        Solution { policy, averages, brackets, relative_values, losing_pairs: Vec::new(), iterations, trace }
     }
 }
 
 /// The values less the least.
-fn from_zero(mut values: Vec<f64>) -> Vec<f64> {
+pub fn from_zero(mut values: Vec<f64>) -> Vec<f64> {
     let [least, _] = extremes(values.iter().copied());
     for value in &mut values {
         *value -= least;

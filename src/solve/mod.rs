@@ -10,8 +10,8 @@
 //! stops when that bracket closes. Where it cannot, because g depends on the start or h dwarfs the costs,
 //! multichain policy iteration brackets each start separately.
 //!
-//! A [`FiniteModel`] holds the problem. [`occupancy`] and [`recurrent_classes`] describe the chain that a policy makes
-//! of it, and [`discounted`] solves it for discounted costs.
+//! A [`FiniteModel`] holds the problem. [`break_ties`] chooses among its optimal policies, [`occupancy`] and
+//! [`recurrent_classes`] describe the chain that a policy makes of it, and [`discounted`] solves it for discounted costs.
 //!
 //! ```
 //! use longrun::solve::{FiniteModel, Options, optimise};
@@ -66,6 +66,11 @@ mod value_iteration;
 mod improve;
 mod policy_iteration;
 
+// The choice among optimal policies.
+mod bias;
+mod level;
+mod part;
+
 // The ways in.
 mod discounted;
 mod occupancy;
@@ -74,6 +79,7 @@ mod optimise;
 #[cfg(test)]
 mod tests;
 
+pub use bias::{Ranking, break_ties};
 pub use checks::StoredRow;
 pub use classes::recurrent_classes;
 pub use discounted::discounted;

@@ -126,5 +126,6 @@ fn conclude(
         ))
         .hint("add a small chance of a reset, or more noise"));
     }
-    Ok(log.finish(&last.first_tied, averages, brackets, evaluation.relative_values(states)))
+    let solution = log.finish(&last.first_tied, averages, brackets, evaluation.relative_values(states));
+    Ok(Solution { losing_pairs: last.losing, ..solution })
 }

@@ -16,6 +16,10 @@ impl RowIndex {
     pub fn shifted(self, by: u32) -> Self {
         Self { shift: self.shift + by, ..self }
     }
+
+    pub(super) fn number(self) -> usize {
+        self.index as usize
+    }
 }
 
 /// Where a pair leads: its stored [`Row`], shifted.

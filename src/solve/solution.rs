@@ -7,7 +7,8 @@ use crate::grid::Policy;
 /// An optimal policy, with its averages and relative values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Solution {
-    /// An optimal action for each state. Among tied actions it takes the first.
+    /// An optimal action for each state. Among tied actions it takes the first; [`break_ties`](super::break_ties) does
+    /// better.
     pub policy: Policy,
     /// The optimal long-run average cost from each state.
     pub averages: Vec<f64>,
@@ -15,6 +16,8 @@ pub struct Solution {
     pub brackets: Vec<[f64; 2]>,
     /// How much more it costs in all to start from each state than from the best one. The least is 0.
     pub relative_values: Vec<f64>,
+    /// In order, the pairs that lead to a higher average than their state's.
+    pub losing_pairs: Vec<usize>,
     /// The number of policies or sweeps that it took, with the last.
     pub iterations: usize,
     /// Empty unless [`Options::trace`](super::Options::trace) asks for it. It ends with the solution; in a long run,
@@ -43,8 +46,8 @@ impl Solution {
         greatest_low > least_high
     }
 
-    /// c + P·h − average, for each pair. Where the average depends on the start, these rank only the actions
-    /// that lead to the same average.
+    /// c + P·h − average, for each pair. Where the average depends on the start, these do not rank the
+    /// [`losing_pairs`](Self::losing_pairs).
     ///
     /// # Panics
     ///

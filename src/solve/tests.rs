@@ -5,7 +5,7 @@
 mod models;
 
 use self::models::{blocks, linear_quadratic, lost_sales, queue};
-use super::{FiniteModel, Options, Row, StateRun, optimise};
+use super::{FiniteModel, Options, Row, StateRun, break_ties, optimise};
 use crate::work::{finish, within};
 
 #[test]
@@ -18,5 +18,7 @@ fn common_models_take_the_work_of_few_sweeps() {
     ] {
         let budget = sweeps * model.sweep_work() as u64;
         assert!(finish(within(budget, optimise(&model, Options::default()))).is_some(), "{sweeps} sweeps");
+        let solution = finish(optimise(&model, Options::default())).unwrap();
+        assert!(finish(within(4 * model.sweep_work() as u64, break_ties(&model, solution))).is_some());
     }
 }

@@ -15,6 +15,7 @@ mod layers;
 mod misreadings;
 
 mod rust_dynamics;
+mod ties;
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,10 +1,10 @@
 //! Small random models against every one of their policies, each evaluated by squaring its matrix.
 
 use longrun::grid::Policy;
-use longrun::solve::{FiniteModel, discounted, occupancy, recurrent_classes};
+use longrun::solve::{FiniteModel, Ranking, break_ties, discounted, occupancy, recurrent_classes};
 use longrun::work::finish;
 
-use crate::models::{Dense, small};
+use crate::models::{Dense, small, sparse, tied};
 use crate::{METHODS, assert_close, chosen_pairs, solve_by};
 
 const COUNT: u64 = 600;
@@ -39,7 +39,29 @@ fn averages(model: &FiniteModel, policy: &Policy) -> Vec<f64> {
     limit(model, policy).iter().map(|shares| dot(shares, &costs)).collect()
 }
 
-pub fn optimum(model: &FiniteModel) -> Vec<f64> {
+/// The total by which a policy's costs exceed its averages. The chain (I + P)/2 has no period, and twice the total.
+fn bias(model: &FiniteModel, policy: &Policy) -> Vec<f64> {
+    let (pairs, limit) = (chosen_pairs(model, policy), limit(model, policy));
+    let states = pairs.len();
+    // With D = (I + P)/2 − P*, the total is (I + D)(I + D²)(I + D⁴)… times the excess.
+    let deviation = |from: usize| -> Vec<f64> {
+        let row = model.dense_row(pairs[from]);
+        (0..states).map(|to| (f64::from(from == to) + row[to]) / 2.0 - limit[from][to]).collect()
+    };
+    let mut power: Vec<Vec<f64>> = (0..states).map(deviation).collect();
+    let excess = pairs.iter().zip(averages(model, policy));
+    let mut total: Vec<f64> = excess.map(|(pair, average)| (model.costs()[*pair] - average) / 2.0).collect();
+    while power.iter().flatten().any(|entry| entry.abs() > 1e-20) {
+        total = power.iter().zip(&total).map(|(row, so_far)| so_far + dot(row, &total)).collect();
+        let square = |row: &Vec<f64>| {
+            (0..states).map(|to| (0..states).map(|via| row[via] * power[via][to]).sum()).collect()
+        };
+        power = power.iter().map(square).collect();
+    }
+    total
+}
+
+fn policies(model: &FiniteModel) -> impl Iterator<Item = Policy> {
     let mut policies = vec![Vec::new()];
     for state in 0..model.state_count() {
         let extended = |pair: usize| {
@@ -47,8 +69,15 @@ pub fn optimum(model: &FiniteModel) -> Vec<f64> {
         };
         policies = model.pairs(state).flat_map(extended).collect();
     }
-    let least = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a.min(b)).collect();
-    policies.into_iter().map(|actions| averages(model, &Policy::from_iter(actions))).reduce(least).unwrap()
+    policies.into_iter().map(Policy::from_iter)
+}
+
+fn least(values: impl Iterator<Item = Vec<f64>>) -> Vec<f64> {
+    values.reduce(|a, b| a.iter().zip(b).map(|(a, b)| a.min(b)).collect()).unwrap()
+}
+
+pub fn optimum(model: &FiniteModel) -> Vec<f64> {
+    least(policies(model).map(|policy| averages(model, &policy)))
 }
 
 /// `unit` is the size of the costs that matter.
@@ -74,6 +103,90 @@ fn check(dense: &Dense, unit: f64, seed: u64) {
             for pair in model.pairs(state).filter(|_| optimum.iter().all(|average| *average == optimum[0])) {
                 assert!(q_values[pair] >= values[state] - slack || next_averages[pair] > optimum[state]);
             }
+        }
+        let ranking = finish(break_ties(&model, solution));
+        assert_close(&averages(&model, &ranking.solution.policy), &optimum, 1e-8 * unit);
+        assert_agrees_with_policy(&model, &ranking);
+    }
+}
+
+#[track_caller]
+fn assert_agrees_with_policy(model: &FiniteModel, Ranking { solution, q_values, .. }: &Ranking) {
+    for (state, chosen) in chosen_pairs(model, &solution.policy).into_iter().enumerate() {
+        assert_eq!(q_values[chosen], solution.relative_values[state]);
+        assert!(model.pairs(state).all(|pair| q_values[pair] >= q_values[chosen]));
+    }
+}
+
+/// Returns whether the solver's own policy had a worse bias, and whether ties remain.
+fn check_bias(dense: &Dense, unit: f64, seed: u64) -> [bool; 2] {
+    let model = FiniteModel::from_dense(dense).unwrap();
+    let (optimum, slack) = (optimum(&model), 1e-7 * unit);
+    let is_at_most = |values: Vec<f64>, most: &[f64]| values.iter().zip(most).all(|(a, b)| *a <= b + slack);
+    let optimal = policies(&model).filter(|policy| is_at_most(averages(&model, policy), &optimum));
+    let least_bias = least(optimal.map(|policy| bias(&model, &policy)));
+    let floor = least_bias.iter().fold(f64::INFINITY, |a, b| a.min(*b));
+    let mut found = Vec::new();
+    let mut was_worse = false;
+    for method in METHODS {
+        println!("seed {seed}, {method:?}");
+        let solution = solve_by(&model, method);
+        was_worse |= !is_at_most(bias(&model, &solution.policy), &least_bias);
+        let ranking = finish(break_ties(&model, solution));
+        assert_agrees_with_policy(&model, &ranking);
+        let (Ranking { solution, q_values, .. }, ties) = (&ranking, ranking.ties.clone().unwrap());
+        assert_close(
+            &solution.relative_values,
+            &least_bias.iter().map(|b| b - floor).collect::<Vec<_>>(),
+            slack,
+        );
+        let chosen = chosen_pairs(&model, &solution.policy);
+        let is_marked = |pair: &usize| chosen.contains(pair) || ties.contains(pair);
+        for policy in policies(&model).filter(|policy| chosen_pairs(&model, policy).iter().all(is_marked)) {
+            assert_close(&averages(&model, &policy), &optimum, slack);
+            assert_close(&bias(&model, &policy), &least_bias, slack);
+        }
+        for (state, average) in optimum.iter().enumerate() {
+            for pair in model.pairs(state) {
+                let is_losing = dot(&model.dense_row(pair), &optimum) > average + slack;
+                assert_eq!(q_values[pair].is_infinite(), is_losing);
+            }
+        }
+        found.push((0..model.pair_count()).filter(is_marked).collect::<Vec<_>>());
+    }
+    assert!(found.iter().all(|other| *other == found[0]), "{found:?}");
+    [was_worse, found[0].len() > model.state_count()]
+}
+
+#[test]
+fn ties_are_broken_by_the_least_bias() {
+    let mut counts = [0; 2];
+    for (seed, unit) in (0..3 * COUNT).zip([1.0, 0.1, 1e-9, 1e9].into_iter().cycle()) {
+        let mut dense = if seed < COUNT { small(seed, 1.0) } else { tied(seed) };
+        dense.iter_mut().flatten().for_each(|(cost, _)| *cost *= unit);
+        for (count, is_so) in counts.iter_mut().zip(check_bias(&dense, unit, seed)) {
+            *count += u32::from(is_so);
+        }
+    }
+    assert!(counts.iter().all(|count| *count > 100), "too few models test anything: {counts:?}");
+}
+
+#[test]
+fn a_distant_prize_is_fetched_only_if_it_is_worth_the_way() {
+    // Waiting is free. A step on costs the toll and succeeds with this chance, and the last one earns 1.
+    for (states, toll, chance) in [(300, 0.0, 1.0), (300, 0.0, 0.7), (300, 0.007, 1.0), (300, 0.007, 0.6)] {
+        let end = states - 1;
+        let model = sparse(states, |state| {
+            let wait = (0.0, vec![(state, 1.0)]);
+            let cost = if state + 1 == end { toll - chance } else { toll };
+            let step = (cost, vec![(state + 1, chance), (state, 1.0 - chance)]);
+            if state == end { vec![wait] } else { vec![wait, step] }
+        });
+        let is_worth_it = |state: usize| state < end && (end - state) as f64 * toll / chance < 1.0;
+        let expected: Policy = (0..states).map(|state| usize::from(is_worth_it(state))).collect();
+        for method in METHODS {
+            let ranking = finish(break_ties(&model, solve_by(&model, method)));
+            assert_eq!((&ranking.solution.policy, ranking.ties), (&expected, Some(Vec::new())), "{method:?}");
         }
     }
 }

@@ -35,6 +35,29 @@ pub fn small(seed: u64, faint: f64) -> Dense {
     model
 }
 
+/// A small model in which most actions are free and many stay put, so that most policies have the same average.
+pub fn tied(seed: u64) -> Dense {
+    let mut random = random(seed);
+    let states = random.random_range(2..=5);
+    let mut model = vec![Vec::new(); states];
+    for (state, actions) in model.iter_mut().enumerate() {
+        for _ in 0..random.random_range(1..=3) {
+            let mut row = vec![0.0; states];
+            let successors = random.random_range(1..=3);
+            let stays = random.random_bool(0.35);
+            // Moves lead mostly onward, so that a cost is often paid only once.
+            let first = if random.random_bool(0.8) { state } else { 0 };
+            for _ in 0..successors {
+                row[if stays { state } else { random.random_range(first..states) }] +=
+                    1.0 / f64::from(successors);
+            }
+            let is_free = row[state] > 0.9 || random.random_bool(0.4);
+            actions.push((if is_free { 0.0 } else { f64::from(random.random_range(-2..=2)) }, row));
+        }
+    }
+    model
+}
+
 /// The same model with every row written out.
 pub fn expanded(model: &FiniteModel) -> FiniteModel {
     let actions =

@@ -22,8 +22,13 @@ pub struct Outcome {
     pub policy: Policy,
     /// For each cell, how much more there is to come from there than from the cell with the least.
     pub relative_values: Vec<f64>,
-    /// Cell by cell, the value of each action, on the scale of the relative values; NaN where it is not offered.
+    /// Cell by cell, the value of each action, on the scale of the relative values; NaN where it is not offered, and
+    /// infinitely bad where it leads to a worse average.
     pub q_values: Vec<f64>,
+    /// Laid out likewise, the average that each action leads to. Empty unless that depends on the start.
+    pub(crate) action_averages: Vec<f64>,
+    /// In order, each cell and other action that is just as good as the policy's. `None` if that is not known.
+    pub ties: Option<Vec<(u32, u32)>>,
     /// Whether the model has `observe` lines, which this policy sees past.
     pub(crate) ignores_observations: bool,
     pub(crate) performance: Option<Performance>,
@@ -39,19 +44,24 @@ impl Outcome {
     /// The greedy policy of Q-values, which are costs, one for each pair.
     pub(crate) fn new(problem: &Problem, q: &[f64], l_x: f64) -> Self {
         let objective = problem.model.objective;
-        let actions = problem.actions.count();
         let (policy, values) = problem.greedy(q);
         let least = values.iter().map(|value| objective.signed(*value)).fold(f64::INFINITY, f64::min);
-        let mut q_values = vec![f64::NAN; problem.states.count() * actions];
-        for (pair, q) in q.iter().enumerate() {
-            let (cell, action) = problem.pair(pair);
-            q_values[cell * actions + action] = objective.signed(*q) - least;
-        }
         Self {
             relative_values: objective.relative(values),
-            q_values,
+            q_values: Self::by_cell(problem, q.iter().map(|q| objective.signed(*q) - least)),
             ..Self::of_policy(problem, policy, l_x)
         }
+    }
+
+    /// Lays out a value of each pair with a place for every cell and action.
+    pub(crate) fn by_cell(problem: &Problem, of_pairs: impl Iterator<Item = f64>) -> Vec<f64> {
+        let actions = problem.actions.count();
+        let mut values = vec![f64::NAN; problem.states.count() * actions];
+        for (pair, value) in of_pairs.enumerate() {
+            let (cell, action) = problem.pair(pair);
+            values[cell * actions + action] = value;
+        }
+        values
     }
 
     /// A policy of which nothing else is known yet.
@@ -63,6 +73,8 @@ impl Outcome {
             policy,
             relative_values: Vec::new(),
             q_values: Vec::new(),
+            action_averages: Vec::new(),
+            ties: None,
             ignores_observations: !problem.model.observations.is_empty(),
             performance: None,
             optimum: None,
@@ -71,6 +83,22 @@ impl Outcome {
             conditions: None,
             certificate: None,
         }
+    }
+
+    /// Drops what is kept for each action, where no table will show it.
+    pub(crate) fn forget_action_values(&mut self) {
+        self.q_values = Vec::new();
+        self.action_averages = Vec::new();
+    }
+
+    /// The other actions that are just as good as the policy's in a cell.
+    pub(crate) fn ties_in(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let ties = self.ties.as_deref().unwrap_or_default();
+        let from = ties.partition_point(|(other, _)| (*other as usize) < cell);
+        ties[from..]
+            .iter()
+            .take_while(move |(other, _)| *other as usize == cell)
+            .map(|(_, action)| *action as usize)
     }
 
     /// The long-run average that the policy really gives, if it has been graded.

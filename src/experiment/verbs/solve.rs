@@ -10,7 +10,9 @@ use crate::format::number;
 use crate::grid::{Policy, Problem};
 use crate::model::Objective;
 use crate::quantize::{Quantized, start_distribution};
-use crate::solve::{FiniteModel, Iterate, Method, Options, occupancy, optimise};
+use crate::solve::{
+    FiniteModel, Iterate, Method, Options, Ranking, Solution, break_ties, occupancy, optimise,
+};
 use crate::statistics::{Basis, Estimate};
 use crate::truth::{Optimum, Performance, Subject};
 use crate::{Error, Experiment, Result};
@@ -74,7 +76,7 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
     feed.stage("Solving the finite model", 0.4, SOLVED);
     let method = experiment.settings.grid.method;
     let options = Options { method, trace: method != Method::Automatic, ..Options::default() };
-    let solution = optimise(finite, options).await?;
+    let Ranking { solution, q_values, ties } = break_ties(finite, optimise(finite, options).await?).await;
     let start = start_distribution(&problem.model, &problem.states).await?;
     let shares = occupancy(finite, &solution.policy, &start).await?;
     let depends_on_start = solution.depends_on_start();
@@ -97,7 +99,14 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
     }
     averages.payoff = average;
 
-    let mut outcome = Outcome::new(problem, &solution.q_values(finite), weights.l_x(problem));
+    let mut outcome = Outcome::new(problem, &q_values, weights.l_x(problem));
+    let numbered = |(cell, action): (usize, usize)| (cell as u32, action as u32);
+    outcome.ties = ties.map(|ties| ties.into_iter().map(|pair| numbered(problem.pair(pair))).collect());
+    if depends_on_start {
+        let reached = action_averages(problem, finite, &solution);
+        outcome.action_averages =
+            Outcome::by_cell(problem, reached.into_iter().map(|average| objective.signed(average)));
+    }
     outcome.policy = solution.policy;
     outcome.relative_values = objective.relative(solution.relative_values);
     if problem.model.is_enumerable() && !experiment.settings.grid.no_grade {
@@ -126,6 +135,17 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
         bounds: None,
         iterations: solution.trace.into_iter().map(iteration).collect(),
     })
+}
+
+/// The average that each pair leads to. But for the losing pairs it is the cell's own, free of rounding.
+fn action_averages(problem: &Problem, finite: &FiniteModel, solution: &Solution) -> Vec<f64> {
+    let own = |pair: usize| solution.averages[problem.pair(pair).0];
+    let mut averages: Vec<f64> = (0..finite.pair_count()).map(own).collect();
+    let reached = finite.expect(&solution.averages);
+    for &pair in &solution.losing_pairs {
+        averages[pair] = reached[pair].max(averages[pair]);
+    }
+    averages
 }
 
 /// Where the finite model is the model itself, what its optimal policy earns is the optimum too.

@@ -175,7 +175,7 @@ async fn row(
     grade_policy(one, &problem, outcome, &unread).await?;
     let shared_optimum = shared.optimum.clone().filter(|_| outcome.is_graded_on_grids());
     outcome.optimum = outcome.optimum.take().map(bare).or(shared_optimum);
-    outcome.q_values = Vec::new();
+    outcome.forget_action_values();
     outcome.constants = shared.constants.clone();
     if let RowResult::Solved(solved) = &mut found {
         add_bounds(one, &problem, solved, MOST_MEASURED_BINS).await?;

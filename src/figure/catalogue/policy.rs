@@ -4,12 +4,16 @@ use super::styles::{as_pinned, behind};
 use super::view::{Projection, cell_axis, share_colours, value_axis};
 use super::{Figure, FigureSubject, Planned, Sources};
 use crate::experiment::results::{Body, Outcome};
-use crate::figure::{Chart, ChartAxis, MarkShape, Panel};
+use crate::figure::{Chart, ChartAxis, Ink, Mark, MarkShape, Panel};
+use crate::format::count;
 use crate::grid::{Grid, Policy};
 use crate::model::{Domain, Variable, nearest_index};
 use crate::{Report, Verb};
 
 pub const FIGURE: Figure = Figure { id: "policy", plan, chart };
+
+/// More rings than this would hide the policy.
+const MOST_RINGS: usize = 400;
 
 fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
     let model = &subject.model;
@@ -58,23 +62,55 @@ impl<'a> Action<'a> {
 
     /// Where on the axis the action of each cell lies.
     pub fn under(&self, actions: &Grid, policy: &'a Policy) -> impl Fn(usize) -> f64 + use<'a> {
+        let place = self.places(actions);
+        move |cell| place(policy.action(cell))
+    }
+
+    /// Where on the axis each action lies.
+    fn places(&self, actions: &Grid) -> impl Fn(usize) -> f64 + use<> {
         let (levels, stride) = (&actions.axes[self.position], actions.stride(self.position));
         let place = |level| match &self.variable.domain {
             Domain::Set(values) if self.is_by_member => nearest_index(values, levels.centre(level)) as f64,
             _ => levels.centre(level),
         };
         let places: Vec<f64> = (0..levels.count()).map(place).collect();
-        move |cell| places[policy.action(cell) / stride % places.len()]
+        move |action| places[action / stride % places.len()]
     }
 }
 
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let report = sources.own?;
-    let view = Projection::new(&report.states, &report.outcome()?.grid, sources.options.slice);
-    let panels = (0..report.actions.len())
-        .filter_map(|action| panels(report, action, &view, sources.pinned_outcome()));
-    let panels = panels.flatten().collect();
-    Some(view.chart(panels))
+    let outcome = report.outcome()?;
+    let view = Projection::new(&report.states, &outcome.grid, sources.options.slice);
+    let of_action = |position: usize| {
+        let mut panels = panels(report, position, &view, sources.pinned_outcome())?;
+        panels[0].marks.extend(tie_rings(outcome, &Action::new(report, position, &view)?, &view));
+        Some(panels)
+    };
+    let panels = (0..report.actions.len()).filter_map(of_action).flatten().collect();
+    let mut chart = view.chart(panels);
+    let ties = outcome.ties.as_deref().unwrap_or_default();
+    let cells = ties.chunk_by(|one, next| one.0 == next.0).count();
+    if cells > 0 {
+        let (tied, all) = (count(cells as u64), count(outcome.grid.count() as u64));
+        chart.notes.push(format!("In {tied} of {all} states, another action is just as good."));
+    }
+    Some(chart)
+}
+
+/// A ring at each other value of the action that is just as good, or on a map in each cell that has one.
+fn tie_rings(outcome: &Outcome, action: &Action<'_>, view: &Projection<'_>) -> Option<Mark> {
+    let (cell_place, action_place) = (view.places(&outcome.grid), action.places(&outcome.actions));
+    let ring = |&(cell, other): &(u32, u32)| {
+        let ((x, y), tied) = (cell_place(cell as usize)?, action_place(other as usize));
+        let differs = tied != action_place(outcome.policy.action(cell as usize));
+        differs.then_some((x, if view.is_map() { y } else { tied }))
+    };
+    let mut rings: Vec<(f64, f64)> = outcome.ties.as_ref()?.iter().filter_map(ring).collect();
+    rings.dedup();
+    (1..=MOST_RINGS)
+        .contains(&rings.len())
+        .then(|| Mark::new(MarkShape::Rings, "tied", rings).ink(Ink::Strong))
 }
 
 /// The policy, or the relative values where there is no choice to show.

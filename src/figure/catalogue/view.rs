@@ -135,6 +135,20 @@ impl<'a> Projection<'a> {
         move |column, row| first + column * across + row * up
     }
 
+    /// The middle of a cell, across and up, if it is in the slice.
+    pub fn places(&self, grid: &Grid) -> impl Fn(usize) -> Option<(f64, f64)> + use<> {
+        let cell_at = self.cells(grid);
+        let along = |axis: usize| (grid.stride(axis), edges(&grid.axes[axis]));
+        let axes = [along(self.across), self.up.map_or((1, vec![0.0; 2]), along)];
+        move |cell| {
+            let [(column, x), (row, y)] = axes.each_ref().map(|(stride, edges)| {
+                let at = cell / stride % (edges.len() - 1);
+                (at, edges[at].midpoint(edges[at + 1]))
+            });
+            (cell_at(column, row) == cell).then_some((x, y))
+        }
+    }
+
     /// Amounts in each cell, with those of all slices added into the chosen one.
     pub fn totals(&self, grid: &Grid, amounts: &[f64]) -> Vec<f64> {
         let cell_at = self.cells(grid);
