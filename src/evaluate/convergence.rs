@@ -36,6 +36,8 @@ pub enum NoGuarantee {
     NoMinorization,
     /// The assumed minorization is of the states alone.
     PolicyHasMemory,
+    /// The model contradicts the assumed minorization, as `solve` would find.
+    MinorizationRefuted,
     /// The runs' verdict contradicts the assumed minorization.
     MinorizationContradicted,
 }
@@ -49,6 +51,8 @@ pub struct ConvergenceTest {
     limits: f64,
     /// What the numerical error of g and h can add to an average.
     residual: f64,
+    /// Whether it rests on `assume minorization`, and not on an exact chain.
+    pub is_assumed: bool,
 }
 
 impl ConvergenceTest {
@@ -83,7 +87,7 @@ impl ConvergenceTest {
         }
         // Two runs merge with this probability on each step, and differ by at most `range` until then.
         let values = range / minorization;
-        Ok(Self { increments: noise + values, values, limits: 0.0, residual: 0.0 })
+        Ok(Self { increments: noise + values, values, limits: 0.0, residual: 0.0, is_assumed: true })
     }
 
     fn of_chain(SolvedChain { steps, solution, reachable, .. }: &SolvedChain, noise: f64) -> Self {
@@ -99,6 +103,7 @@ impl ConvergenceTest {
             values: span(states().map(|state| values[state])),
             limits: if is_one_limit { 0.0 } else { limits },
             residual: if is_one_limit { residual + limits } else { residual },
+            is_assumed: false,
         }
     }
 

@@ -31,6 +31,11 @@ impl StepSize {
         }
     }
 
+    /// Whether it is 1/n, which the paper's theorems ask for.
+    pub fn is_harmonic(self) -> bool {
+        self == Self::Harmonic || self == Self::Power(1.0)
+    }
+
     /// The numbers a and b, if the step size is a/(n + b).
     pub fn as_ratio(self) -> Option<(f64, f64)> {
         match self {

@@ -166,13 +166,24 @@ fn detail(check: Check<'_>, outcome: &Outcome, report: &Report) -> String {
         }
         Evidence::NothingShared { steps: tried } => format!("nothing is shared within {}", steps(tried)),
         Evidence::ByOneStepMixing => "by condition (26)".into(),
+        Evidence::ByMinorization => "by the minorization".into(),
+        Evidence::OnlyOnBins => "true of the bins, which proves nothing of the real states".into(),
         Evidence::ReferenceBin { cell: reference, probability } => {
             format!("{}, for δ < {}", cell(reference), significant(probability, 3))
         }
         Evidence::NoReferenceBin => {
             format!("no bin has a chance above {NEGLIGIBLE_PROBABILITY:e} after every pair")
         }
-        Evidence::AllExplored => "every bin and action is explored".into(),
+        Evidence::AllExplored => "every state and action is explored".into(),
+        Evidence::ExploredAndMinorized => {
+            "by the minorization; a finer grid visits every bin and action".into()
+        }
+        Evidence::Logged => "the behaviour behind the log is not known".into(),
+        Evidence::OtherStepSize(step_size) => format!("the step size is {step_size}, not 1/n"),
+        Evidence::ShiftTooLarge { shift, limit } => {
+            format!("δ = {} is not below {}", number(shift), significant(limit, 3))
+        }
+        Evidence::OtherReferenceBin => "only `delta` paper takes the bin of Assumption 6".into(),
         Evidence::ClosedClasses(classes) => format!("exploration has {classes} closed classes"),
         Evidence::Unvisited(cells) => {
             format!("never returns to {}{}", cell(cells[0] as usize), others(cells.len()))
@@ -202,8 +213,8 @@ fn detail(check: Check<'_>, outcome: &Outcome, report: &Report) -> String {
 /// What a theorem without a bound gives.
 fn conclusion(theorem: Claim) -> &'static str {
     match theorem {
-        Claim::SyncConverges => "`sync` converges",
-        Claim::AsyncConverges => "`async` converges, with δ below the limit",
+        Claim::SyncConverges => "`sync` converges, with step size 1/n",
+        Claim::AsyncConverges => "`async` converges, with `delta` paper and step size 1/n",
         Claim::RegretVanishesByContraction => "regret tends to 0 if Assumption 8 holds (not checked)",
         _ => "regret tends to 0 as bins shrink",
     }

@@ -191,13 +191,16 @@ fn bound(
         // Lemma 4: the Hölder constant of the relative values.
         let holder = k_c * pow(constants.diameter, 1.0 - delta) / room;
         let over = |distance: f64| holder * pow(distance, delta);
+        // The paper's step to equation 11 takes E to be at most D, which it need not be.
+        let reach = constants.diameter.max(action_error);
+        let of_actions = k_c * pow(reach, 1.0 - delta) / room * pow(action_error, delta);
         let measured = || losses.cost + pow(kappa, 1.0 - delta) * over(losses.kernel);
         match theorem {
-            ActionsByMinorization => over(action_error),
+            ActionsByMinorization => of_actions,
             MeasuredByMinorization => measured(),
             MeasuredRegret => 2.0 / mass * measured(),
             Regret => 2.0 / mass * over(l_x),
-            Total => 2.0 / mass * over(l_x) + over(action_error),
+            Total => 2.0 / mass * over(l_x) + of_actions,
             _ => over(l_x),
         }
     })

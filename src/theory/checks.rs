@@ -1,12 +1,15 @@
 //! How each of the paper's assumptions stands on a model, which theorems follow, and why not the others.
+//!
+//! Something holds only if it is computed on the very chain that it is about. Bins forget where in them a state was, so
+//! the finite model can mix where the continuous chain does not, and proves nothing about that chain.
 
 use super::bounds::Bound;
 use super::conditions::{Mixing, ReferenceBin, SharedMass};
 use super::{Bounds, Conditions, Constant, Constants, Exploring, Gap, Obstacle, Roughness, Theorem};
 use crate::Error;
+use crate::learn::StepSize;
 
-/// For Theorem 20, K_T counts as a contraction only below this, since an estimate of 1 comes out a little under it.
-/// An assumed K_T is held to the same.
+/// An estimate of K_T counts as a contraction only below this, since one of 1 comes out a little under it.
 const CONTRACTION: f64 = 0.999;
 
 /// From the worst to the best.
@@ -54,6 +57,20 @@ pub enum Claim {
     RegretVanishesByContraction,
 }
 
+/// One of the paper's two algorithms, as it was run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PaperLearner {
+    Sync {
+        step_size: StepSize,
+    },
+    Async {
+        step_size: StepSize,
+        /// δ, unless it was chosen to suit Theorem 19.
+        given_shift: Option<f64>,
+        has_log: bool,
+    },
+}
+
 /// What a standing rests on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Evidence<'a> {
@@ -85,6 +102,9 @@ pub enum Evidence<'a> {
         steps: u32,
     },
     ByOneStepMixing,
+    ByMinorization,
+    /// It is so on the finite model, but it is about the continuous chain.
+    OnlyOnBins,
     /// A cell that follows every pair with at least this probability.
     ReferenceBin {
         cell: usize,
@@ -92,6 +112,17 @@ pub enum Evidence<'a> {
     },
     NoReferenceBin,
     AllExplored,
+    /// Every pair is explored on the bins, and a minorization would make the chain uniquely ergodic.
+    ExploredAndMinorized,
+    /// The samples are a log's, and not those of the model's exploration.
+    Logged,
+    OtherStepSize(StepSize),
+    ShiftTooLarge {
+        shift: f64,
+        limit: f64,
+    },
+    /// A δ that is given is taken off at the busiest bin, which need not be that of Assumption 6.
+    OtherReferenceBin,
     ClosedClasses(u32),
     Unvisited(&'a [u32]),
     /// Cells, each with an action.
@@ -126,6 +157,7 @@ pub fn checks<'a>(
     constants: &Constants,
     conditions: Option<&'a Conditions>,
     bounds: Option<&'a Bounds>,
+    learner: Option<PaperLearner>,
     has_bins: bool,
 ) -> Vec<Check<'a>> {
     let has_real_action = constants.action_error.is_some();
@@ -149,9 +181,25 @@ pub fn checks<'a>(
         None => not_computed,
     };
     let one_step = check(Claim::OneStepMixing, mixing.map_or(not_computed, one_step));
-    let multi_step = check(Claim::MultiStepMixing, mixing.map_or(not_computed, multi_step));
-    let reference = check(Claim::ReferenceBin, explored(reference_bin));
-    let exploration = check(Claim::FullExploration, explored(full_exploration));
+    let mut multi_step = mixing.map_or(not_computed, multi_step);
+    let (mut reference, mut exploration) = (explored(reference_bin), explored(full_exploration));
+    if has_bins {
+        multi_step = multi_step_beyond_bins(multi_step, minorized.standing);
+        reference = reference_bin_beyond_bins(reference, minorized.standing);
+        exploration = exploration_beyond_bins(exploration, minorized.standing);
+    }
+    if let Some(PaperLearner::Async { step_size, has_log, .. }) = learner {
+        if has_log {
+            [reference, exploration] = [(Unknown, Evidence::Logged); 2];
+        }
+        // The step size is the first item of Assumption 7.
+        if !step_size.is_harmonic() {
+            exploration = (Fails, Evidence::OtherStepSize(step_size));
+        }
+    }
+    let multi_step = check(Claim::MultiStepMixing, multi_step);
+    let reference = check(Claim::ReferenceBin, reference);
+    let exploration = check(Claim::FullExploration, exploration);
     checks.extend([one_step, multi_step, reference, exploration]);
 
     if let Some(bounds) = bounds {
@@ -164,10 +212,16 @@ pub fn checks<'a>(
     if has_bins {
         checks.push(check(Claim::RegretVanishesByContinuity, by_continuity(constants, minorized.standing)));
     }
-    checks.push(check(Claim::SyncConverges, follows(&[one_step])));
-    checks.push(check(Claim::AsyncConverges, follows(&[reference, exploration])));
+    checks.push(check(Claim::SyncConverges, sync_converges(one_step, learner)));
+    checks.push(check(Claim::AsyncConverges, async_converges(reference, exploration, learner)));
     if has_bins {
         checks.push(check(Claim::RegretVanishesByContraction, by_contraction(constants)));
+    }
+    if bounds.is_some_and(|bounds| bounds.is_refuted) {
+        // Some `assume` is false, and it may be any of them.
+        for check in checks.iter_mut().filter(|check| check.standing == Assumed) {
+            (check.standing, check.evidence) = (Unknown, Evidence::Obstacle(&Obstacle::Refuted));
+        }
     }
     checks
 }
@@ -179,7 +233,8 @@ fn assumed(constant: &Constant) -> Option<Finding<'static>> {
 }
 
 fn minorization(constant: &Constant) -> Finding<'static> {
-    assumed(constant).unwrap_or(match constant.estimate {
+    // Assuming a mass of 0 says nothing.
+    assumed(constant).filter(|_| constant.assumed != Some(0.0)).unwrap_or(match constant.estimate {
         Some(0.0) => (Unlikely, Evidence::Estimate(0.0)),
         Some(mass) => (Likely, Evidence::Estimate(mass)),
         None => (Unknown, Evidence::NotEstimated),
@@ -223,12 +278,67 @@ fn reference_bin(exploring: &Exploring) -> Finding<'_> {
 fn full_exploration(exploring: &Exploring) -> Finding<'_> {
     if exploring.is_complete() {
         (Holds, Evidence::AllExplored)
+    } else if !exploring.untried.is_empty() {
+        (Fails, Evidence::Untried(&exploring.untried))
     } else if exploring.classes > 1 {
         (Fails, Evidence::ClosedClasses(exploring.classes))
-    } else if !exploring.unvisited.is_empty() {
-        (Fails, Evidence::Unvisited(&exploring.unvisited))
     } else {
-        (Fails, Evidence::Untried(&exploring.untried))
+        (Fails, Evidence::Unvisited(&exploring.unvisited))
+    }
+}
+
+/// Proposition 21 with real states. A minorization is its condition (b) with one step.
+fn multi_step_beyond_bins(on_bins: Finding<'_>, minorized: Standing) -> Finding<'_> {
+    match on_bins {
+        _ if minorized >= Likely => (minorized, Evidence::ByMinorization),
+        (Holds, _) => (Unknown, Evidence::OnlyOnBins),
+        _ => on_bins,
+    }
+}
+
+/// Assumption 6 with real states. It weights bins by the chain's invariant measure, which a finer grid only estimates.
+/// By Lemma 10, a minorization gives it with any weights.
+fn reference_bin_beyond_bins(on_bins: Finding<'_>, minorized: Standing) -> Finding<'_> {
+    match on_bins {
+        (Holds, evidence) => (minorized.max(Likely), evidence),
+        (Fails, evidence) => (Unlikely, evidence),
+        _ => on_bins,
+    }
+}
+
+/// Assumption 7 with real states. Even under a minorization, only the grid says that every bin is visited.
+fn exploration_beyond_bins(on_bins: Finding<'_>, minorized: Standing) -> Finding<'_> {
+    match on_bins {
+        (Holds, _) if minorized >= Likely => (Likely, Evidence::ExploredAndMinorized),
+        (Holds, _) => (Unknown, Evidence::OnlyOnBins),
+        // A single point, which no grid sees, may lead elsewhere.
+        (Fails, evidence @ (Evidence::ClosedClasses(_) | Evidence::Unvisited(_))) => (Unlikely, evidence),
+        _ => on_bins,
+    }
+}
+
+fn sync_converges(one_step: Check<'_>, learner: Option<PaperLearner>) -> Finding<'static> {
+    match learner {
+        Some(PaperLearner::Sync { step_size }) if !step_size.is_harmonic() => {
+            (Fails, Evidence::OtherStepSize(step_size))
+        }
+        _ => follows(&[one_step]),
+    }
+}
+
+fn async_converges(
+    reference: Check<'_>,
+    exploration: Check<'_>,
+    learner: Option<PaperLearner>,
+) -> Finding<'static> {
+    let assumed = follows(&[reference, exploration]);
+    let Some(PaperLearner::Async { given_shift: Some(shift), .. }) = learner else { return assumed };
+    match reference.evidence {
+        Evidence::ReferenceBin { probability: limit, .. } if shift >= limit => {
+            (Fails, Evidence::ShiftTooLarge { shift, limit })
+        }
+        _ if assumed.0 > Unknown => (Unknown, Evidence::OtherReferenceBin),
+        _ => assumed,
     }
 }
 
@@ -254,8 +364,6 @@ fn by_continuity(constants: &Constants, minorized: Standing) -> Finding<'static>
     let is_vouched = constants.in_states.both(|of| of.trusted().is_ok());
     if constants.has_allow {
         (Fails, Evidence::Obstacle(&Obstacle::LimitedActions))
-    } else if constants.minorization.assumed == Some(0.0) {
-        (Fails, Evidence::NeedsMinorization)
     } else if minorized < Likely {
         (minorized, Evidence::NeedsMinorization)
     } else if !constants.in_states.both(is_continuous) {
@@ -272,10 +380,9 @@ fn by_contraction(constants: &Constants) -> Finding<'static> {
     }
     let kernel = &constants.in_states.kernel;
     let is_lipschitz = |of: &Constant| of.trusted().is_ok() || of.roughness == Roughness::Lipschitz;
-    match kernel.trusted().ok().or(kernel.estimate) {
-        Some(k_t) if k_t < CONTRACTION && constants.in_states.both(is_lipschitz) => {
-            (Unknown, Evidence::Follows)
-        }
+    let assumed = kernel.trusted().ok().map(|k_t| k_t < 1.0);
+    match assumed.or(kernel.estimate.map(|k_t| k_t < CONTRACTION)) {
+        Some(true) if constants.in_states.both(is_lipschitz) => (Unknown, Evidence::Follows),
         Some(_) => (Unlikely, Evidence::NeedsLipschitzContraction),
         None => (Unknown, Evidence::NeedsContraction),
     }

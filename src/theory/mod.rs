@@ -14,7 +14,7 @@ mod slopes;
 
 pub use bounds::{Bounds, Gap, Measured, Theorem};
 pub use certificate::{Certificate, Refusal};
-pub use checks::{Check, Claim, Evidence, Standing, checks};
+pub use checks::{Check, Claim, Evidence, PaperLearner, Standing, checks};
 pub use conditions::{Conditions, Exploring};
 pub use constants::{Constant, Constants, Roughness};
 pub use losses::Losses;

@@ -12,6 +12,7 @@ const HALVING: &str = include_str!("../../models/halving.mdp");
 const LATTICE_NOISE: &str = include_str!("../../models/lattice-noise.mdp");
 const SQUARE_ROOT: &str = include_str!("../../models/square-root.mdp");
 const SMOOTH_CONTRACTION: &str = include_str!("../../models/smooth-contraction.mdp");
+const MULTI_STEP: &str = "Multi-step (Proposition 21)";
 
 fn run(verb: Verb, text: &str, settings: &str) -> Value {
     support::run(verb, text, &format!("effort=1 {settings}"))
@@ -56,6 +57,19 @@ fn action_bounds_take_their_own_constants() {
         assert_near(&bound(&json, "Theorem 5(iii)")["bound"], 7.0 * error, 1e-12);
         assert_near(&bound(&json, "Remark 14")["bound"], 7.0 + 7.0 * error, 1e-11);
     }
+}
+
+#[test]
+fn action_bounds_hold_where_the_levels_are_further_apart_than_the_states() {
+    // Both levels are 5 from the best action, and the states are at most 1 apart.
+    let text =
+        "state x in [0, 1] bins 4\naction u in [0, 10] levels 2\ncost = abs(u - 5)\nnext x = uniform(0, 1)
+assume cost_lipschitz = 0\nassume kernel_lipschitz = 0\nassume minorization = 1
+assume action_cost_lipschitz = 1\nassume action_kernel_lipschitz = 0";
+    let json = solve(text, "");
+    assert_near(&bound(&json, "Theorem 5(iii)")["bound"], 5.0, 1e-9);
+    assert_near(&bound(&json, "Remark 14")["bound"], 5.0 + 2.0 * 0.125, 1e-9);
+    assert!(!json["notes"].to_string().contains("assume"), "{}", json["notes"]);
 }
 
 #[test]
@@ -139,6 +153,13 @@ fn an_assume_that_the_lattice_cannot_fault_falls_to_the_measured_gap() {
         "{}",
         json["notes"]
     );
+    // This one is 0 on the closer lattice too, so nothing says which `assume` is false.
+    let json = solve(&text.replace("32*pi", "256*pi"), "weights=centre");
+    assert!(json["value_bound"].is_null());
+    assert_eq!(
+        [standing(&json, "K_c (Assumption 4)"), standing(&json, "K_T (Assumption 4)")],
+        ["unknown"; 2]
+    );
 }
 
 #[test]
@@ -166,7 +187,79 @@ fn the_panel_of_the_case_study_has_its_known_constants() {
     }
     assert_near(&found["beta"], 0.9, 1e-6);
     assert_near(&found["largest_delta"], 0.1 / 4.0, 1e-6);
-    assert_eq!([standing(&json, "Theorem 17"), standing(&json, "Theorem 19")], ["holds"; 2]);
+    assert_eq!([standing(&json, "Theorem 17"), standing(&json, "Theorem 19")], ["holds", "likely"]);
+    assert_eq!([standing(&json, MULTI_STEP), standing(&json, "Assumption 6")], ["assumed"; 2]);
+}
+
+#[test]
+fn bins_establish_nothing_about_the_continuous_chain() {
+    // Each pair {x, 1 − x} is closed, so there are many invariant measures. Yet two bins mix in one step.
+    let flip = "state x in [0, 1] bins 2\ncost = x\nnext x = if bernoulli(0.5) then x else 1 - x";
+    let names = ["Condition (26)", MULTI_STEP, "Assumption 6", "Assumption 7", "Theorem 19"];
+    let standings = |text: &str| {
+        let json = solve(text, "");
+        names.map(|name| standing(&json, name).to_owned())
+    };
+    assert_eq!(standings(flip), ["holds", "unknown", "likely", "unknown", "unknown"]);
+    assert_eq!(standings(&flip.replace("[0, 1] bins 2", "0..1")), ["holds"; 5]);
+    // Every bin is visited by way of the point 0, which no grid sees.
+    let by_a_point = "state x in [0, 1] bins 4\ncost = x
+next x = if x == 0 then uniform(0, 1) else if bernoulli(0.5) then 0 else x/2";
+    assert_ne!(standings(by_a_point)[3], "fails");
+}
+
+#[test]
+fn a_learner_is_covered_only_as_its_theorem_has_it() {
+    let model = "state s in 0..1\naction a in 0..1\ncost = s + a\nnext s = bernoulli(0.5)";
+    let narrow = format!("{model}\nexplore a = 0");
+    for (text, settings, theorem, expected) in [
+        (model, "delta=paper", "Theorem 19", "holds"),
+        (model, "delta=paper step-size=n^-1", "Theorem 19", "holds"),
+        (model, "delta=paper step-size=0.1", "Theorem 19", "fails"),
+        (model, "delta=paper step-size=10/(10+n)", "Assumption 7", "fails"),
+        (model, "delta=0.5", "Theorem 19", "fails"),
+        (model, "delta=0.1", "Theorem 19", "unknown"),
+        (&narrow, "delta=paper", "Theorem 19", "fails"),
+        (model, "learner=sync step-size=0.1", "Theorem 17", "fails"),
+    ] {
+        let json = run(Verb::Learn, text, &format!("steps=1000 {settings}"));
+        assert_eq!(standing(&json, theorem), expected, "{settings}");
+        assert_eq!(
+            json["method"].as_str().unwrap().contains("Theorem 19"),
+            expected == "holds",
+            "{settings}"
+        );
+    }
+}
+
+#[test]
+fn any_assumed_contraction_serves_every_theorem_that_needs_one() {
+    let json = solve(&HALVING.replace("kernel_lipschitz = 0.5", "kernel_lipschitz = 0.9995"), "");
+    assert_eq!([standing(&json, "Theorem 16(i)"), standing(&json, "Theorem 20")], ["assumed", "unknown"]);
+}
+
+#[test]
+fn a_minorization_of_0_assumes_nothing() {
+    let json = solve(&format!("{HALVING}\nassume minorization = 0"), "");
+    assert_eq!(
+        [standing(&json, "Minorization (Assumption 1)"), standing(&json, "Theorem 15")],
+        ["unlikely"; 2]
+    );
+}
+
+#[test]
+fn evaluate_and_solve_refute_the_same_minorizations() {
+    let sticky = "state x in [0, 1]\ncost = x\nnext x = if bernoulli(0.01) then uniform(0, 1) else x";
+    // With `allow` there is no lattice, but the two halves have different averages.
+    let halves = "state x in [0, 1] bins 4\nstart x = 0.1\naction a in 0..1\nallow a <= x\ncost = x
+next x = uniform(0, 0.5) + (x > 0.5)/2\npolicy idle: a = 0";
+    for (model, mass, is_false) in [(sticky, 0.9, true), (sticky, 0.01, false), (halves, 0.5, true)] {
+        let text = format!("{model}\nassume minorization = {mass}");
+        assert_eq!(solve(&text, "")["assumptions"]["minorization"]["contradicted"], is_false);
+        let json = run(Verb::Evaluate, &text, "steps=1e5");
+        assert_eq!(json["guarantee"].is_null(), is_false, "{text}");
+        assert_eq!(json["notes"].to_string().contains("contradicts its `assume minorization`"), is_false);
+    }
 }
 
 #[test]
@@ -182,10 +275,7 @@ fn what_exploration_leaves_out_is_shown() {
 fn mixing_may_take_several_steps() {
     // A walk on five states: from its two ends, only two steps towards the middle meet.
     let json = solve("state n in 0..4 clamped\ncost = n\nnext n = n + choice(-1, 1)", "");
-    assert_eq!(
-        [standing(&json, "Condition (26)"), standing(&json, "Multi-step (Proposition 21)")],
-        ["fails", "holds"]
-    );
+    assert_eq!([standing(&json, "Condition (26)"), standing(&json, MULTI_STEP)], ["fails", "holds"]);
     assert!(json["assumptions"]["mixing_steps"].as_u64().unwrap() > 1);
     let cycle = solve("state n in 0..1\ncost = n\nnext n = 1 - n", "");
     assert!(cycle["assumptions"]["mixing_steps"].is_null());
@@ -202,7 +292,7 @@ fn the_edge_cases_show_what_the_paper_says() {
     let json = solve(LATTICE_NOISE, "bins=23");
     assert_eq!(
         (&json["assumptions"]["minorization"]["estimate"], standing(&json, "Assumption 6")),
-        (&json!(0.0), "holds")
+        (&json!(0.0), "likely")
     );
     assert_near(&json["optimal_average"], 5.0 / 9.0, 1e-5);
 

@@ -8,6 +8,7 @@ use crate::learn::log::Summary;
 use crate::learn::{AtDiscount, Checkpoint, Coverage, StepSize};
 use crate::model::Criterion;
 use crate::statistics::{least_squares_slope, standard_error};
+use crate::theory::PaperLearner;
 
 /// An estimate has converged once it is within this share of its limit.
 const CONVERGED: f64 = 0.01;
@@ -27,6 +28,8 @@ pub struct Algorithm {
     pub shift: f64,
     /// Whether the setting `delta` is `paper`.
     pub has_paper_shift: bool,
+    /// Whether the samples, the shift and the step size are those that Theorem 19 asks for, as far as bins show.
+    pub follows_theorem: bool,
     /// `None` for a learner that solves a model.
     pub step_size: Option<StepSize>,
     /// Whether it reports the mean of its iterates.
@@ -61,6 +64,20 @@ pub struct Learned {
 }
 
 impl Learned {
+    /// How it was run, if it is one of the paper's two algorithms.
+    pub(crate) fn paper_learner(&self) -> Option<PaperLearner> {
+        let Algorithm { name, shift, has_paper_shift, step_size, .. } = self.algorithm;
+        match name {
+            LearnerName::Sync => Some(PaperLearner::Sync { step_size: step_size? }),
+            LearnerName::Async => Some(PaperLearner::Async {
+                step_size: step_size?,
+                given_shift: (!has_paper_shift).then_some(shift),
+                has_log: self.log.is_some(),
+            }),
+            _ => None,
+        }
+    }
+
     /// The rise in samples over which [`rate`](Self::rate) is fitted.
     pub const RATE_SPAN: u64 = 30;
 

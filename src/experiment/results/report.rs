@@ -54,7 +54,9 @@ impl Report {
         let Some(constants) = &outcome.constants else { return Vec::new() };
         // The bounds are about the exact policy of the finite model, not a learned one.
         let bounds = if let Body::Solved(solved) = &self.body { solved.bounds.as_ref() } else { None };
-        theory::checks(constants, outcome.conditions.as_ref(), bounds, outcome.l_x > 0.0)
+        let learner = if let Body::Learned(learned) = &self.body { learned.paper_learner() } else { None };
+        let has_bins = !outcome.grid.bins().is_empty();
+        theory::checks(constants, outcome.conditions.as_ref(), bounds, learner, has_bins)
     }
 
     /// A log says for itself whether it holds costs or rewards.

@@ -1,15 +1,35 @@
 //! Sets the paper's bounds beside a solution.
 
+use super::solve;
+use crate::experiment::feed::Feed;
 use crate::experiment::results::Solved;
 use crate::experiment::setup;
 use crate::grid::Problem;
 use crate::theory::{Bounds, Constants, Gap, Losses, Measured};
-use crate::{Experiment, Result};
+use crate::{Experiment, Result, Verb, work};
 
 /// The constants of a model with `assume` lines. Even an ungraded run compares those with the model, since a false
 /// one would give a false bound.
 pub async fn assumed_constants(problem: &Problem) -> Option<Constants> {
     if problem.model.assumptions.is_empty() { None } else { Some(Constants::of(problem).await) }
+}
+
+/// Whether `solve` finds the model's `assume minorization` contradicted: by the lattice, or by a finite model with
+/// several averages. A model that cannot be solved, or not within the effort, contradicts nothing by its averages.
+pub async fn refutes_minorization(experiment: &Experiment) -> bool {
+    let mut solving = setup::explicit(&Experiment { verb: Verb::Solve, ..experiment.clone() });
+    solving.settings.grid.method = Default::default();
+    let Ok(problem) = setup::problem(&solving).await else { return false };
+    let mut constants = Constants::of(&problem).await;
+    if !constants.minorization.is_contradicted {
+        let unread = Feed::default();
+        let solved =
+            work::within(solving.effort().reach().work, solve::ungraded(&solving, &problem, &unread));
+        if let Some(Ok(Solved { averages_by_start: Some(_), .. })) = solved.await {
+            constants.note_several_averages();
+        }
+    }
+    constants.minorization.is_contradicted
 }
 
 /// Adds the bounds that the outcome's constants give, unless what has been measured contradicts them. L_c and L_T

@@ -1,5 +1,6 @@
 //! The verb `evaluate`.
 
+use super::bounds::refutes_minorization;
 use super::grading::grade;
 use super::{learn, solve};
 use crate::evaluate::{
@@ -14,7 +15,6 @@ use crate::experiment::setup;
 use crate::grid::Weights;
 use crate::model::Model;
 use crate::simulate::System;
-use crate::statistics::Basis;
 use crate::{Error, Experiment, Result, Verb, work};
 
 /// Steps, over all runs, before the first preview.
@@ -126,7 +126,10 @@ async fn guarantee(
         Ok(test) => test,
         Err(why) => return Ok(Err(why)),
     };
-    let is_assumed = found.basis() != Basis::Exact;
+    let is_assumed = test.is_assumed;
+    if is_assumed && refutes_minorization(experiment).await {
+        return Ok(Err(NoGuarantee::MinorizationRefuted));
+    }
     if is_assumed && matches!(found.verdict(), Some(Verdict::Drifts | Verdict::DependsOnRun)) {
         return Ok(Err(NoGuarantee::MinorizationContradicted));
     }
@@ -179,7 +182,7 @@ async fn system(
     };
     grade(&graded, &problem, &mut outcome, &unread, 0.0).await?;
     // Only the policy and its grade are reported.
-    outcome.q_values = Vec::new();
+    outcome.forget_action_values();
     outcome.relative_values = Vec::new();
     outcome.path = None;
     Ok((System::under_table(&problem, &outcome.policy)?, Some(outcome)))

@@ -72,6 +72,7 @@ pub fn lack(why: NoGuarantee) -> String {
             "no finite chain is known, and the model does not `assume minorization`"
         }
         NoGuarantee::PolicyHasMemory => "the assumed minorization does not cover the policy’s memory",
+        NoGuarantee::MinorizationRefuted => "the model contradicts its `assume minorization`",
         NoGuarantee::MinorizationContradicted => "this verdict contradicts the model’s `assume minorization`",
     };
     format!("Nothing is guaranteed, because {why}.")

@@ -12,14 +12,14 @@ const THIN_SHARE: f64 = 0.05;
 
 /// The algorithm with its shift and step size.
 pub fn describe_algorithm(algorithm: &Algorithm) -> String {
-    let Algorithm { name, criterion, shift, has_paper_shift, step_size, is_averaged } = *algorithm;
+    let Algorithm { name, criterion, shift, follows_theorem, step_size, is_averaged, .. } = *algorithm;
     let mut text = match (name, criterion) {
         (_, Criterion::Discounted(discount)) => {
             format!("Discounted Q-learning, β = {discount}, shift δ = {}", number(shift))
         }
         (LearnerName::Sync, _) => "Algorithm 1".into(),
         (LearnerName::Async | LearnerName::Discounted, _) => {
-            let basis = if has_paper_shift { " as in Theorem 19" } else { "" };
+            let basis = if follows_theorem { " as in Theorem 19" } else { "" };
             format!("Algorithm 2, shift δ = {}{basis}", significant(shift, 3))
         }
         (LearnerName::Rvi, _) => format!("RVI Q-learning, δ = {}", number(shift)),

@@ -9,6 +9,7 @@ use crate::learn::{
     StepSize, Synchronous, Temporal, differential,
 };
 use crate::model::Criterion;
+use crate::quantize::NEGLIGIBLE_PROBABILITY;
 use crate::simulate::Streams;
 use crate::{Experiment, Result};
 
@@ -86,18 +87,26 @@ impl LearnerPlan {
             }),
         };
 
+        let explores = samples.log.is_none() && samples.source.is_some() && !name.is_synchronous();
+        let follows_theorem = name == LearnerName::Async
+            && has_paper_shift
+            && delta > NEGLIGIBLE_PROBABILITY
+            && step_size.is_harmonic()
+            && explores
+            && !samples.limit.depends_on_start
+            && samples.limit.visits.iter().all(|share| *share > 0.0);
         let algorithm = Algorithm {
             name,
             criterion,
             shift: eta.unwrap_or(delta),
             has_paper_shift,
+            follows_theorem,
             step_size: name.has_step_size().then_some(step_size),
             is_averaged: name.has_step_size() && settings.averaging,
         };
         let unit = if name.is_synchronous() { problem.pair_count() as u64 } else { 1 };
         let feedback =
             if name.has_step_size() && !name.is_synchronous() { delta * step_size.at(2.0) } else { 0.0 };
-        let explores = samples.log.is_none() && samples.source.is_some() && !name.is_synchronous();
         let thin_share = if explores { samples.limit.thin_share(problem, samples.steps).await? } else { 0.0 };
         Ok(Self { samples, build, algorithm, unit, feedback, thin_share, discounts })
     }

@@ -26,8 +26,8 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     });
     column("Status", &|group| group[0].standing.into());
     column("Why", &|group| group[0].detail.clone());
-    let note = "“Holds” and “fails” are computed on the finite model, or follow from the text. “Assumed” rests on \
-                the model’s assume lines. “Likely” and “unlikely” rest on sampled points, which prove nothing.";
+    let note = "“Holds” and “fails” are computed on a finite chain, or follow from the text. “Assumed” rests on \
+                the model’s assume lines. “Likely” and “unlikely” rest on sampled points or on bins, which prove nothing.";
     (!checks.is_empty()).then(|| Chart::default().block(table).note(note))
 }
 
