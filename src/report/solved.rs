@@ -7,7 +7,7 @@ use super::findings::{Findings, Headline, show};
 use super::json::{Object, named, one_or_many, put};
 use super::policy_table::full_table;
 use super::{Table, outcome};
-use crate::experiment::results::Solved;
+use crate::experiment::results::{Outcome, Solved};
 use crate::extremes::extremes;
 use crate::format::{digits_with_decimals, exact, number, significant};
 use crate::statistics::Basis;
@@ -96,9 +96,7 @@ impl Findings for Solved {
             notes.push("The measured averages break the paper’s bounds, so an `assume` line is false and no bound is drawn.".into());
         }
         notes.extend(outcome::notes(&self.outcome, report));
-        if self.outcome.ties.is_none() {
-            notes.push("The policy has the best average, but others that tie with it could not be compared, and may do better on the way there.".into());
-        }
+        notes.extend(tie_note(&self.outcome, report));
         notes
     }
 
@@ -112,4 +110,18 @@ impl Findings for Solved {
         }
         full_table(&self.outcome, report, &columns)
     }
+}
+
+/// For ties that could not be broken, or that leave nothing to choose.
+fn tie_note(outcome: &Outcome, report: &Report) -> Option<String> {
+    let Some(ties) = &outcome.ties else {
+        return Some("The policy has the best average, but others that tie with it could not be compared, and may do better on the way there.".into());
+    };
+    let pairs = outcome.q_values.iter().filter(|q| !q.is_nan()).count();
+    (!ties.is_empty() && ties.len() + outcome.grid.count() == pairs).then(|| {
+        format!(
+            "All actions tie in every state, so the policy shown is arbitrary: no choice changes the {} in the long run or on the way.",
+            report.objective.name()
+        )
+    })
 }

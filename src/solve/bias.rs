@@ -168,7 +168,7 @@ async fn second_level(first: &Level<'_>, values: &[f64], advantages: &[f64]) -> 
     Some((solution, advantages.iter().map(of_pair).collect::<Option<_>>()?))
 }
 
-/// The least sum of advantages from each state, together with the `price` of the state in which it stops, less a constant.
+/// From each state, the least sum of advantages and the `price` of the state where it stops, less a constant.
 async fn stopping_values(model: &FiniteModel, advantages: &[f64], price: &[f64]) -> Option<Vec<f64>> {
     let end = model.state_count();
     let mut part = Part::new(model, 1);

@@ -46,6 +46,16 @@ fn a_gridworld_takes_the_shortest_ways() {
 }
 
 #[test]
+fn a_note_says_when_no_choice_matters() {
+    // Every step costs 1, the restart too, so reaching the end gains nothing.
+    let restarting =
+        "state x in 0..3\naction a in {stay, go}\ncost = 1\nnext x = if x == 3 then 0 else x + (a == go)";
+    let has_note = |text: &str| solve(text, "")["notes"].to_string().contains("All actions tie");
+    assert!(has_note(restarting));
+    assert!(!has_note(&restarting.replace("cost = 1", "cost = x < 3")) && !has_note(PRIZE));
+}
+
+#[test]
 fn a_slippery_gridworld_does_not_wait_for_luck_to_reach_the_prize() {
     // Even moving away reaches the corner in the end, so every policy has the same average and bias.
     for last in [9, 13, 19] {
