@@ -31,14 +31,20 @@ pub(crate) async fn spend(units: usize) {
     }
 }
 
+/// The same for an amount that may not fit a `usize` in a browser.
+pub(crate) async fn spend_many(units: u64) {
+    spend(units.min(1 << 30) as usize).await;
+}
+
 /// Gives up on a computation that spends more than `budget`. Its work must not depend on the threads.
-pub(crate) async fn within<F: Future>(budget: u64, computation: F) -> Option<F::Output> {
+/// Returns its result with its work.
+pub(crate) async fn within<F: Future>(budget: u64, computation: F) -> Option<(F::Output, u64)> {
     let (mut computation, mut spent) = (pin!(computation), 0);
     poll_fn(|context| {
         let before = SPENT.get();
         let polled = computation.as_mut().poll(context);
         spent += (SPENT.get() - before) as u64;
-        if spent > budget { Poll::Ready(None) } else { polled.map(Some) }
+        if spent > budget { Poll::Ready(None) } else { polled.map(|output| Some((output, spent))) }
     })
     .await
 }
@@ -60,9 +66,11 @@ pub(crate) fn slice<F: Future + ?Sized>(computation: Pin<&mut F>) -> Option<F::O
 
 /// Runs a computation to its end.
 pub fn finish<F: Future>(computation: F) -> F::Output {
-    let mut computation = pin!(computation);
+    // It may be called from within another computation, whose count goes on afterwards.
+    let (mut computation, outer) = (pin!(computation), SPENT.get());
     loop {
         if let Some(result) = slice(computation.as_mut()) {
+            SPENT.set(outer);
             return result;
         }
     }

@@ -6,16 +6,12 @@ use super::Verdict;
 use crate::Result;
 use crate::extremes::extremes;
 use crate::grid::{Grid, Problem};
-use crate::model::Draw;
-use crate::quantize::{INTEGRATION_ERROR, NEGLIGIBLE_PROBABILITY, Quantized, start_distribution_at_level};
+use crate::model::{Depth, Draw};
+use crate::quantize::{NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, start_distribution};
 use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
 use crate::statistics::{Averages, Basis, Estimate};
 
-/// How finely continuous draws are integrated; see [`Task::level`](crate::integrate::Task::level).
-const LEVEL: u32 = 5;
-/// The coarser level that a chain is compared with, to show the error of integration.
-const ROUGH_LEVEL: u32 = LEVEL - 2;
 /// The least relative error of an exact chain's average, which allows for rounding.
 const EXACT_ERROR: f64 = 1e-12;
 
@@ -30,6 +26,8 @@ pub struct SolvedChain {
     classes: Vec<Vec<u32>>,
     recurrent: Vec<bool>,
     start: Vec<f64>,
+    /// The long-run share of time in each state.
+    shares: Vec<f64>,
     pub(super) reachable: Vec<bool>,
     /// Whether no continuous draw had to be integrated numerically.
     pub(super) is_exact: bool,
@@ -50,8 +48,8 @@ pub struct Class {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LongRun {
     pub verdict: Verdict,
-    /// Expected over the runs.
-    pub averages: Averages<Estimate>,
+    /// Whether no continuous draw had to be integrated numerically.
+    pub is_exact: bool,
     pub states: u32,
     /// The number of recurrent classes that runs can reach, and the likeliest of them.
     pub class_count: u32,
@@ -69,22 +67,37 @@ pub struct Comparability {
 
 impl SolvedChain {
     pub async fn new(system: &System) -> Result<Self> {
-        Self::at_level(system, LEVEL).await
-    }
-
-    async fn at_level(system: &System, level: u32) -> Result<Self> {
         let grid = Grid::of_states(system.variables(), &[])?;
         let cells: Vec<usize> = (0..grid.count()).collect();
-        let steps = Quantized::of_system(system, &grid, &cells, level).await?;
-        let solution = optimise(&steps.finite, Options::default()).await?;
+        let start = start_distribution(&system.model, &grid).await?;
+        let solve = async |depth: Depth| -> Result<_> {
+            let steps = Quantized::of_system(system, &grid, &cells, None, depth).await?;
+            let solution = optimise(&steps.finite, Options::default()).await?;
+            let shares = occupancy(&steps.finite, &solution.policy, &start).await?;
+            Ok((steps, solution, shares))
+        };
+        let (mut steps, mut solution, mut shares) = solve(Depth::Usual).await?;
+        if steps.needs_full_tails(&solution, &shares, NEGLIGIBLE_TAILS) {
+            (steps, solution, shares) = solve(Depth::Full).await?;
+        }
         let classes = recurrent_classes(&steps.finite, &solution.policy);
         let mut recurrent = vec![false; cells.len()];
         for state in classes.iter().flatten() {
             recurrent[*state as usize] = true;
         }
-        let start = start_distribution_at_level(&system.model, &grid, level).await?;
+
         let reachable = reach(&steps.finite, start.iter().map(|share| *share > 0.0).collect());
-        Ok(Self { grid, steps, solution, classes, recurrent, start, reachable, is_exact: is_exact(system) })
+        Ok(Self {
+            grid,
+            steps,
+            solution,
+            classes,
+            recurrent,
+            start,
+            shares,
+            reachable,
+            is_exact: is_exact(system),
+        })
     }
 
     /// Refuses a policy that breaks `allow` in a state that runs can reach, however rarely.
@@ -106,35 +119,26 @@ impl SolvedChain {
         self.recurrent[self.grid.locate(state)]
     }
 
-    /// The expected averages in the model's own sign, and the share of time in each state.
-    async fn averages(&self, system: &System) -> Result<(Averages<Estimate>, Vec<f64>)> {
-        let Self { steps, solution, start, .. } = self;
-        let shares = occupancy(&steps.finite, &solution.policy, start).await?;
+    /// The expected averages in the model's own sign, if no continuous draw had to be integrated.
+    pub fn exact_averages(&self, system: &System) -> Option<Averages<Estimate>> {
+        let (Self { steps, solution, start, shares, .. }, reports) = (self, system.model.reports.len());
         let from_start = |of_state: &dyn Fn(usize) -> f64| -> f64 {
             start.iter().enumerate().map(|(state, share)| share * of_state(state)).sum()
         };
         let values = Averages {
             payoff: from_start(&|state| solution.averages[state]),
-            ..steps.averages(&solution.policy, &shares, system.model.reports.len())
+            ..steps.averages(&solution.policy, shares, reports)
         };
-        let (basis, error) =
-            if self.is_exact { (Basis::Exact, EXACT_ERROR) } else { (Basis::Integration, INTEGRATION_ERROR) };
-        let mut averages = values.map(|&value| Estimate { value, error: error * value.abs(), basis });
+        let mut averages =
+            values.map(|&value| Estimate { value, error: EXACT_ERROR * value.abs(), basis: Basis::Exact });
         averages.payoff.error +=
             from_start(&|state| solution.brackets[state][1] - solution.brackets[state][0]);
-        Ok((averages.signed(system.model.objective), shares))
+        averages.update(&steps.tail_errors(reports), |average, error| average.error += error);
+        self.is_exact.then(|| averages.signed(system.model.objective))
     }
 
-    pub async fn long_run(&self, system: &System) -> Result<LongRun> {
-        let (solution, objective) = (&self.solution, system.model.objective);
-        let (mut averages, shares) = self.averages(system).await?;
-        if !self.is_exact {
-            let (rough, _) = Self::at_level(system, ROUGH_LEVEL).await?.averages(system).await?;
-            averages.update(&rough, |fine, rough| fine.error += (fine.value - rough.value).abs());
-        }
-        averages.update(&self.steps.tail_errors(system.model.reports.len()), |average, error| {
-            average.error += error
-        });
+    pub fn long_run(&self, system: &System) -> LongRun {
+        let (solution, shares, objective) = (&self.solution, &self.shares, system.model.objective);
         let reached = self.classes_within(&self.reachable);
         let describe = |class: &&[u32]| Class {
             size: class.len() as u32,
@@ -149,13 +153,13 @@ impl SolvedChain {
         let brackets = reached.iter().map(|class| solution.brackets[class[0] as usize]);
         let [_, greatest_low] = extremes(brackets.clone().map(|[low, _]| low));
         let [least_high, _] = extremes(brackets.map(|[_, high]| high));
-        Ok(LongRun {
+        LongRun {
             verdict: if greatest_low > least_high { Verdict::DependsOnRun } else { Verdict::Settles },
-            averages,
+            is_exact: self.is_exact,
             states: self.grid.count() as u32,
             class_count: reached.len() as u32,
             classes,
-        })
+        }
     }
 
     /// Takes the policy, with its memory fresh, from every state that some sequence of `actions` can reach.
@@ -171,7 +175,7 @@ impl SolvedChain {
                 states[cell / memories] |= within[cell];
                 fresh[cell % memories] |= self.start[cell] > 0.0;
             }
-            let states = reach(&Quantized::fine(&problem, LEVEL).await?.finite, states);
+            let states = reach(&Quantized::fine(&problem).await?.finite, states);
             let starts = (0..within.len()).map(|cell| states[cell / memories] && fresh[cell % memories]);
             within = reach(&self.steps.finite, starts.collect());
         }

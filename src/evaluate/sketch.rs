@@ -4,14 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::window::Window;
 use crate::Result;
+use crate::integrate::Fineness;
+use crate::model::Depth;
 use crate::quantize::{Quantized, start_distribution};
 use crate::simulate::System;
 
 const MAX_STATES: usize = 16;
 /// Less likely steps are left out.
 const FAINT: f64 = 1e-3;
-/// How finely continuous draws are integrated; see [`Task::level`](crate::integrate::Task::level).
-const LEVEL: u32 = 2;
+/// The strata of a continuous draw for each deviation.
+const FINENESS: f64 = 1.0;
 
 /// States in the order in which a search from the start meets them, the likelier first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +43,15 @@ impl Sketch {
         let mut cells: Vec<usize> = start.map(|(cell, _)| cell).take(MAX_STATES).collect();
         let mut nodes = Vec::new();
         while let Some(&cell) = cells.get(nodes.len()) {
-            let step = Quantized::of_system(system, &window.grid, &[cell], LEVEL).await?.finite;
+            let step = Quantized::of_system(
+                system,
+                &window.grid,
+                &[cell],
+                Some(Fineness::new(1, FINENESS, 1)),
+                Depth::Usual,
+            )
+            .await?
+            .finite;
             let mut steps = Vec::new();
             for (next, probability) in likeliest(step.dense_row(0)) {
                 if cells.len() < MAX_STATES && !cells.contains(&next) {

@@ -25,6 +25,8 @@ pub enum Axis {
         count: usize,
     },
     Values(Vec<f64>),
+    /// The values, in order, that a real state takes when it takes only finitely many.
+    Points(Vec<f64>),
 }
 
 /// `pieces + 1` evenly spaced values with both ends, each as near as can be to its exact value.
@@ -43,7 +45,7 @@ impl Axis {
         match self {
             Self::Bins { edges, .. } => edges.len() - 1,
             Self::Integers { count, .. } => *count,
-            Self::Values(values) => values.len(),
+            Self::Values(values) | Self::Points(values) => values.len(),
         }
     }
 
@@ -62,7 +64,7 @@ impl Axis {
         match self {
             Self::Bins { edges, .. } => (edges[cell], edges[cell + 1]),
             Self::Integers { low, .. } => (low + cell as f64, low + cell as f64),
-            Self::Values(values) => (values[cell], values[cell]),
+            Self::Values(values) | Self::Points(values) => (values[cell], values[cell]),
         }
     }
 
@@ -82,6 +84,10 @@ impl Axis {
             }
             Self::Integers { low, count } => ((value - low + 0.5) as usize).min(count - 1),
             Self::Values(values) => nearest_index(values, value),
+            Self::Points(values) => {
+                let below = values.partition_point(|point| *point < value).saturating_sub(1);
+                below + nearest_index(&values[below..values.len().min(below + 2)], value)
+            }
         }
     }
 
@@ -106,24 +112,19 @@ impl Axis {
         }
     }
 
-    /// The same axis with a bin of no width at each of these values, the earlier of any two that nearly
-    /// coincide, and perhaps at both ends. Such a bin holds its value alone.
+    /// The same axis with a bin of no width at each of these values, the earlier of any two that nearly coincide. Such
+    /// a bin holds its value alone.
     #[must_use]
-    pub fn with_points(&self, at_ends: bool, values: &[f64]) -> Self {
-        let Some(edges) = self.edges() else { return self.clone() };
-        let (low, high) = (edges[0], edges[self.count()]);
-        let is_near = |a: f64, b: f64| (a - b).abs() <= SAME_POINT * (high - low) / self.count() as f64;
-        let mut points = if at_ends { vec![low, high] } else { Vec::new() };
-        for value in values {
-            if !points.iter().any(|point| is_near(*point, *value)) {
-                points.push(*value);
-            }
-        }
+    pub fn with_points(&self, values: &[f64]) -> Self {
+        let Some(edges) = self.edges().filter(|_| !values.is_empty()) else { return self.clone() };
+        let nearness = SAME_POINT * (edges[self.count()] - edges[0]) / self.count() as f64;
         let mut edges = edges.to_vec();
-        for point in points {
-            let first = edges.partition_point(|edge| *edge < point && !is_near(*edge, point));
-            let replaced = first..first + usize::from(is_near(edges[first], point));
-            edges.splice(replaced, [point; 2]);
+        for &point in values {
+            let near = edges.partition_point(|edge| *edge < point - nearness)
+                ..edges.partition_point(|edge| *edge <= point + nearness);
+            if near.len() < 2 {
+                edges.splice(near, [point; 2]);
+            }
         }
         Self::Bins { edges, is_uniform: false }
     }

@@ -2,6 +2,7 @@
 
 use super::spread::Share;
 use crate::grid::{Row, StateRun};
+use crate::model::Depth;
 
 #[derive(Default)]
 pub struct Rows {
@@ -20,8 +21,8 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(cells: usize, depth: u32) -> Self {
-        let negligible = libm::exp10(-24.0 - 12.0 * f64::from(depth));
+    pub fn new(cells: usize, depth: Depth) -> Self {
+        let negligible = (depth.tail() * depth.tail()).max(Depth::Full.tail());
         Self { negligible, pending: vec![0.0; cells], ..Self::default() }
     }
 
@@ -69,15 +70,8 @@ impl Rows {
         self.clamped += probability;
     }
 
-    /// Finishes rows until `row` is the current one.
-    #[inline]
-    pub fn move_to(&mut self, row: usize) {
-        while self.ends.len() < row {
-            self.finish_row();
-        }
-    }
-
-    fn finish_row(&mut self) {
+    /// Ends the current row, and starts the next.
+    pub fn finish_row(&mut self) {
         let (first_state, first_run) = self.starts(self.ends.len());
         let cells = &mut self.states[first_state..];
         if cells.len() > 16 && !cells.is_sorted() {

@@ -1,7 +1,11 @@
 //! Finds where values fall along one axis, and whether they are clamped.
 
-use crate::grid::{Axis, ON_EDGE};
+use crate::extremes::greater;
+use crate::grid::Axis;
 use crate::model::Variable;
+
+/// An end of a line is on an edge if it is within this share of the size of its ends.
+const ROUNDING: f64 = 1e-14;
 
 /// One axis of the grid, made ready for looking up many values.
 pub struct Ruler<'a> {
@@ -12,8 +16,7 @@ pub struct Ruler<'a> {
     /// The range is cut evenly into as many slots as bins, and each has a bin at or before its start.
     slots: Vec<u32>,
     slots_a_unit: f64,
-    /// A value this close to an edge counts as on it.
-    nudge: f64,
+
     /// The ends of the range, and how far past them rounding may carry a value.
     range: (f64, f64, f64),
 }
@@ -31,7 +34,7 @@ impl<'a> Ruler<'a> {
             bin as u32
         };
         let (slots, range) = ((0..bins).map(slot).collect(), (low, high, target.domain.slack()));
-        Self { axis, edges, stride, slots, slots_a_unit: 1.0 / width, nudge: ON_EDGE * width, range }
+        Self { axis, edges, stride, slots, slots_a_unit: 1.0 / width, range }
     }
 
     /// The last bin that starts at or below a value, or else the first.
@@ -39,17 +42,19 @@ impl<'a> Ruler<'a> {
     fn bin(&self, value: f64) -> usize {
         let last = self.slots.len() - 1;
         let slot = ((value - self.edges[0]) * self.slots_a_unit) as u32 as usize;
-        let mut bin = self.slots[slot.min(last)] as usize;
-        while bin < last && self.edges[bin + 1] <= value {
-            bin += 1;
+        let first = self.slots[slot.min(last)] as usize;
+        if first == last || self.edges[first + 1] > value {
+            return first;
         }
-        bin
+        let end = self.slots.get(slot + 2).map_or(last, |bin| *bin as usize);
+        first + self.edges[first + 1..=end.max(first + 1)].partition_point(|edge| *edge <= value)
     }
 
     /// The first and last cells that hold more than a rounding error of the way from `low` up to `high`.
     #[inline]
     pub fn overlapping(&self, low: f64, high: f64) -> (usize, usize) {
-        let (first, last) = (self.bin(low + self.nudge), self.bin(high - self.nudge));
+        let nudge = ROUNDING * greater(-low, high);
+        let (first, last) = (self.bin(low + nudge), self.bin(high - nudge));
         if first <= last { (first, last) } else { (self.axis.locate(high), self.axis.locate(high)) }
     }
 

@@ -3,7 +3,10 @@
 use super::bits;
 use super::ruler::Ruler;
 use crate::grid::Grid;
-use crate::model::{Continuous, Cut, Variable};
+use crate::model::{Continuous, Cut, Depth, Variable};
+
+/// A stretch with less mass than this needs both tails of its law to keep its digits.
+const LIGHT: f64 = 1e-4;
 
 /// Probability at an offset in the numbering of cells: on one cell, or as a density on a run of them.
 #[derive(Clone, Copy)]
@@ -15,7 +18,7 @@ pub struct Share {
 }
 
 impl Share {
-    /// Where two independent strands lead together. At most one of them has a run.
+    /// Where two independent lines lead together. At most one of them has a run.
     #[inline]
     pub fn times(self, other: Self) -> Self {
         Self {
@@ -72,7 +75,7 @@ pub struct Spreader<'a> {
 }
 
 impl<'a> Spreader<'a> {
-    pub fn new(grid: &'a Grid, targets: &[Variable], is_deep: bool) -> Self {
+    pub fn new(grid: &'a Grid, targets: &[Variable], depth: Depth) -> Self {
         let axes = grid.axes.iter().zip(targets).enumerate();
         let last = grid.axes.last().filter(|axis| axis.edges().is_some());
         Self {
@@ -84,7 +87,7 @@ impl<'a> Spreader<'a> {
                 (1..axis.count() - 1).filter(|bin| axis.is_point(*bin)).collect()
             }),
             clamped: axes.fold(0, |set, (at, (_, target))| set | u64::from(target.clamped) << at),
-            is_deep,
+            is_deep: depth == Depth::Full,
             crossings: Vec::new(),
             shares: Vec::new(),
         }
@@ -144,6 +147,60 @@ impl<'a> Spreader<'a> {
         }
     }
 
+    /// The same for one real target, to which a uniform amount between two bounds is added.
+    pub fn add_blurred(&mut self, stretch: &Stretch, axis: usize, ends: [f64; 2], blur: [f64; 2]) -> f64 {
+        let (ruler, Stretch { law, ends: [left, right] }) = (&self.rulers[axis], *stretch);
+        if ruler.edges.is_empty() {
+            return self.add(stretch, 1 << axis, |_| ends);
+        }
+        let (slope, mass) = ((ends[1] - ends[0]) / (right.at - left.at), left.mass_to(right));
+        let value = |at: f64| ends[0] + slope * (at - left.at);
+        // The mean distance by which the line passes a level, upwards or downwards.
+        let passing = |level: f64, is_upwards: bool| {
+            let at = left.at + (level - ends[0]) / slope;
+            let cut = if at <= left.at {
+                left
+            } else if at >= right.at {
+                right
+            } else {
+                law.cut(at)
+            };
+            let (from, to) = if is_upwards == (slope > 0.0) { (cut, right) } else { (left, cut) };
+            from.mass_to(to) * (value(law.mean_and_variance(from, to).0) - level).abs()
+        };
+        // Each side of an edge is found from its own tail, which keeps its digits.
+        let beyond = |edge: f64, is_upwards: bool| {
+            ((passing(edge - blur[0], is_upwards) - passing(edge - blur[1], is_upwards))
+                / (blur[1] - blur[0]))
+                .abs()
+        };
+        let middle = value(law.mean_and_variance(left, right).0) + blur[0].midpoint(blur[1]);
+        let [low, high] =
+            [ends[0].min(ends[1]) + blur[0].min(blur[1]), ends[0].max(ends[1]) + blur[0].max(blur[1])];
+        let (first, last) = ruler.overlapping(low, high);
+        let (mut below, mut above) = (0.0, mass);
+        for bin in first..=last {
+            let (edge, behind) = (ruler.edges[bin + 1], (below, above));
+            if bin < last && edge < middle {
+                below = beyond(edge, false).max(below);
+                above = mass - below;
+            } else {
+                above = if bin < last { beyond(edge, true).min(above) } else { 0.0 };
+            }
+            let weight = if bin < last && edge < middle { below - behind.0 } else { behind.1 - above };
+            self.shares.push(Share { offset: (bin * ruler.stride) as u32, run: 0, weight });
+        }
+        let outside = |end: f64, is_upwards: bool| {
+            let is_clamped = self.clamped >> axis & 1 == 1 && ruler.is_outside(end);
+            if is_clamped {
+                beyond(ruler.edges[if is_upwards { ruler.edges.len() - 1 } else { 0 }], is_upwards)
+            } else {
+                0.0
+            }
+        };
+        outside(low, false) + outside(high, true)
+    }
+
     #[inline(always)]
     fn cross_evenly(
         &mut self,
@@ -162,7 +219,8 @@ impl<'a> Spreader<'a> {
         let mut start = first + 1;
         while start < last {
             let is_last_axis = axis + 1 == self.rulers.len();
-            let point = self.points.iter().copied().find(|point| is_last_axis && *point >= start);
+            let later = &self.points[self.points.partition_point(|point| *point < start)..];
+            let point = later.first().copied().filter(|_| is_last_axis);
             let end = point.map_or(last, |point| point.min(last));
             if is_last_axis && end - start > 2 {
                 add(start, end - start, density);
@@ -188,7 +246,7 @@ impl<'a> Spreader<'a> {
             (first..).zip(&edges[first + 1..=last]).map(|(bin, edge)| (bin, left.at + (edge - from) * slope));
         let share =
             |bin: usize, weight: f64| Share { offset: (offset + bin * stride) as u32, run: 0, weight };
-        if self.is_deep {
+        if self.is_deep || left.mass_to(right) < LIGHT {
             let mut behind = low;
             for (bin, cut) in exits.map(|(bin, at)| (bin, stretch.law.cut(at))).chain([(last, high)]) {
                 self.shares

@@ -26,6 +26,8 @@ pub(crate) struct Assumption {
 /// Something in a model's text that is valid, but may not be what its author meant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Remark {
+    /// The dynamics are Rust code, which has no intervals.
+    Sampled,
     UnusedParams(Vec<String>),
     /// Two variables with different labels are compared, or one is given to the other.
     MatchedByPosition {
@@ -84,7 +86,8 @@ impl Model {
             quantities: ["cost".to_owned()].into_iter().chain(reports.clone()).collect(),
             keyword: "next",
         };
-        Self { transition: Some(transition), objective: Objective::Cost, reports, ..self }
+        let remarks = self.remarks.iter().cloned().chain([Remark::Sampled]).collect();
+        Self { transition: Some(transition), objective: Objective::Cost, reports, remarks, ..self }
     }
 
     /// From the state and action to the next state, the cost and the reports.

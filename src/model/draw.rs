@@ -12,13 +12,10 @@ pub struct Influence {
     pub nonlinear: u64,
     /// Those whose distribution depends on it, through the law of a draw too.
     pub total: u64,
-    /// Those that may outgrow every power of it, or have a pole in it, and so may have no mean.
-    pub explosive: u64,
 }
 
 impl Influence {
-    pub const UNKNOWN: Self =
-        Self { direct: u64::MAX, nonlinear: u64::MAX, total: u64::MAX, explosive: u64::MAX };
+    pub const UNKNOWN: Self = Self { direct: u64::MAX, nonlinear: u64::MAX, total: u64::MAX };
 }
 
 #[derive(Clone, Debug)]

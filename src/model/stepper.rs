@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::batch::{Batch, LANES};
 use super::draw::{Draw, Influence};
 use super::dynamics::Dynamics;
-use super::tape::{Switch, Tape, carry_states};
+use super::tape::{Tape, carry_states};
 use super::variable::Variable;
 use crate::{Error, Place};
 
@@ -85,11 +85,6 @@ impl Stepper {
     /// Which outputs depend on an input.
     pub fn influence(&self, input: usize) -> Influence {
         self.tape().map_or(Influence::UNKNOWN, |tape| tape.influence(input))
-    }
-
-    /// The columns that show where some outputs, one bit each, may jump.
-    pub fn switches(&self, outputs: u64) -> Vec<(Switch, usize)> {
-        self.tape().map_or_else(Vec::new, |tape| tape.switches(outputs))
     }
 
     /// Why an output is not a number, given the inputs and then the draws.

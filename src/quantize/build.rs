@@ -1,30 +1,37 @@
 //! The finite models that can be built: which rows each has, and how finely they are integrated.
 
 use super::Quantized;
-use super::assemble::Pairs;
 use super::factored::Factored;
 use crate::Result;
-use crate::grid::{Grid, Policy, Problem, Weights};
-use crate::integrate::{Patch, Task};
+use crate::grid::{Grid, Problem, Weights};
+use crate::integrate::{Fineness, Patch, Task};
+use crate::model::Depth;
 use crate::simulate::System;
 
-/// How finely draws are integrated; see [`Task::level`]. Where the states are finite, a row starts from one point
-/// and not from all over a bin, so it can afford more.
-const LEVEL_IN_BINS: u32 = 2;
-const LEVEL_AT_POINTS: u32 = 5;
+/// The points of the rules for draws, and the most strata that they take for each deviation. Where the states are
+/// finite, a row starts from one point and not from all over a bin, so it can afford more.
+const IN_BINS: (f64, f64) = (256.0, 4.0);
+const AT_POINTS: (f64, f64) = (2048.0, 8.0);
+/// The same for a look at a fine grid, and the points that the states get over a whole grid, alone and with others.
+const ROUGHLY: (f64, f64) = (64.0, 1.0);
+const STATE_POINTS: [f64; 2] = [512.0, 8192.0];
+/// A finite model takes fewer points than these where they would take more work than this.
+const BUDGET: u64 = 200_000_000;
 
 impl Quantized {
     /// The finite model of a problem, accurate to about 1e-7 where that is affordable. Its pairs are the problem's.
     pub async fn new(problem: &Problem, weights: &Weights) -> Result<Self> {
-        let level = if problem.model.is_finite() { LEVEL_AT_POINTS } else { LEVEL_IN_BINS };
-        let mut task = Self::task(problem, weights.grid(problem), level)?;
+        Self::to_depth(problem, weights, Depth::Usual).await
+    }
+
+    pub(crate) async fn to_depth(problem: &Problem, weights: &Weights, depth: Depth) -> Result<Self> {
+        let (from, rules) =
+            (weights.grid(problem), if problem.model.is_finite() { AT_POINTS } else { IN_BINS });
+        let mut task = Task { depth, ..task(problem, from, rules)? };
         if let Some(factored) = Factored::new(problem, task) {
-            let built = factored.build().await?;
-            if built.depth_needed(&task) == 0 {
-                return Ok(built);
-            }
+            return factored.build().await;
         }
-        task.panels = if let Weights::Centre = weights { 0 } else { task.thorough_panels() };
+        task.fineness.panels = if let Weights::Centre = weights { 0 } else { panels(from) };
         let patches = |pair: usize, patches: &mut Vec<Patch>| {
             let (cell, action) = problem.pair(pair);
             match weights {
@@ -34,54 +41,99 @@ impl Quantized {
                 _ => patches.push(Patch::whole(cell, action)),
             }
         };
+        task.fineness = task.affordable(problem.pair_count(), &patches, BUDGET).await?;
         Self::from_rows(task, problem.pair_count(), &patches, &|pair| problem.pair(pair)).await
     }
 
-    /// The finite model of a problem on a fine grid, which needs few points in each bin. See [`Task::level`].
-    pub(crate) async fn fine(problem: &Problem, level: u32) -> Result<Self> {
-        Self::of_pairs(problem, Self::task(problem, &problem.states, level)?, &|pair| problem.pair(pair))
-            .await
+    /// The finite model of a problem on a fine grid, which needs few points in each bin.
+    pub(crate) async fn fine(problem: &Problem) -> Result<Self> {
+        let rules = if problem.model.is_finite() { AT_POINTS } else { ROUGHLY };
+        let task = task(problem, &problem.states, rules)?;
+        Self::from_rows(task, problem.pair_count(), &whole_pairs(problem), &|pair| problem.pair(pair)).await
     }
 
     /// The mean cost and reports at the middle of each cell, for each pair. Next states are not told apart.
     pub(crate) async fn means(problem: &Problem) -> Result<Self> {
-        let to = &problem.states.recut(1);
-        let task = Task { to, panels: 0, ..Self::task(problem, &problem.states, 1)? };
-        Self::of_pairs(problem, task, &|_| (0, 0)).await
+        let mut task = Task { to: &problem.states.recut(1), ..task(problem, &problem.states, ROUGHLY)? };
+        task.fineness.panels = 0;
+        Self::from_rows(task, problem.pair_count(), &whole_pairs(problem), &|_| (0, 0)).await
     }
 
-    /// The steps of a system from some cells of a grid of its variables, with one row for each of them.
-    pub(crate) async fn of_system(system: &System, grid: &Grid, cells: &[usize], level: u32) -> Result<Self> {
-        let kernel = &system.kernel;
-        let problem = system.table.as_ref().map(|(problem, _)| problem);
-        let task = Task { kernel, problem, from: grid, to: grid, panels: 0, level, means: true };
+    /// The finite model of a problem for grading, with the doubts of its cost.
+    pub(crate) async fn of_pairs(problem: &Problem, fineness: Fineness, depth: Depth) -> Result<Self> {
+        let fineness = fineness.shared_by(problem.pair_count());
+        let task = Task {
+            fineness,
+            depth,
+            quantities: 1,
+            is_graded: true,
+            ..task(problem, &problem.states, ROUGHLY)?
+        };
+        Self::from_rows(task, problem.pair_count(), &whole_pairs(problem), &|pair| problem.pair(pair)).await
+    }
+
+    /// The steps of a system from some cells of a grid of its variables, with one row for each of them. The grid
+    /// refines that of a table. Without a fineness, they are integrated as for finite states.
+    pub(crate) async fn of_system(
+        system: &System,
+        grid: &Grid,
+        cells: &[usize],
+        fineness: Option<Fineness>,
+        depth: Depth,
+    ) -> Result<Self> {
+        let (kernel, table) = (&system.kernel, system.table.as_ref());
+        let parents = table.map_or_else(Vec::new, |(problem, _)| problem.states.parents(grid));
         let patches = |row: usize, patches: &mut Vec<Patch>| {
-            let action = system.table.as_ref().map_or(0, |(_, policy)| policy.action(cells[row]));
+            let action = table.map_or(0, |(_, policy)| policy.action(parents[cells[row]] as usize));
             patches.push(Patch::whole(cells[row], action));
         };
+        let finest = Fineness::new(1, Fineness::affordable(kernel, AT_POINTS.0, AT_POINTS.1), 1);
+        let mut task = Task {
+            kernel,
+            problem: table.map(|(problem, _)| problem),
+            from: grid,
+            to: grid,
+            fineness: fineness.unwrap_or(finest).shared_by(cells.len()),
+            depth,
+            quantities: kernel.quantities.len(),
+            is_graded: true,
+        };
+        if fineness.is_none() {
+            task.fineness = task.affordable(cells.len(), &patches, BUDGET).await?;
+        }
         Self::from_rows(task, cells.len(), &patches, &|row| (row, 0)).await
     }
+}
 
-    /// The chain that a policy of the problem gives on a finer grid.
-    pub(crate) async fn chain(problem: &Problem, policy: &Policy, grid: &Grid, level: u32) -> Result<Self> {
-        let parents = problem.states.parents(grid);
-        let action = |cell: usize| policy.action(parents[cell] as usize);
-        let patches = |cell: usize, patches: &mut Vec<Patch>| patches.push(Patch::whole(cell, action(cell)));
-        let task = Task { to: grid, ..Self::task(problem, grid, level)? };
-        Self::from_rows(task, grid.count(), &patches, &|cell| (cell, action(cell))).await
-    }
+pub(super) fn rough_task<'a>(problem: &'a Problem, grid: &'a Grid) -> Result<Task<'a>> {
+    Ok(Task { to: grid, quantities: 0, ..task(problem, grid, ROUGHLY)? })
+}
 
-    /// With one row for each of a problem's pairs.
-    async fn of_pairs(problem: &Problem, task: Task<'_>, pairs: Pairs<'_>) -> Result<Self> {
-        let patches = |pair: usize, patches: &mut Vec<Patch>| {
-            let (cell, action) = problem.pair(pair);
-            patches.push(Patch::whole(cell, action));
-        };
-        Self::from_rows(task, problem.pair_count(), &patches, pairs).await
-    }
+fn task<'a>(problem: &'a Problem, from: &'a Grid, (points, finest): (f64, f64)) -> Result<Task<'a>> {
+    let kernel = problem.model.transition()?;
+    Ok(Task {
+        kernel,
+        problem: Some(problem),
+        from,
+        to: &problem.states,
+        fineness: Fineness::new(1, Fineness::affordable(kernel, points, finest), problem.pair_count()),
+        depth: Depth::Usual,
+        quantities: kernel.quantities.len(),
+        is_graded: false,
+    })
+}
 
-    fn task<'a>(problem: &'a Problem, from: &'a Grid, level: u32) -> Result<Task<'a>> {
-        let kernel = problem.model.transition()?;
-        Ok(Task { kernel, problem: Some(problem), from, to: &problem.states, panels: 1, level, means: true })
+/// One row for each of a problem's pairs.
+fn whole_pairs(problem: &Problem) -> impl Fn(usize, &mut Vec<Patch>) + Sync {
+    |pair, patches| {
+        let (cell, action) = problem.pair(pair);
+        patches.push(Patch::whole(cell, action));
     }
+}
+
+/// The panels along each axis of a bin that give a grid about [`STATE_POINTS`].
+fn panels(grid: &Grid) -> usize {
+    let dimensions = grid.bins().len().max(1) as f64;
+    (libm::pow(STATE_POINTS[usize::from(dimensions > 1.0)] / grid.count() as f64, 1.0 / dimensions) / 2.0)
+        .ceil() as usize
 }

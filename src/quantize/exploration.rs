@@ -1,8 +1,11 @@
 //! Where exploration spends its time: the invariant measure that weights the limit of an asynchronous learner.
 
+use super::build::rough_task;
 use super::{Quantized, start_distribution};
+use crate::grid::Axis;
 use crate::grid::{FineWeights, Grid, Problem, Weights};
 use crate::integrate::{Patch, Task};
+use crate::model::{Domain, Variable};
 use crate::{Result, solve};
 
 /// The most cells and the most work that the invariant measure is computed with.
@@ -86,19 +89,19 @@ impl ExploringChain {
             patches.extend(choices[cell].iter().map(|&(action, weight)| Patch { cell, action, weight }));
         };
         // Only the moves matter here.
-        let kernel = problem.model.transition()?;
-        let task = Task {
-            kernel,
-            problem: Some(problem),
-            from: &grid,
-            to: &grid,
-            panels: 1,
-            level: 1,
-            means: false,
-        };
+        let task = rough_task(problem, &grid)?;
         let quantized = Quantized::from_rows(task, grid.count(), &patches, &|cell| (cell, 0)).await?;
         Ok(Self { grid, choices, quantized })
     }
+}
+
+/// For a real action, a bin for the values that are nearest to each level.
+fn catchments((levels, variable): (&Axis, &Variable)) -> Axis {
+    let Domain::Interval { low, high } = variable.domain else { return levels.clone() };
+    let mut values: Vec<f64> = (0..levels.count()).map(|level| levels.centre(level)).collect();
+    values.sort_by(f64::total_cmp);
+    let inner = values.windows(2).map(|pair| pair[0].midpoint(pair[1]));
+    Axis::Bins { edges: [low].into_iter().chain(inner).chain([high]).collect(), is_uniform: false }
 }
 
 async fn choices(problem: &Problem, grid: &Grid) -> Result<Vec<Vec<(usize, f64)>>> {
@@ -111,14 +114,17 @@ async fn choices(problem: &Problem, grid: &Grid) -> Result<Vec<Vec<(usize, f64)>
         return Ok(parents.iter().map(uniform).collect());
     };
     let mut all = Vec::new();
-    let task =
-        Task { kernel, problem: None, from: grid, to: &problem.actions, panels: 1, level: 2, means: false };
+    let to =
+        &Grid { axes: problem.actions.axes.iter().zip(&problem.model.actions).map(catchments).collect() };
+    let task = Task { kernel, problem: None, to, ..rough_task(problem, grid)? };
     let whole = |cell, patches: &mut Vec<Patch>| patches.push(Patch::whole(cell, 0));
     let tried = Quantized::from_rows(task, grid.count(), &whole, &|_| (0, 0)).await?.finite;
     for (cell, parent) in parents.iter().enumerate() {
         let mut chances: Vec<(usize, f64)> = Vec::new();
-        for (action, probability) in tried.row(cell).singles() {
-            let action = problem.nearest_offered(*parent as usize, action);
+        for (drawn, probability) in
+            tried.dense_row(cell).into_iter().enumerate().filter(|(_, chance)| *chance > 0.0)
+        {
+            let action = problem.nearest_offered(*parent as usize, problem.actions.locate(&to.centre(drawn)));
             match chances.binary_search_by_key(&action, |(action, _)| *action) {
                 Ok(at) => chances[at].1 += probability,
                 Err(at) => chances.insert(at, (action, probability)),

@@ -67,7 +67,7 @@ impl<'a> Factored<'a> {
     pub async fn build(self) -> Result<Quantized> {
         let Self { problem, task, noisy } = self;
         let noisy_classes = self.classify(noisy);
-        let certain_classes = self.classify(task.outputs() & !noisy);
+        let certain_classes = self.classify(!noisy);
         let patches = |class: usize, patches: &mut Vec<Patch>| {
             let (cell, action) = noisy_classes.examples[class];
             patches.push(Patch::whole(cell as usize, action as usize));
@@ -77,7 +77,7 @@ impl<'a> Factored<'a> {
         let certain = self.step(&certain_classes.examples).await?;
         // The classes by which a quantity goes, and its mean in each.
         let means = |quantity: usize| {
-            let is_noisy = noisy >> (task.quantities().start + quantity) & 1 == 1;
+            let is_noisy = noisy >> (task.kernel.targets.len() + quantity) & 1 == 1;
             if !is_noisy {
                 (&certain_classes, &certain.values[quantity][..])
             } else if quantity == 0 {
@@ -120,7 +120,9 @@ impl<'a> Factored<'a> {
             reports: reports.collect(),
             clamped: noisy_classes.expand(&integrated.clamped),
             errors: integrated.errors,
-            poles: Vec::new(),
+            means: Vec::new(),
+            misplaced: Vec::new(),
+            beyond_tails: integrated.beyond_tails,
             work: integrated.work + 4 * finite.entry_count() as u64,
             finite,
         })

@@ -10,11 +10,11 @@ mod quantized;
 mod start;
 mod survey;
 
-pub(crate) use accuracy::{INTEGRATION_ERROR, NEGLIGIBLE_PROBABILITY};
+pub(crate) use accuracy::{INTEGRATION_ERROR, NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS};
 pub(crate) use assemble::MAX_ENTRIES;
 pub(crate) use exploration::Exploration;
 pub(crate) use overlap::common_part;
-pub(crate) use quantized::Pole;
+
 pub use quantized::Quantized;
-pub(crate) use start::{start_distribution, start_distribution_at_level};
+pub(crate) use start::{start_distribution, start_with_doubt};
 pub(crate) use survey::{survey_costs, survey_gains};

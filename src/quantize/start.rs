@@ -3,21 +3,32 @@
 use super::Quantized;
 use crate::Result;
 use crate::grid::Grid;
-use crate::integrate::{Patch, Task};
-use crate::model::Model;
+use crate::integrate::{Fineness, Patch, Task};
+use crate::model::{Depth, Model};
 
-/// How finely the start's draws are integrated, unless a caller compares levels. See [`Task::level`].
-const USUAL_LEVEL: u32 = 2;
+/// The points of the rules for the start's draws, and the most strata that they take for each deviation.
+const POINTS: f64 = 1024.0;
+const FINEST: f64 = 8.0;
 
 /// The probability of starting in each cell of a grid of the states, or of the states and memories.
 pub async fn start_distribution(model: &Model, grid: &Grid) -> Result<Vec<f64>> {
-    start_distribution_at_level(model, grid, USUAL_LEVEL).await
+    Ok(start_with_doubt(model, grid, Fineness::affordable(&model.start, POINTS, FINEST)).await?.0)
 }
 
-pub async fn start_distribution_at_level(model: &Model, grid: &Grid, level: u32) -> Result<Vec<f64>> {
-    let nowhere = &Grid { axes: Vec::new() };
-    let task =
-        Task { kernel: &model.start, problem: None, from: nowhere, to: grid, panels: 0, level, means: false };
+/// The same at a fineness of the draws, with the probability that may be in the wrong cell.
+pub async fn start_with_doubt(model: &Model, to: &Grid, draws: f64) -> Result<(Vec<f64>, f64)> {
+    let (from, fineness) = (&Grid { axes: Vec::new() }, Fineness::new(0, draws, 1));
+    let task = Task {
+        kernel: &model.start,
+        problem: None,
+        from,
+        to,
+        fineness,
+        depth: Depth::Usual,
+        quantities: 0,
+        is_graded: true,
+    };
     let patches = |_, patches: &mut Vec<Patch>| patches.push(Patch::whole(0, 0));
-    Ok(Quantized::from_rows(task, 1, &patches, &|_| (0, 0)).await?.finite.dense_row(0))
+    let start = Quantized::from_rows(task, 1, &patches, &|_| (0, 0)).await?;
+    Ok((start.finite.dense_row(0), start.misplaced[0]))
 }

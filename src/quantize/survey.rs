@@ -14,7 +14,7 @@ pub async fn survey_costs(problem: &Problem) -> Result<Survey> {
 /// For edges where splitting a bin gains the most.
 pub async fn survey_gains(problem: &Problem) -> Result<Survey> {
     let fine = Survey::fine_problem(problem).await?;
-    let finite = Quantized::fine(&fine, 1).await?.finite;
+    let finite = Quantized::fine(&fine).await?.finite;
     let solution = optimise(&finite, Options::default()).await?;
     let start = start_distribution(&fine.model, &fine.states).await?;
     let solved = FineSolution {

@@ -70,7 +70,7 @@ pub fn headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
     headlines
 }
 
-pub fn policy_headline(outcome: &Outcome, report: &Report) -> Option<Headline> {
+fn policy_headline(outcome: &Outcome, report: &Report) -> Option<Headline> {
     let help = "The long-run average that this policy really gives, on the model as written.";
     Some(Headline::new(
         format!("Policy’s {}", report.objective.name()),
@@ -86,7 +86,7 @@ pub fn regret_headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
     };
     let shown = if regret.value > regret.error {
         show(regret)
-    } else if regret.basis == Basis::Exact {
+    } else if regret.basis == Basis::Exact || regret.error == 0.0 {
         "0".into()
     } else {
         format!("below {}", significant(regret.value + regret.error, 2))
@@ -125,10 +125,16 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
     }
     notes.extend(outcome.certificate.as_ref().and_then(|certificate| certificate::note(certificate, report)));
     let Some(graded) = &outcome.performance else { return notes };
-    if !outcome.is_graded_on_grids() {
-        notes.push("Fine grids could not grade this policy, so it was simulated, and the optimum is unknown. ± is a 95% interval, widened to reach the grids’ answer if that may be the right one. `evaluate` shows whether runs differ.".into());
-    } else if outcome.optimum.is_none() && report.fingerprint.is_some() {
-        notes.push("The optimum and the regret are unknown: either finer grids than this `effort` reaches are needed, or simulation contradicts the grids.".into());
+    if outcome.policy_average().is_none() {
+        notes.push("The policy’s average is unknown: grids within this `effort` cannot find it, and nothing bounds what runs may have missed.".into());
+    } else if graded.averages.payoff.basis == Basis::Simulation {
+        notes.push("The policy’s average is simulated, since grids within this `effort` do no better. ± is a 95% interval, widened for what the runs may have missed, and to reach the grids’ answer if that may be the right one.".into());
+    }
+    if outcome.optimum.is_none() && report.fingerprint.is_some() {
+        notes.push(
+            "The optimum and the regret are unknown: they need finer grids than this `effort` reaches."
+                .into(),
+        );
     }
     notes.extend(clamping_note(graded.averages.clamped));
     notes

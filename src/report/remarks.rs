@@ -4,7 +4,8 @@ use crate::model::Remark;
 
 pub fn note(remark: &Remark) -> String {
     match remark {
-        Remark::UnusedParams(names) => match &names[..] {
+        Remark::Sampled => "The dynamics are Rust code, so they are sampled where formulas would be bounded. Errors do not allow for a narrow feature between the samples, or for a point mass.".into(),
+ Remark::UnusedParams(names) => match &names[..] {
             [name] => format!("Nothing uses the param `{name}`, so it has no effect."),
             _ => format!("Nothing uses the params `{}`, so they have no effect.", names.join("`, `")),
         },

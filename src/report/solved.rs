@@ -54,16 +54,22 @@ impl Findings for Solved {
             headlines.push(Headline::new(label, exact(self.model_averages.payoff, average.error), help));
             headlines.extend(outcome::further_headlines(&self.outcome, report));
         } else {
-            let help = "The optimum of the finite model, which takes each bin for one state. Its averages over bins are integrated numerically.";
-            let digits = if self.outcome.grid.bins().len() > 1 { 4 } else { 6 };
-            let digits =
-                digits_with_decimals(self.model_averages.payoff, self.outcome.error().unwrap_or(0.0), digits);
-            headlines.push(Headline::new(
-                "Finite model",
-                significant(self.model_averages.payoff, digits),
-                help,
-            ));
             headlines.extend(outcome::headlines(&self.outcome, report));
+            // With nothing quantized, a graded optimum is the same number again.
+            if self.outcome.policy_average().is_none_or(|average| average.basis != Basis::Integration) {
+                let help = "The optimum of the finite model, which takes each bin for one state. It is no estimate of the true optimum, and with wide bins it can be far from that.";
+                let digits = if self.outcome.grid.bins().len() > 1 { 4 } else { 6 };
+                let digits = digits_with_decimals(
+                    self.model_averages.payoff,
+                    self.outcome.error().unwrap_or(0.0),
+                    digits,
+                );
+                headlines.push(Headline::new(
+                    "Finite model claims",
+                    significant(self.model_averages.payoff, digits),
+                    help,
+                ));
+            }
         }
         if let Some(average) = self.continuous_average {
             let help = "The best average if the actions were not limited to levels.";

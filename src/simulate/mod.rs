@@ -14,7 +14,7 @@ mod sample_path;
 mod sampler;
 mod step;
 mod streams;
-mod stress;
+
 mod system;
 mod tabulated;
 mod transform;
@@ -29,6 +29,6 @@ pub use sample_path::SamplePath;
 pub use sampler::{Position, Sampler};
 pub use step::{Source, Step};
 pub use streams::{BLOCK, LEG, Streams};
-pub use stress::Stress;
+
 pub use system::System;
 pub use tabulated::{StepTable, Tabulated};

@@ -210,6 +210,11 @@ impl FiniteModel {
         self.first_pair[state + 1] = self.costs.len() as u32;
     }
 
+    /// The same transitions with another cost for each pair.
+    pub(crate) fn with_costs(&self, costs: &[f64]) -> Self {
+        Self { costs: costs.to_vec(), ..self.clone() }
+    }
+
     /// For a pair that skips a state, or whose cost is not finite.
     #[cold]
     fn note_defect(&mut self, state: usize, action: usize, cost: f64) {

@@ -9,13 +9,6 @@ use super::rows::ShiftedRow;
 /// it is at most the residual divided by this.
 pub const WELL_MIXED: f64 = 0.01;
 
-impl FiniteModel {
-    /// Whether all rows have a fair probability in common, as far as the longest run of each shows.
-    pub(crate) fn is_well_mixed(&self) -> bool {
-        common_states(self, &mut (0..self.pair_count()).map(|pair| self.row(pair))).is_some()
-    }
-}
-
 /// The states that the longest runs of all these rows cover, if that gives them a fair probability in common.
 pub fn common_states(
     model: &FiniteModel,

@@ -25,6 +25,12 @@ impl<T> Averages<T> {
         Self { payoff: value.clone(), reports: vec![value.clone(); reports], clamped: value }
     }
 
+    /// From the entries in the order of [`iter`](Self::iter).
+    pub fn from_list(mut entries: Vec<T>) -> Self {
+        let (clamped, payoff) = (entries.remove(entries.len() - 1), entries.remove(0));
+        Self { payoff, reports: entries, clamped }
+    }
+
     /// From several of these, combines what they have for each quantity.
     pub fn combine<U>(all: &[Self], mut combine: impl FnMut(&[&T]) -> U) -> Averages<U> {
         let mut of = |part: &dyn Fn(&Self) -> &T| combine(&all.iter().map(part).collect::<Vec<_>>());

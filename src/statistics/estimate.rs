@@ -40,9 +40,4 @@ impl Estimate {
     pub(crate) fn signed(self, objective: Objective) -> Self {
         Self { value: objective.signed(self.value), ..self }
     }
-
-    #[must_use]
-    pub(crate) fn widened(self, by: f64) -> Self {
-        Self { error: self.error + by, ..self }
-    }
 }

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::extremes::lesser;
 use crate::grid::{Axis, Grid, Problem, StateRun};
+use crate::integrate::Fineness;
 use crate::integrate::{Patches, Task};
+use crate::model::Depth;
 use crate::quantize::Quantized;
 use crate::solve::FiniteModel;
 use crate::{Result, work};
@@ -12,8 +14,9 @@ use crate::{Result, work};
 /// The most probabilities that one probe holds, and the most work that it may be expected to take.
 const MAX_SIZE: usize = 4_000_000;
 const MAX_WORK: u64 = 300_000_000;
-/// How finely draws are integrated; see [`Task::level`].
-const LEVEL: u32 = 3;
+/// The points of the rules for draws, and the most strata that they take for each deviation.
+const POINTS: f64 = 256.0;
+const FINEST: f64 = 4.0;
 
 pub struct Probe {
     /// The rows, whose next states are told apart along one axis.
@@ -69,7 +72,7 @@ impl Probe {
                 rising.sort_by(f64::total_cmp);
                 Axis::Values(rising)
             }
-            Axis::Integers { .. } => axis.clone(),
+            Axis::Integers { .. } | Axis::Points(_) => axis.clone(),
         };
         let to = Grid { axes: problem.states.axes.iter().enumerate().map(cut).collect() };
         if from.rows.saturating_mul(to.count()) > MAX_SIZE {
@@ -81,9 +84,10 @@ impl Probe {
             problem: Some(problem),
             from: from.grid,
             to: &to,
-            panels: 0,
-            level: LEVEL,
-            means: true,
+            fineness: Fineness::new(0, Fineness::affordable(kernel, POINTS, FINEST), from.rows),
+            depth: Depth::Usual,
+            quantities: 1,
+            is_graded: false,
         };
         let integrate = |rows| Quantized::from_rows(task, rows, from.patches, &|_| (0, 0));
         if integrate(1).await?.work * from.rows as u64 > MAX_WORK {

@@ -5,9 +5,13 @@ mod effort;
 mod ladder;
 mod optimum;
 mod performance;
+mod reach;
+mod scope;
 mod simulation;
+mod sites;
+mod subject;
 
 pub use effort::Effort;
-pub use ladder::Subject;
-pub use optimum::Optimum;
+
+pub use optimum::{FineOptimum, Optimum, any_action_optimum};
 pub use performance::Performance;

@@ -3,55 +3,101 @@
 use serde::{Deserialize, Serialize};
 
 use super::Effort;
-use super::cross_check::contradiction;
-use super::ladder::{Ladder, Subject};
-use crate::Result;
-use crate::grid::{Grid, Policy, Problem};
-use crate::statistics::Estimate;
+use super::cross_check::cross_check;
+use super::scope::Scope;
+use crate::model::Objective;
 
-/// The optimum of the continuous-state model, in the model's own sign, with the finest grid's solution.
+use super::ladder::Ladder;
+use super::subject::Subject;
+use crate::Result;
+use crate::grid::{Axis, Grid, Policy, Problem};
+
+use crate::simulate::System;
+use crate::statistics::{Basis, Estimate};
+
+/// The optimum of the continuous-state model, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Optimum {
     pub average: Estimate,
+    /// How much better than that it may be. The rest of the error is for what runs of its policy fell short by.
+    pub upside: f64,
+    /// For figures, where the finest grid covers the states' whole ranges.
+    pub fine: Option<FineOptimum>,
+}
+
+/// The solution on the finest grid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FineOptimum {
     pub grid: Grid,
     pub policy: Policy,
     pub relative_values: Vec<f64>,
 }
 
 impl Optimum {
-    /// The optimum of a subject other than a policy, if fine enough grids are within reach.
+    pub fn new(average: Estimate, fine: Option<FineOptimum>) -> Self {
+        Self { average, upside: average.error, fine }
+    }
+
+    /// The same, given that it is no worse than what some policy earns.
+    #[must_use]
+    pub fn bounded_by(mut self, earned: Estimate, objective: Objective) -> Self {
+        let [own, other] = [self.average.value, earned.value].map(|value| objective.signed(value));
+        let (best, worst) = (own - self.upside, (own + self.average.error).min(other + earned.error));
+        let value = own.min(other);
+        self.average.value = objective.signed(value);
+        self.average.error = (value - best).abs().max(worst - value);
+        self
+    }
+
+    /// The optimum with a problem's actions, if fine enough grids are within reach.
     pub async fn of(
         problem: &Problem,
-        subject: Subject<'_>,
         effort: Effort,
         preview: &(dyn Fn(Self) + Sync),
     ) -> Result<Option<Self>> {
         let objective = problem.model.objective;
         let from_ladder = |ladder: &Ladder<'_>| {
-            let average = ladder.average_cost()?.signed(objective);
-            let top = ladder.top.as_ref()?;
-            let relative_values = objective.relative(top.per_cell.clone());
-            Some(Self { average, grid: top.grid.clone(), policy: top.policy.clone(), relative_values })
+            let top = ladder.rungs.last()?;
+            let is_whole = !top.grid.axes.iter().any(|axis| matches!(axis, Axis::Points(_)));
+            let fine = top.solution.as_ref().filter(|_| is_whole).map(|solution| FineOptimum {
+                grid: top.grid.clone(),
+                policy: top.policy.clone(),
+                relative_values: objective.relative(solution.relative_values.clone()),
+            });
+            Some(Self::new(ladder.estimate(0)?.signed(objective), fine))
         };
-        let mut ladder = Ladder::new(problem, subject, effort.reach())?;
+        let mut ladder = Ladder::new(Subject::Optimum(problem), effort.limits()).await?;
         while ladder.climb().await? {
             if let Some(so_far) = from_ladder(&ladder) {
                 preview(so_far);
             }
         }
-        let needs_check = matches!(subject, Subject::Optimum) && !ladder.is_beyond_doubt;
-        if needs_check
-            && let Some(claim) = ladder.average_cost()
-            && let Some(top) = &ladder.top
-        {
-            // The finest policy must really earn about this much, and not only by exploiting its grid.
-            let fine =
-                Problem::new(problem.model.clone(), top.grid.clone(), Grid::clone(&problem.actions)).await?;
-            let claim = claim.widened(2.0 * claim.error);
-            if contradiction(&ladder, claim, &fine, &top.policy, effort, 0).await?.is_some() {
-                return Ok(None);
+        let Some((mut optimum, top)) = from_ladder(&ladder).zip(ladder.rungs.last()) else { return Ok(None) };
+
+        // The finest policy must really earn about this much, and not only by exploiting its grid.
+        let fine =
+            Problem::new(problem.model.clone(), top.grid.clone(), Grid::clone(&problem.actions)).await?;
+        let system = System::under_table(&fine, &top.policy)?;
+        let (checked, simulated) = cross_check(&ladder, &system, 1, effort, 0).await?;
+        let earned = checked[0].estimate.signed(objective);
+        if earned.basis == Basis::Simulation {
+            // Runs of one policy bound the optimum on one side only, so they cannot narrow its error.
+            let gap = (earned.value - optimum.average.value).abs();
+            optimum.average.error = optimum.average.error.max(gap + earned.error);
+            if objective.signed(earned.value - optimum.average.value) < 0.0 {
+                optimum.upside = optimum.average.error;
             }
         }
-        Ok(from_ladder(&ladder))
+        optimum.average.error = Scope::of(&system, 0, &simulated, false).cap(optimum.average.error);
+        optimum.upside = optimum.upside.min(optimum.average.error);
+        Ok(optimum.average.error.is_finite().then_some(optimum))
     }
+}
+
+/// The optimum with any value of each real action, unless it is out of reach or its chain mixes only by blurring.
+pub async fn any_action_optimum(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
+    let mut ladder = Ladder::new(Subject::AnyAction(problem), effort.limits()).await?;
+    while ladder.climb().await? {}
+    let is_real = ladder.mixing(0).await?.is_some_and(|mixing| !mixing.is_growing);
+    Ok(ladder.estimate(0).filter(|_| is_real).map(|average| average.signed(problem.model.objective)))
 }

@@ -65,15 +65,14 @@ fn a_threshold_that_no_edge_meets_is_covered() {
 }
 
 #[test]
-fn an_orbit_that_grids_lose_is_simulated() {
-    // From 0.001 the rotation visits 101 points that all cost the same; on a grid it would spread evenly.
+fn an_orbit_that_bins_would_lose_is_followed() {
+    // From 0.001 the rotation visits 101 points that all cost the same; in bins it would spread evenly.
     let found = solve(
         "state x in [0, 1] \n start x = 0.001 \n cost = mod(101*x, 1) \n next x = mod(x + 1/101, 1)",
         "bins=4 effort=1",
     );
-    assert_eq!(found["graded_by"], "simulation");
     assert_near(&found["policy_average"], 0.101, 1e-8);
-    assert!(found["optimal_average"].is_null() && found["regret"].is_null());
+    assert_near(&found["optimal_average"], 0.101, 1e-8);
 }
 
 #[test]
@@ -114,32 +113,25 @@ fn scaling_and_shifting_the_cost_moves_every_figure_accordingly() {
 #[test]
 fn what_blurring_changes_is_caught_by_simulation() {
     let two = "state x in [0, 1] \n state y in [0, 1] \n let w = uniform(0, 1)";
-    for (model, truth) in [
-        // A martingale that ends at 0 or 1, which every grid lets wander between them.
-        ("state x in [0, 1] clamped \n start x = 0.3 \n cost = x \n next x = x + x*(1 - x)*uniform(-1, 1)".to_owned(), 0.3),
-        // Two closed regions, whose border is inside a bin.
-        ("state x in [0, 1] \n start x = 0.2 \n cost = x \n next x = x/2 + (if x < 0.37 then uniform(0, 0.185) else uniform(0.185, 0.5))".into(), 0.185),
-    ] {
-        let found = solve(&model, "effort=1");
-        assert_near(&found["policy_average"], truth, number(&found["error"]));
-        assert!(found["optimal_average"].is_null(), "{model}");
-    }
+    // A martingale that ends at 0 or 1, which every grid lets wander between them. The error reaches to both answers.
+    let found = solve(
+        "state x in [0, 1] clamped \n start x = 0.3 \n cost = x \n next x = x + x*(1 - x)*uniform(-1, 1)",
+        "effort=1",
+    );
+    assert_eq!(found["graded_by"], "simulation");
+    assert_near(&found["policy_average"], 0.3, number(&found["error"]).min(0.1));
+    // Two closed regions, whose border is inside a bin.
+    let regions = "state x in [0, 1] \n start x = 0.2 \n cost = x \n next x = x/2 + (if x < 0.37 then uniform(0, 0.185) else uniform(0.185, 0.5))";
+    assert_covered(regions, "effort=1", 0.185, 1e-3);
     // Ties between two real states: the grids are wrong, but they show that the runs are long enough.
     assert_covered(&format!("{two} \n cost = x == y \n next x = w \n next y = w"), "effort=1", 1.0, 1e-4);
     // No way of betting on a fair game beats the share of the goal that one starts with.
     let game = "state w in [0, 10] clamped \n action f in [0, 1] \n start w = 3 \n reward = w >= 10
         next w = if w >= 10 then 10 else w + f*w*choice(-1, 1)";
-    // Grids do beat it, so their optimum must be withheld.
+    // Grids do beat it, so the error of their optimum must reach down to what the runs earn.
     let found = solve(game, "effort=1");
-    assert!(
-        number(&found["policy_average"]) <= 0.3 + number(&found["error"]) && number(&found["error"]) < 0.01
-    );
-    assert_eq!((&found["optimal_average"], &found["regret"]), (&Value::Null, &Value::Null));
-    assert!(
-        found["notes"][0].as_str().unwrap().contains("simulation contradicts the grids"),
-        "{}",
-        found["notes"]
-    );
+    assert!(number(&found["policy_average"]) <= 0.3 + 0.01, "{}", found["policy_average"]);
+    assert_near(&found["optimal_average"], 0.3, number(&found["error"]));
 }
 
 #[test]
@@ -163,6 +155,7 @@ fn a_best_action_between_all_levels_is_covered() {
     ] {
         let found = solve(&format!("{fresh} \n {rest}"), "effort=1");
         assert_near(&found["continuous_average"], truth, number(&found["continuous_error"]));
+        assert!(number(&found["continuous_error"]) < 1e-4, "{}", found["continuous_error"]);
     }
     let whole_only = "state x in 0..9 clamped \n action q in [0, 9] levels 10 \n cost = x + 3*(x == 0) \n next x = x + q - poisson(2)";
     assert!(solve(whole_only, "")["continuous_average"].is_null());
@@ -184,16 +177,6 @@ fn assert_covered(model: &str, settings: &str, truth: f64, largest_error: f64) {
     assert!(error <= largest_error, "{model}\nhas an error of {error}");
     let average = &found["policy_average"];
     assert!((number(average) - truth).abs() <= error, "{model}\ngives {average} ± {error}, not {truth}");
-}
-
-/// For a model whose error is wider than [`USEFUL`]: it must cover the truth, and the value itself must be within a
-/// share of that.
-#[track_caller]
-fn assert_near_and_covered(model: &str, settings: &str, truth: f64, share: f64, largest_error: f64) {
-    let found = solve(model, settings);
-    let error = number(&found["error"]);
-    assert!(error <= largest_error, "{model}\nhas an error of {error}");
-    assert_near(&found["policy_average"], truth, error.min(share * truth));
 }
 
 fn one_step(cost: &str) -> String {
@@ -228,9 +211,9 @@ fn tails_are_followed_while_they_matter() {
     ] {
         assert_covered(&one_step(cost), "", truth, relative_error * truth);
     }
-    assert_near_and_covered(&one_step("log(gamma(0.1, scale = 1)) + 20"), "", 9.576_245_059_589, 0.1, 3.0);
+    assert_covered(&one_step("log(gamma(0.1, scale = 1)) + 20"), "", 9.576_245_059_589, 1e-3);
     let beside_another = one_step("1e6*(normal(0, 1) > 5) + normal(0, 1)^2");
-    assert_near_and_covered(&beside_another, "", 1e6 * beyond(5.0) + 1.0, 0.01, 0.1);
+    assert_covered(&beside_another, "", 1e6 * beyond(5.0) + 1.0, 1e-6);
     let report = solve(&(one_step("uniform(0, 1)^2") + "\n report r = lognormal(0, 3)"), "");
     assert_near(&report["reports"]["r"], exp(4.5), number(&report["report_errors"]["r"]).min(1e-3));
     let alarm = "state n in 0..1 \n next n = normal(0, 1) > 5 \n cost = 1e6*n";
@@ -295,7 +278,7 @@ fn a_formula_may_fail_at_an_end_that_is_never_taken() {
     assert_covered(&model("1/sqrt(x)"), "effort=1", 2.0, 1e-3);
     for without_mean in ["1/x", "1/(1 - x)^2"] {
         let error = experiment(Verb::Solve, &model(without_mean), "effort=1").run().err().unwrap();
-        assert!(error.message.contains("divides 1 by zero"), "{error}");
+        assert!(error.message.starts_with("`cost` has no mean"), "{error}");
     }
 }
 
@@ -310,13 +293,7 @@ fn a_pole_in_a_state_counts_where_the_state_goes() {
     }
     let side = |length: f64| 10.0 * libm::pow(length, 0.1);
     let at = std::f64::consts::FRAC_1_PI;
-    assert_near_and_covered(
-        &model("uniform(0, 1)", "abs(x - 1/pi)^-0.9"),
-        "effort=1",
-        side(at) + side(1.0 - at),
-        0.01,
-        2.0,
-    );
+    assert_covered(&model("uniform(0, 1)", "abs(x - 1/pi)^-0.9"), "effort=1", side(at) + side(1.0 - at), 0.1);
     let away = 2.0 * libm::log((1.0 - at) / (0.5 - at));
     assert_covered(&model("uniform(0.5, 1)", "1/abs(x - 1/pi)"), "effort=1", away, 1e-4);
 }
@@ -375,7 +352,7 @@ fn rare_steps_count() {
         assert_covered(&model, "effort=1", truth, USEFUL * truth);
     }
     let far_out = next("if normal(0, 1) > 5 then 3.3") + "\n cost = 1e6*(x == 3.3)";
-    assert_near_and_covered(&far_out, "bins=2", 0.286_651_571_879, 0.02, 0.1);
+    assert_covered(&far_out, "bins=2", 0.286_651_571_879, 1e-4);
     // No simulation sees these steps, which does not make the grids wrong.
     let wandering = "state x in [-9, 9] clamped \n next x = x/2 + normal(0, 1) \n cost = 1e9*bernoulli(1e-9)";
     assert_covered(wandering, "effort=1", 1.0, 1e-6);

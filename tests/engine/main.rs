@@ -16,6 +16,7 @@ mod misreadings;
 
 mod rust_dynamics;
 mod ties;
+mod truths;
 
 #[path = "../support/mod.rs"]
 mod support;

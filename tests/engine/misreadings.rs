@@ -224,7 +224,7 @@ fn a_large_average_is_printed_down_to_its_error() {
     for (verb, model, settings, label) in [
         (Verb::Solve, real, "", "Policy’s cost"),
         (Verb::Solve, &finite, "", "Optimal cost"),
-        (Verb::Solve, real, "", "Finite model"),
+        (Verb::Solve, real, "", "Finite model claims"),
         (Verb::Evaluate, real, "steps=1e4", "Average cost"),
         (Verb::Evaluate, real, "steps=1e4", "settles "),
         (Verb::Sweep, real, "bins=7,9", " 7 "),

@@ -86,8 +86,8 @@ fn one_long_run_goes_on_alone_only_while_it_stays_with_the_sixteen() {
     assert_eq!((&alone["verdict"], &alone["runs"]), (&"settles".into(), &1.into()));
     // A step's noise counts ten times over, and nine tenths of the steps count.
     let reach = 2.02 * 10.0 * 0.1 / (12.0 * 9e6f64).sqrt();
-    assert_near(&alone["average"], 0.5, 2.0 * reach);
-    assert_near(&alone["interval"][1], number(&alone["average"]) + reach, 0.35 * reach);
+    assert_near(&alone["simulated_average"], 0.5, 2.0 * reach);
+    assert_near(&alone["simulated_interval"][1], number(&alone["simulated_average"]) + reach, 0.35 * reach);
 
     let late = evaluate("state t in 0..\ncost = (t > 1.1e6)*t\nnext t = t + 1", "replicas=1 steps=1e7");
     assert_eq!(late["runs"], 16);

@@ -3,7 +3,7 @@
 use longrun::grid::{Policy, Problem};
 use longrun::model::{Interval, Model, enclose};
 use longrun::theory::{Certificate, Refusal};
-use longrun::truth::{Effort, Optimum, Performance, Subject};
+use longrun::truth::{Effort, Optimum, Performance};
 use longrun::work::finish;
 use longrun::{Experiment, Verb, experiment::Origin};
 use rand::{RngExt, SeedableRng};
@@ -117,9 +117,9 @@ fn a_chain_that_barely_mixes_is_certified_within_the_effort() {
         next m = if bernoulli(1e-7) then 1 - m else m",
     );
     let (policy, effort) = (Policy::from_iter(vec![0; problem.states.count()]), Effort(0));
-    let proving = longrun::work::within(8 * effort.reach().work, Certificate::of(&problem, &policy, effort));
+    let proving = longrun::work::within(8 * effort.limits().work, Certificate::of(&problem, &policy, effort));
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let [low, high] = alone.install(|| finish(proving)).unwrap().interval().unwrap();
+    let [low, high] = alone.install(|| finish(proving)).unwrap().0.interval().unwrap();
     assert!(low <= 0.5 && 0.5 <= high, "[{low}, {high}]");
 }
 
@@ -222,10 +222,16 @@ fn no_certificate_of_a_generated_model_misses() {
         let cells = 0..problem.states.count();
         let policy: Policy = cells.map(|cell| problem.random_offered(cell, random.random())).collect();
         let ends = finish(Certificate::of(&problem, &policy, Effort(0))).interval().expect(&text);
-        let earned =
-            finish(Performance::of(&problem, &policy, Effort(0), 1, &|_| ())).unwrap().averages.payoff;
-        let best =
-            finish(Optimum::of(&problem, Subject::Optimum, Effort(0), &|_| ())).unwrap().unwrap().average;
+        let earned = finish(Performance::of(
+            &longrun::simulate::System::under_table(&problem, &policy).unwrap(),
+            Effort(0),
+            1,
+            &|_| (),
+        ))
+        .unwrap()
+        .averages
+        .payoff;
+        let best = finish(Optimum::of(&problem, Effort(0), &|_| ())).unwrap().unwrap().average;
         let cost = |average: f64| problem.model.objective.signed(average);
         let [a, b] = ends.map(cost);
         let margins =

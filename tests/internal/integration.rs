@@ -35,7 +35,7 @@ fn affine_noise_uses_the_exact_distribution() {
 }
 
 #[test]
-fn bent_noise_is_traced() {
+fn bent_noise_is_followed() {
     let model = finite("state x in [0, 1] bins 4 \n cost = 0 \n next x = uniform(0, 1)^2", "");
     assert_row(
         &model,

@@ -24,7 +24,9 @@ pub struct Evaluation {
     pub variables: Vec<Variable>,
     pub runs: u32,
     pub trace: RunCurves,
-    /// Once the runs have ended.
+    /// The answer: computed where that is possible and checked by the runs, or else theirs.
+    pub averages: Option<Averages<Estimate>>,
+    /// What the runs alone give, once they have ended.
     pub simulated: Option<Averages<Estimate>>,
     pub diagnosis: Option<Diagnosis>,
     /// For a finite system, what its chain says, or why that could not be solved.
@@ -63,21 +65,16 @@ impl Evaluation {
         self.long_run().map(|long_run| long_run.verdict).or(self.diagnosis.as_ref().map(Diagnosis::verdict))
     }
 
-    /// The chain's averages, or else those of the runs once they have ended.
-    pub fn averages(&self) -> Option<&Averages<Estimate>> {
-        self.long_run().map(|long_run| &long_run.averages).or(self.simulated.as_ref())
-    }
-
     pub fn basis(&self) -> Basis {
-        self.averages().map_or(Basis::Simulation, |averages| averages.payoff.basis)
+        self.averages.as_ref().map_or(Basis::Simulation, |averages| averages.payoff.basis)
     }
 
-    /// The long-run average with its error, unless there seems to be none.
+    /// The long-run average with its error, unless there seems to be none or nothing bounds that error.
     pub fn estimate(&self) -> Option<Estimate> {
-        if self.verdict() == Some(Verdict::Drifts) {
+        if self.verdict() == Some(Verdict::Drifts) && self.basis() == Basis::Simulation {
             return None;
         }
-        Some(self.averages()?.payoff)
+        Some(self.averages.as_ref()?.payoff).filter(|average| average.error.is_finite())
     }
 
     /// The long-run average, or where there seems to be none the latest running average.

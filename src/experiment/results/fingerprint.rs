@@ -78,7 +78,7 @@ impl Hash {
     }
 
     fn evaluation(&mut self, evaluation: &Evaluation) {
-        for averages in [evaluation.simulated.as_ref(), evaluation.averages()].into_iter().flatten() {
+        for averages in [evaluation.simulated.as_ref(), evaluation.averages.as_ref()].into_iter().flatten() {
             self.estimates(averages.iter());
         }
         self.numbers(evaluation.trace.means.last().copied());

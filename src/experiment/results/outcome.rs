@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::grid::{Grid, Policy, Problem};
 use crate::model::Objective;
 use crate::simulate::SamplePath;
-use crate::statistics::{Basis, Estimate};
+use crate::statistics::Estimate;
 use crate::theory::{Certificate, Conditions, Constants};
-use crate::truth::{Optimum, Performance};
+use crate::truth::{FineOptimum, Optimum, Performance};
 
 /// A policy on a grid, and its grade on the continuous model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,7 +103,10 @@ impl Outcome {
 
     /// The long-run average that the policy really gives, if it has been graded.
     pub fn policy_average(&self) -> Option<Estimate> {
-        self.performance.as_ref().map(|graded| graded.averages.payoff)
+        self.performance
+            .as_ref()
+            .map(|graded| graded.averages.payoff)
+            .filter(|average| average.error.is_finite())
     }
 
     /// The best average with these actions and no bins, if it is known.
@@ -111,23 +114,36 @@ impl Outcome {
         self.optimum.as_ref().map(|optimum| optimum.average)
     }
 
+    /// Takes an optimum that was found by itself. It can be no worse than this policy.
+    pub(crate) fn set_optimum(&mut self, optimum: Option<Optimum>, objective: Objective) {
+        self.optimum = match self.policy_average() {
+            Some(earned) => optimum.map(|optimum| optimum.bounded_by(earned, objective)),
+            None => optimum,
+        };
+    }
+
+    pub(crate) fn fine_optimum(&self) -> Option<&FineOptimum> {
+        self.optimum.as_ref()?.fine.as_ref()
+    }
+
     /// What the policy loses against the optimum, which is never negative.
     pub fn regret(&self, objective: Objective) -> Option<Estimate> {
         let (earned, best) = (self.policy_average()?, self.optimal_average()?);
         Some(Estimate {
             value: objective.signed(earned.value - best.value).max(0.0),
-            error: earned.error + best.error,
+            error: if self.has_a_choice() { earned.error + best.error } else { 0.0 },
             basis: earned.basis.max(best.basis),
         })
     }
 
     /// The numerical error of the policy's average, the optimum and the regret.
     pub(crate) fn error(&self) -> Option<f64> {
-        Some(self.policy_average()?.error + self.optimal_average().map_or(0.0, |optimum| optimum.error))
+        let optimum = self.optimal_average().filter(|_| self.has_a_choice());
+        Some(self.policy_average()?.error + optimum.map_or(0.0, |optimum| optimum.error))
     }
 
-    /// Whether the policy is graded, and not by simulation. Only then can grids find the optimum too.
-    pub(crate) fn is_graded_on_grids(&self) -> bool {
-        self.policy_average().is_some_and(|average| average.basis != Basis::Simulation)
+    /// Without one, the optimum is the policy's own average.
+    fn has_a_choice(&self) -> bool {
+        self.actions.count() > 1
     }
 }

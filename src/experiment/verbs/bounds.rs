@@ -24,8 +24,8 @@ pub async fn refutes_minorization(experiment: &Experiment) -> bool {
     if !constants.minorization.is_contradicted {
         let unread = Feed::default();
         let solved =
-            work::within(solving.effort().reach().work, solve::ungraded(&solving, &problem, &unread));
-        if let Some(Ok(Solved { averages_by_start: Some(_), .. })) = solved.await {
+            work::within(solving.effort().limits().work, solve::ungraded(&solving, &problem, &unread));
+        if let Some((Ok(Solved { averages_by_start: Some(_), .. }), _)) = solved.await {
             constants.note_several_averages();
         }
     }

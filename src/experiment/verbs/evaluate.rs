@@ -15,6 +15,7 @@ use crate::experiment::setup;
 use crate::grid::Weights;
 use crate::model::Model;
 use crate::simulate::System;
+use crate::truth::Performance;
 use crate::{Error, Experiment, Result, Verb, work};
 
 /// Steps, over all runs, before the first preview.
@@ -84,7 +85,8 @@ async fn evaluate(
         match SolvedChain::new(system).await {
             Ok(solved) => {
                 solved.check(system)?;
-                found.chain = Some(Ok(solved.long_run(system).await?));
+                found.chain = Some(Ok(solved.long_run(system)));
+                found.averages = solved.exact_averages(system);
                 let actions = setup::action_grid(experiment, &system.model)?;
                 found.comparability = solved.comparability(system, actions).await.ok();
                 chain = Some(solved);
@@ -106,8 +108,22 @@ async fn evaluate(
         }
     }
     found.trace = runs.trace(replicas);
-    found.simulated = Some(runs.estimates());
     found.diagnosis = Some(runs.diagnose());
+    let simulated = runs.estimates();
+    if found.averages.is_none() {
+        feed.show(found.clone());
+        let graded = match found.outcome.as_ref().and_then(|outcome| outcome.performance.clone()) {
+            Some(graded) => graded,
+            None => Performance::despite_faults(system, experiment.effort(), settings.seed.0).await?,
+        };
+        found.averages = Some(graded.with_runs(&simulated, runs.count(), steps as f64));
+    }
+    if let Some((graded, averages)) =
+        found.outcome.as_mut().and_then(|of| of.performance.as_mut()).zip(found.averages.as_ref())
+    {
+        graded.averages.clone_from(averages);
+    }
+    found.simulated = Some(simulated);
     found.guarantee =
         Some(guarantee(experiment, system, chain.as_ref(), runs.entered(), &found, feed).await?);
     Ok(found)
@@ -145,7 +161,7 @@ async fn guarantee(
         feed.show(found.clone());
         feed.stage("Running with resets", 0.5, 1.0);
         guarantee.fires_at = if_finite(test.fires_at(accuracy, risk, entered));
-        let budget = experiment.effort().reach().work as f64;
+        let budget = experiment.effort().limits().work as f64;
         let plan = Resets::plan(&test, accuracy, confidence);
         guarantee.resets = Some(plan.run(system, chain, &test, sampling.seed.0, budget).await?);
     }

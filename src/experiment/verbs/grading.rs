@@ -4,9 +4,9 @@ use crate::experiment::feed::Feed;
 use crate::experiment::results::{Body, Outcome};
 use crate::experiment::setup;
 use crate::grid::Problem;
-use crate::simulate::SamplePath;
+use crate::simulate::{SamplePath, System};
 use crate::theory::{Certificate, Conditions, Constants};
-use crate::truth::{Optimum, Performance, Subject};
+use crate::truth::{Effort, Optimum, Performance};
 use crate::{Experiment, Result};
 
 /// Finds what an outcome's policy really earns, unless that is known or not wanted.
@@ -18,9 +18,9 @@ pub async fn grade_policy(
 ) -> Result<()> {
     if !experiment.settings.grid.no_grade && outcome.performance.is_none() {
         let preview = |so_far| amend(feed, |shown| shown.performance = Some(so_far));
-        let seed = experiment.settings.learning.seed.0;
-        outcome.performance =
-            Some(Performance::of(problem, &outcome.policy, experiment.effort(), seed, &preview).await?);
+        let (system, seed) =
+            (System::under_table(problem, &outcome.policy)?, experiment.settings.learning.seed.0);
+        outcome.performance = Some(Performance::of(&system, experiment.effort(), seed, &preview).await?);
     }
     Ok(())
 }
@@ -42,10 +42,20 @@ pub async fn grade(
         grade_policy(experiment, problem, outcome, feed).await?;
         amend(feed, |shown| shown.performance.clone_from(&outcome.performance));
 
-        if outcome.is_graded_on_grids() && outcome.optimum.is_none() {
+        if outcome.optimum.is_none() {
             feed.stage("Finding the optimum", (from + halfway) / 2.0, halfway);
             let preview = |so_far| amend(feed, |shown| shown.optimum = Some(so_far));
-            outcome.optimum = Optimum::of(problem, Subject::Optimum, experiment.effort(), &preview).await?;
+            if let Some(average) = outcome.policy_average().filter(|_| problem.actions.count() == 1) {
+                // The only policy is the best one, so grids are wanted only for a curve of the relative values.
+                let is_curve = problem.states.bins().len() == 1;
+                let drawn = if is_curve { Optimum::of(problem, Effort(0), &|_| ()).await? } else { None };
+                outcome.optimum = Some(Optimum::new(average, drawn.and_then(|optimum| optimum.fine)));
+            } else {
+                outcome.set_optimum(
+                    Optimum::of(problem, experiment.effort(), &preview).await?,
+                    problem.model.objective,
+                );
+            }
         }
         amend(feed, |shown| shown.optimum.clone_from(&outcome.optimum));
 

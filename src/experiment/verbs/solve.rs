@@ -8,13 +8,13 @@ use crate::experiment::setup;
 use crate::extremes::extremes;
 use crate::format::number;
 use crate::grid::{Policy, Problem};
-use crate::model::Objective;
-use crate::quantize::{Quantized, start_distribution};
+use crate::model::{Depth, Objective};
+use crate::quantize::{NEGLIGIBLE_TAILS, Quantized, start_distribution};
 use crate::solve::{
     FiniteModel, Iterate, Method, Options, Ranking, Solution, break_ties, occupancy, optimise,
 };
 use crate::statistics::{Basis, Estimate};
-use crate::truth::{Optimum, Performance, Subject};
+use crate::truth::{FineOptimum, Optimum, Performance, any_action_optimum};
 use crate::{Error, Experiment, Result};
 
 /// The most bins on which L_c and L_T are measured.
@@ -35,6 +35,13 @@ pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     feed.show(|| Body::Solved(solved.clone()));
     grade(experiment, &problem, &mut solved.outcome, feed, SOLVED).await?;
 
+    let best_known = solved.outcome.optimal_average().or(solved.outcome.policy_average());
+    if let Some(optimum) = best_known.filter(|of| of.basis == Basis::Integration) {
+        // With nothing quantized these are one number, which grading has integrated more finely.
+        solved.model_averages.payoff = optimum.value;
+        solved.bracket = optimum.interval();
+    }
+
     let has_real_action = problem.model.actions.iter().any(|action| action.domain.is_interval());
     if has_real_action && let Some(with_levels) = solved.outcome.optimal_average() {
         feed.stage("Refining the actions", 0.85, 0.95);
@@ -53,8 +60,7 @@ async fn continuous_average(
     problem: &Problem,
     with_levels: Estimate,
 ) -> Option<Estimate> {
-    let optimum = Optimum::of(problem, Subject::ContinuousOptimum, experiment.effort(), &|_| ()).await;
-    let average = optimum.ok()??.average;
+    let average = any_action_optimum(problem, experiment.effort()).await.ok()??;
     // More actions cannot do worse than the levels do.
     let excess = problem.model.objective.signed(average.value - with_levels.value) - with_levels.error;
     Some(if excess > 0.0 {
@@ -69,16 +75,24 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
     let objective = problem.model.objective;
     let reports = problem.model.reports.len();
     let weights = setup::weights(experiment, problem).await?;
-    feed.stage("Building the finite model", 0.0, 0.4);
-    let quantized = Quantized::new(problem, &weights).await?;
-    let finite = &quantized.finite;
-
-    feed.stage("Solving the finite model", 0.4, SOLVED);
-    let method = experiment.settings.grid.method;
-    let options = Options { method, trace: method != Method::Automatic, ..Options::default() };
-    let Ranking { solution, q_values, ties } = break_ties(finite, optimise(finite, options).await?).await;
     let start = start_distribution(&problem.model, &problem.states).await?;
-    let shares = occupancy(finite, &solution.policy, &start).await?;
+    let method = experiment.settings.grid.method;
+    let solve = async |depth: Depth| -> Result<_> {
+        feed.stage("Building the finite model", 0.0, 0.4);
+        let quantized = Quantized::to_depth(problem, &weights, depth).await?;
+        feed.stage("Solving the finite model", 0.4, SOLVED);
+        let options = Options { method, trace: method != Method::Automatic, ..Options::default() };
+        let ranking = break_ties(&quantized.finite, optimise(&quantized.finite, options).await?).await;
+        let shares = occupancy(&quantized.finite, &ranking.solution.policy, &start).await?;
+        Ok((quantized, ranking, shares))
+    };
+    let mut found = solve(Depth::Usual).await?;
+    let mut has_its_tails = !found.0.needs_full_tails(&found.1.solution, &found.2, NEGLIGIBLE_TAILS);
+    if !has_its_tails && let Ok(deeper) = solve(Depth::Full).await {
+        (found, has_its_tails) = (deeper, true);
+    }
+    let (quantized, Ranking { solution, q_values, ties }, shares) = found;
+    let finite = &quantized.finite;
     let depends_on_start = solution.depends_on_start();
     let from_start = |of_cell: &dyn Fn(usize) -> f64| {
         if depends_on_start {
@@ -109,12 +123,12 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
     }
     outcome.policy = solution.policy;
     outcome.relative_values = objective.relative(solution.relative_values);
-    if problem.model.is_enumerable() && !experiment.settings.grid.no_grade {
+    if problem.model.is_enumerable() && has_its_tails && !experiment.settings.grid.no_grade {
         let mut exact =
             averages.map(|&value| Estimate { value, error: ROUNDING * value.abs(), basis: Basis::Exact });
         exact.payoff.error += bracket_width;
         exact.update(&quantized.tail_errors(reports), |average, error| average.error += error);
-        set_exact_grade(&mut outcome, Performance::new(problem, exact, shares.clone()));
+        set_exact_grade(&mut outcome, Performance::new(&problem.model, exact, shares.clone()));
     }
 
     averages.payoff = objective.signed(average);
@@ -150,12 +164,10 @@ fn action_averages(problem: &Problem, finite: &FiniteModel, solution: &Solution)
 
 /// Where the finite model is the model itself, what its optimal policy earns is the optimum too.
 fn set_exact_grade(outcome: &mut Outcome, graded: Performance) {
-    outcome.optimum = Some(Optimum {
-        average: graded.averages.payoff,
-        grid: outcome.grid.clone(),
-        policy: outcome.policy.clone(),
-        relative_values: outcome.relative_values.clone(),
-    });
+    let (grid, policy, relative_values) =
+        (outcome.grid.clone(), outcome.policy.clone(), outcome.relative_values.clone());
+    outcome.optimum =
+        Some(Optimum::new(graded.averages.payoff, Some(FineOptimum { grid, policy, relative_values })));
     outcome.performance = Some(graded);
 }
 

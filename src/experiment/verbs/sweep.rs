@@ -10,9 +10,9 @@ use crate::experiment::results::{Body, RowResult, SweepRow, Swept};
 use crate::experiment::settings::Counts;
 use crate::experiment::setup;
 use crate::format::number;
-use crate::grid::{Grid, Policy, Survey};
+use crate::grid::Survey;
 use crate::theory::Constants;
-use crate::truth::{Optimum, Subject};
+use crate::truth::Optimum;
 use crate::{Error, Experiment, Result, Verb, work};
 
 /// The most bins on which a row's L_c and L_T are measured.
@@ -128,7 +128,7 @@ fn series(experiment: &Experiment, first_bins: &Counts) -> Result<Vec<BinSeries>
 /// What does not depend on the bins, and so is found once for a series.
 #[derive(Default)]
 struct SharedByRows {
-    /// Without its fine solution. A model that is exactly finite finds its own in each row.
+    /// Without its fine solution. A model that is exactly finite, or has one action, finds its own in each row.
     optimum: Option<Optimum>,
     constants: Option<Constants>,
     survey: Option<Survey>,
@@ -139,8 +139,9 @@ impl SharedByRows {
         let problem = setup::even_problem(one).await?;
         let is_solved = one.settings.learning.learner.is_none();
         let mut shared = Self { survey: setup::survey(one, &problem).await?, ..Self::default() };
-        if !(one.settings.grid.no_grade || (is_solved && problem.model.is_enumerable())) {
-            shared.optimum = Optimum::of(&problem, Subject::Optimum, one.effort(), &|_| ()).await?.map(bare);
+        let has_its_own = problem.actions.count() == 1 || (is_solved && problem.model.is_enumerable());
+        if !(one.settings.grid.no_grade || has_its_own) {
+            shared.optimum = Optimum::of(&problem, one.effort(), &|_| ()).await?.map(bare);
         }
         if is_solved {
             shared.constants = assumed_constants(&problem).await;
@@ -151,12 +152,7 @@ impl SharedByRows {
 
 /// Drops the fine solution, which would make each row large.
 fn bare(optimum: Optimum) -> Optimum {
-    Optimum {
-        grid: Grid { axes: Vec::new() },
-        policy: Policy::default(),
-        relative_values: Vec::new(),
-        ..optimum
-    }
+    Optimum { fine: None, ..optimum }
 }
 
 async fn row(
@@ -173,8 +169,13 @@ async fn row(
     };
     let outcome = found.outcome_mut();
     grade_policy(one, &problem, outcome, &unread).await?;
-    let shared_optimum = shared.optimum.clone().filter(|_| outcome.is_graded_on_grids());
-    outcome.optimum = outcome.optimum.take().map(bare).or(shared_optimum);
+
+    let only_policy = outcome.policy_average().filter(|_| problem.actions.count() == 1);
+    match (outcome.optimum.take(), only_policy) {
+        (Some(own), _) => outcome.optimum = Some(bare(own)),
+        (None, Some(average)) => outcome.optimum = Some(Optimum::new(average, None)),
+        (None, None) => outcome.set_optimum(shared.optimum.clone(), problem.model.objective),
+    }
     outcome.forget_action_values();
     outcome.constants = shared.constants.clone();
     if let RowResult::Solved(solved) = &mut found {

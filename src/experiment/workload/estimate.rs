@@ -124,14 +124,14 @@ fn grading(experiment: &Experiment, size: &Size, is_optimum: bool) -> Workload {
         return Workload::default();
     }
     let cells: f64 = size.states.iter().map(|dimension| dimension.count).product();
-    let parts = f64::from(1 << (experiment.effort().reach().rungs - 1)) * (COARSEST_CELLS / cells).max(1.0);
+    let parts = f64::from(1 << (experiment.effort().limits().rungs - 1)) * (COARSEST_CELLS / cells).max(1.0);
     let finest = size.finite_model(parts, if is_optimum { size.action_count() } else { 1.0 });
     let budget = budget(experiment).repeated(if is_optimum { OPTIMUM_BUDGETS } else { 1.0 });
     Workload { seconds: finest.seconds.min(budget.seconds), bytes: finest.bytes.min(budget.bytes) }
 }
 
 fn budget(experiment: &Experiment) -> Workload {
-    let work = experiment.effort().reach().work as f64;
+    let work = experiment.effort().limits().work as f64;
     Workload {
         seconds: work * UNIT,
         bytes: (work / UNITS_PER_BYTE).min(TRANSITION.bytes * MAX_ENTRIES as f64 / 2.0),

@@ -146,7 +146,7 @@ fn panels(
         ""
     };
     let own = action.under(&outcome.actions, &outcome.policy);
-    let optimum = outcome.optimum.as_ref().filter(|_| is_learned || is_binned);
+    let optimum = outcome.fine_optimum().filter(|_| is_learned || is_binned);
     let optimum = optimum.map(|optimum| (&optimum.grid, action.under(&outcome.actions, &optimum.policy)));
     let best = if is_binned { "best on a fine grid" } else { "best" };
     let pinned = pinned.map(|pinned| (&pinned.grid, action.under(&pinned.actions, &pinned.policy)));

@@ -43,7 +43,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         }));
         share_colours(&mut panels);
     } else {
-        let fine = outcome.optimum.as_ref().filter(|_| outcome.l_x > 0.0).map(|optimum| {
+        let fine = outcome.fine_optimum().filter(|_| outcome.l_x > 0.0).map(|optimum| {
             // Only differences matter, and a fine grid's least value lies below that of any wide bin.
             let (fine, parents) = (&optimum.relative_values, grid.parents(&optimum.grid));
             let gaps = fine.iter().zip(&parents).map(|(value, parent)| values[*parent as usize] - value);

@@ -49,7 +49,7 @@ fn edges(cells: &Axis) -> Vec<f64> {
     match cells {
         Axis::Bins { edges, .. } => edges.clone(),
         Axis::Integers { low, .. } => around(*low),
-        Axis::Values(_) => around(0.0),
+        Axis::Values(_) | Axis::Points(_) => around(0.0),
     }
 }
 

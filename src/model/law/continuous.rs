@@ -9,20 +9,25 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use special::{Beta, Gamma};
 
-/// Pieces of the table of normal tails in each deviation.
+/// Pieces of the tables of tails in each deviation.
 const TAIL_STEPS: f64 = 128.0;
 
-/// For each piece up to 8 deviations, the cubic that has the tail's mass and slope at both ends.
-static NORMAL_TAILS: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| {
+/// The upper tails of the normal law up to 8, and of the exponential law up to 28.
+static NORMAL_TAILS: LazyLock<Vec<[f64; 4]>> =
+    LazyLock::new(|| cubics(8, |x| (Continuous::Normal.cdf(-x), -Continuous::Normal.partial_moment(x))));
+static EXPONENTIAL_TAILS: LazyLock<Vec<[f64; 4]>> = LazyLock::new(|| cubics(28, |x| (exp(-x), -exp(-x))));
+
+/// For each piece up to an end, the cubic that has a function's value and slope at both its ends.
+fn cubics(end: u32, function: fn(f64) -> (f64, f64)) -> Vec<[f64; 4]> {
     let at = |step: u32| {
-        let x = -f64::from(step) / TAIL_STEPS;
-        (Continuous::Normal.cdf(x), -Continuous::Normal.partial_moment(x) / TAIL_STEPS)
+        let (value, slope) = function(f64::from(step) / TAIL_STEPS);
+        (value, slope / TAIL_STEPS)
     };
     let cubic = |((from, leaving), (to, arriving)): ((f64, f64), (f64, f64))| {
         [from, leaving, 3.0 * (to - from) - 2.0 * leaving - arriving, 2.0 * (from - to) + leaving + arriving]
     };
-    (0..8 * TAIL_STEPS as u32).map(|step| cubic((at(step), at(step + 1)))).collect()
-});
+    (0..end * TAIL_STEPS as u32).map(|step| cubic((at(step), at(step + 1)))).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Continuous {
@@ -52,19 +57,41 @@ impl Continuous {
         }
     }
 
-    /// [`cdf`](Self::cdf) to within 1e-11, several times faster for the normal law.
+    /// [`cdf`](Self::cdf) to within 1e-11, several times faster for the normal and exponential laws.
     #[inline]
     pub fn quick_cdf(self, x: f64) -> f64 {
-        if self != Self::Normal {
-            return self.cdf(x);
-        }
+        let tails: &[_] = match self {
+            Self::Normal => &NORMAL_TAILS,
+            Self::Gamma(1.0) if x >= 0.0 => &EXPONENTIAL_TAILS,
+            _ => return self.cdf(x),
+        };
         let position = x.abs() * TAIL_STEPS;
         let at = position as usize;
-        let tail = NORMAL_TAILS.get(at).map_or(0.0, |[a, b, c, d]| {
+        let tail = tails.get(at).map_or(0.0, |[a, b, c, d]| {
             let t = position - at as f64;
             a + t * (b + t * (c + t * d))
         });
         if x < 0.0 { tail } else { 1.0 - tail }
+    }
+
+    /// The share by which its probabilities may be off. The logarithms behind them grow with a shape.
+    pub(crate) fn rounding(self) -> f64 {
+        1e-14
+            * match self {
+                Self::Uniform | Self::Normal => 0.0,
+                Self::Gamma(shape) => shape,
+                Self::Beta(a, b) => a + b,
+            }
+    }
+
+    /// The counted work of its distribution function.
+    #[inline]
+    pub(crate) fn work(self) -> u64 {
+        match self {
+            Self::Uniform => 5,
+            Self::Normal | Self::Gamma(1.0) => 12,
+            Self::Gamma(_) | Self::Beta(..) => 400,
+        }
     }
 
     /// E[mean − X; X ≤ x], times a + b for a beta law.
@@ -85,27 +112,43 @@ impl Continuous {
             Self::Uniform => uniform,
             Self::Normal => normal_quantile(uniform),
             Self::Gamma(1.0) => -log(uniform),
-            Self::Gamma(shape) => exp(log_of_gamma_draw(shape, &mut more)),
+            Self::Gamma(shape) if shape >= 1.0 => gamma_draw(shape, &mut more),
+            Self::Gamma(shape) => (gamma_draw(shape + 1.0, &mut more)
+                * exp(log(more.sample(Open01)) / shape))
+            .max(f64::MIN_POSITIVE),
+            Self::Beta(a, b) if a.min(b) >= 1.0 => {
+                1.0 / (1.0 + gamma_draw(b, &mut more) / gamma_draw(a, &mut more))
+            }
             Self::Beta(a, b) => {
                 let log_ratio = log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more);
-                1.0 / (1.0 + exp(log_ratio))
+                // Rounding must not give an end, which the law never takes.
+                (1.0 / (1.0 + exp(log_ratio))).clamp(f64::MIN_POSITIVE, 1f64.next_down())
             }
         }
     }
 }
 
-/// Marsaglia and Tsang's method. Logarithms keep tiny shapes from underflowing.
+/// Logarithms keep tiny shapes from underflowing.
 fn log_of_gamma_draw(shape: f64, random: &mut SplitMix64) -> f64 {
     if shape < 1.0 {
-        return log_of_gamma_draw(shape + 1.0, random) + log(random.sample(Open01)) / shape;
+        log(gamma_draw(shape + 1.0, random)) + log(random.sample(Open01)) / shape
+    } else {
+        log(gamma_draw(shape, random))
     }
+}
+
+/// Marsaglia and Tsang's method, for a shape of 1 or more. Their squeeze accepts most tries without a logarithm.
+fn gamma_draw(shape: f64, random: &mut SplitMix64) -> f64 {
     let d = shape - 1.0 / 3.0;
     loop {
         let z = normal_quantile(random.sample(Open01));
         let root = 1.0 + z / (9.0 * d).sqrt();
-        let v = root * root * root;
-        if v > 0.0 && log(random.sample(Open01)) < z * z / 2.0 + d * (1.0 - v + log(v)) {
-            return log(d * v);
+        let (v, uniform): (f64, f64) = (root * root * root, random.sample(Open01));
+        if v > 0.0
+            && (uniform < 1.0 - 0.0331 * (z * z) * (z * z)
+                || log(uniform) < z * z / 2.0 + d * (1.0 - v + log(v)))
+        {
+            return d * v;
         }
     }
 }

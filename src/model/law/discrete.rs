@@ -1,12 +1,11 @@
 //! Laws on the integers from 0.
 
+use super::{Depth, Law};
 use libm::{exp, lgamma, log, log1p};
 
 /// Outcomes in an unbounded tail are left out once they are less likely than this, which is near the rounding of
 /// their sum.
 const NEGLIGIBLE: f64 = 1e-15;
-/// Deeper listings go on to outcomes as unlikely as this, which is near the least normal number.
-const LEAST_PROBABILITY: f64 = 1e-300;
 /// The most outcomes that are listed for one draw.
 const MAX_OUTCOMES: usize = 100_000;
 
@@ -26,20 +25,23 @@ pub struct PointMass {
 }
 
 impl Discrete {
+    /// About the most probability that the usual listing leaves out. A wider law has more outcomes that are nearly as
+    /// likely as the last.
+    pub(crate) fn unlisted(&self) -> f64 {
+        let (_, deviation) = Law::Discrete(self.clone()).mean_and_deviation();
+        NEGLIGIBLE * (4.0 + 2.0 * deviation)
+    }
+
     /// Lists the possible outcomes in order, with probabilities that sum to 1. Returns false if there are
     /// too many to list.
     pub fn list(&self, outcomes: &mut Vec<PointMass>) -> bool {
-        self.list_to(0, outcomes)
+        self.list_to(Depth::Usual, outcomes)
     }
 
-    /// Lists half as many outcomes again for each step of `depth`, as far as there are any.
-    pub(crate) fn list_to(&self, depth: u32, outcomes: &mut Vec<PointMass>) -> bool {
-        self.gather(NEGLIGIBLE, MAX_OUTCOMES + 1, outcomes);
-        if depth > 0 {
-            let likely = outcomes.len();
-            let most = likely + likely.div_ceil(2) * depth as usize;
-            self.gather(LEAST_PROBABILITY, most.min(MAX_OUTCOMES + 1), outcomes);
-        }
+    /// Lists them as far into the tails as `depth` says.
+    pub(crate) fn list_to(&self, depth: Depth, outcomes: &mut Vec<PointMass>) -> bool {
+        let least = if depth == Depth::Usual { NEGLIGIBLE } else { depth.tail() };
+        self.gather(least, MAX_OUTCOMES + 1, outcomes);
         outcomes.retain(|outcome| outcome.probability > 0.0);
         outcomes.sort_unstable_by_key(|outcome| outcome.value as u64);
         let sum: f64 = outcomes.iter().map(|outcome| outcome.probability).sum();
@@ -47,6 +49,11 @@ impl Discrete {
             outcome.probability /= sum;
         }
         outcomes.len() <= MAX_OUTCOMES
+    }
+
+    /// Whether a listing may leave out some unlikely outcomes.
+    pub(crate) fn has_tails(&self) -> bool {
+        !matches!(self, Self::Bernoulli(_) | Self::Categorical(_))
     }
 
     /// The first few outcomes in the order in which [`sample`](Self::sample) uses up its uniform number.

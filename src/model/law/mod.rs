@@ -6,11 +6,13 @@
 mod continuous;
 mod discrete;
 mod strata;
+mod support;
 
 pub use continuous::Continuous;
 pub(crate) use continuous::{NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS};
 pub use discrete::{Discrete, PointMass};
 pub(crate) use strata::Cut;
+pub(crate) use support::Depth;
 
 use crate::format::number;
 use crate::{Error, Result};

@@ -1,12 +1,15 @@
 //! Cutting a continuous law into pieces, and the mass and moments of each.
 
-use libm::{log, pow};
+use libm::{asin, log, sin};
 
+use super::Depth;
 use super::continuous::{Continuous, normal_quantile};
 use super::discrete::PointMass;
 
-/// An unbounded tail ends with this much probability left, and with a further power of it for each step of depth.
-const TAIL: f64 = 1e-12;
+/// Even strata go as far as this score, and one more holds the rest of a tail. The normal law has 3e-7 beyond it.
+const REACH: f64 = 5.0;
+/// The scores that a uniform law spans, which gives it about as many strata as the middle of a normal law.
+const UNIFORM_SCORES: f64 = 4.0;
 
 /// The terms taken of the continued fraction for a far tail of a gamma law. More would gain digits and cost time.
 const FRACTION_TERMS: f64 = 40.0;
@@ -43,12 +46,15 @@ impl Cut {
 }
 
 impl Continuous {
-    /// Whether its lower and its upper tail go on for ever.
-    pub(crate) fn is_unbounded(self) -> [bool; 2] {
-        [self == Self::Normal, matches!(self, Self::Normal | Self::Gamma(_))]
+    #[inline]
+    pub(crate) fn cut(self, at: f64) -> Cut {
+        match self {
+            Self::Uniform => Cut { at, below: at, above: 1.0 - at, partial_moment: 0.0 },
+            _ => self.cut_curved(at),
+        }
     }
 
-    pub(crate) fn cut(self, at: f64) -> Cut {
+    fn cut_curved(self, at: f64) -> Cut {
         let partial_moment = self.partial_moment(at);
         let above = match self {
             Self::Normal if at > 0.0 => self.cdf(-at),
@@ -56,6 +62,7 @@ impl Continuous {
             Self::Gamma(shape) if at > shape + 3.0 * shape.sqrt() + 4.0 => {
                 partial_moment / legendre_fraction(shape, at)
             }
+            Self::Beta(a, b) if at > self.mean().max(0.5) => Self::Beta(b, a).cdf(1.0 - at),
             _ => {
                 let below = self.cdf(at);
                 return Cut { at, below, above: 1.0 - below, partial_moment };
@@ -66,7 +73,7 @@ impl Continuous {
 
     /// The mass between two cuts, and there the mean and the mean square of a position that runs from 0 to 1.
     #[inline]
-    pub(crate) fn moments(self, from: Cut, middle: Cut, to: Cut) -> [f64; 3] {
+    fn moments(self, from: Cut, to: Cut) -> [f64; 3] {
         let mass = from.mass_to(to);
         if self == Self::Uniform || mass == 0.0 {
             return [mass, 0.5, 1.0 / 3.0];
@@ -74,6 +81,7 @@ impl Continuous {
         let is_light = mass < THIN_SHARE * from.below && mass < THIN_SHARE * to.above;
         if is_light || to.at - from.at < THIN_LENGTH {
             // The formulas below would cancel in so thin a piece, whose density is all but straight.
+            let middle = self.cut(from.at.midpoint(to.at));
             let tilt = (middle.mass_to(to) - from.mass_to(middle)) / (3.0 * mass);
             return [mass, 0.5 + tilt, 1.0 / 3.0 + tilt];
         }
@@ -96,25 +104,92 @@ impl Continuous {
         [mass, mean, square.max(mean * mean).min(mean)]
     }
 
-    /// Where integration stops on each side.
-    fn ends(self, depth: u32) -> [f64; 2] {
-        let tail = pow(TAIL, f64::from(depth + 1));
-        match self {
-            Self::Uniform | Self::Beta(..) => [0.0, 1.0],
-            Self::Normal => [normal_quantile(tail), -normal_quantile(tail)],
-            Self::Gamma(1.0) => [0.0, -log(tail)],
-            Self::Gamma(shape) => {
-                // Forty deviations and 800 more leave less mass than a number can hold.
-                let beyond = shape + 40.0 * shape.sqrt() + 800.0;
-                [0.0, bisect(beyond, &|x| self.cut(x).above > tail)]
-            }
+    /// The mean and the variance of a draw that falls between two cuts.
+    #[inline]
+    pub(crate) fn mean_and_variance(self, from: Cut, to: Cut) -> (f64, f64) {
+        let ([_, mean, square], length) = (self.moments(from, to), to.at - from.at);
+        (from.at + length * mean, length * length * (square - mean * mean))
+    }
+
+    /// Two points between two cuts that have the exact mass, mean and variance of that stratum.
+    #[inline]
+    pub(crate) fn gauss_points(self, from: Cut, to: Cut) -> [PointMass; 2] {
+        let [mass, mean, square] = self.moments(from, to);
+        let point = |position: f64, share: f64| PointMass {
+            value: from.at + (to.at - from.at) * position,
+            probability: mass * share,
+        };
+        // A skewed stratum gets unequal arms, so that both points stay inside it.
+        let variance = (square - mean * mean).max(0.0);
+        let down = variance.sqrt().min(LONGEST_ARM * mean).max(variance / (LONGEST_ARM * (1.0 - mean)));
+        if down > 0.0 && down < mean {
+            let up = variance / down;
+            [point(mean - down, up / (up + down)), point(mean + up, down / (up + down))]
+        } else {
+            [point(mean, 0.5); 2]
         }
+    }
+
+    /// A scale on which the law is about normal, with a deviation of 1. It only places cuts, so it need not be exact.
+    #[inline]
+    pub(crate) fn score(self, at: f64) -> f64 {
+        match self {
+            Self::Uniform => UNIFORM_SCORES * (at - 0.5),
+            Self::Normal => at,
+            Self::Gamma(shape) => 1.5 * (at.sqrt() - shape.sqrt()),
+            Self::Beta(a, b) => 1.5 * (a + b + 2.0).sqrt() * (asin(at.sqrt()) - asin(self.mean().sqrt())),
+        }
+    }
+
+    /// The inverse of [`score`](Self::score), for the score of a value that the law can take.
+    #[inline]
+    pub(crate) fn at_score(self, score: f64) -> f64 {
+        let square = |root: f64| root * root;
+        match self {
+            Self::Uniform => score / UNIFORM_SCORES + 0.5,
+            Self::Normal => score,
+            Self::Gamma(shape) => square(score / 1.5 + shape.sqrt()),
+            Self::Beta(a, b) => square(sin(score / (1.5 * (a + b + 2.0).sqrt()) + asin(self.mean().sqrt()))),
+        }
+    }
+
+    /// Cuts a piece into strata: so many for each unit of score, and no fewer than `least`.
+    pub(crate) fn strata(
+        self,
+        ends: [Cut; 2],
+        fineness: f64,
+        least: usize,
+    ) -> impl Iterator<Item = [Cut; 2]> {
+        let (low, high) = (self.score(ends[0].at), self.score(ends[1].at));
+        // The reach is measured from where the piece has most of its mass, which may be far out.
+        let nearest = 0f64.max(low).min(high);
+        let reach = (nearest * nearest + REACH * REACH + 2.0 * fineness.min(16.0)).sqrt();
+        let (first, last) = (low.max(-reach), high.min(reach));
+        let count = ((last - first) * fineness - 1e-9).ceil().max(least as f64) as usize;
+        let mut from = ends[0];
+        (1..=count).map(move |stratum| {
+            let share = stratum as f64 / count as f64;
+            // Scores cannot tell apart the points of a very short piece.
+            let at = || {
+                if high - low < 1e-3 {
+                    ends[0].at + (ends[1].at - ends[0].at) * share
+                } else {
+                    self.at_score(first + (last - first) * share)
+                }
+            };
+            let to = if stratum == count { ends[1] } else { self.cut(at().max(from.at).min(ends[1].at)) };
+            [std::mem::replace(&mut from, to), to]
+        })
     }
 
     /// The ends of `pieces` pieces that cover all but a negligible tail. Their lengths follow the density to
     /// the power -1/3, which balances the error of a linear fit; equal masses would starve the tails.
     pub fn knots(self, pieces: usize) -> Vec<f64> {
-        let [low, high] = self.ends(0);
+        let [low, high] = match self.support(Depth::Usual) {
+            ends if self == Self::Normal => ends,
+            [_, high] if matches!(self, Self::Gamma(_)) => [0.0, high],
+            _ => [0.0, 1.0],
+        };
         let flatter = |shape: f64| (shape + 2.0) / 3.0;
         let knot = |share: f64| match self {
             Self::Uniform => share,
@@ -125,51 +200,6 @@ impl Continuous {
         };
         let inner = (1..pieces).map(|at| knot(at as f64 / pieces as f64).clamp(low, high));
         [low].into_iter().chain(inner).chain([high]).collect()
-    }
-
-    /// [`knots`](Self::knots), with the last piece of each unbounded tail cut into `parts`, and as many more
-    /// pieces beyond it for each step of `depth`.
-    pub(crate) fn knots_to(self, pieces: usize, depth: u32, parts: usize) -> Vec<f64> {
-        let mut knots = self.knots(pieces);
-        for side in 0..2 {
-            knots.reverse();
-            if self.is_unbounded()[side] && (depth > 0 || parts > 1) {
-                knots.pop();
-                for step in 0..=depth {
-                    let (from, to) = (knots[knots.len() - 1], self.ends(step)[side]);
-                    knots.extend((1..=parts).map(|part| from + (to - from) * part as f64 / parts as f64));
-                }
-            }
-        }
-        knots
-    }
-
-    /// A rule with two points between each two knots, which have that stratum's exact mass, mean and variance.
-    pub(crate) fn quadrature(self, knots: &[f64], points: &mut Vec<PointMass>) {
-        for ends in knots.windows(2) {
-            let cuts = [ends[0], ends[0].midpoint(ends[1]), ends[1]].map(|at| self.cut(at));
-            let [mass, mean, square] = self.moments(cuts[0], cuts[1], cuts[2]);
-            let mut add = |position: f64, share: f64| {
-                let value = ends[0] + (ends[1] - ends[0]) * position;
-                if mass > 0.0 {
-                    points.push(PointMass { value, probability: mass * share });
-                }
-            };
-            // A skewed stratum gets unequal arms, so that both points stay inside it.
-            let variance = (square - mean * mean).max(0.0);
-            let down = variance.sqrt().min(LONGEST_ARM * mean).max(variance / (LONGEST_ARM * (1.0 - mean)));
-            if down > 0.0 && down < mean {
-                let up = variance / down;
-                add(mean - down, up / (up + down));
-                add(mean + up, down / (up + down));
-            } else {
-                add(mean, 1.0);
-            }
-        }
-        let total: f64 = points.iter().map(|point| point.probability).sum();
-        for point in points {
-            point.probability /= total;
-        }
     }
 }
 

@@ -12,8 +12,6 @@ pub struct Dependence {
     pub nonlinear: u128,
     /// Through the parameters of draws too.
     pub total: u128,
-    /// Those that reach it through a divisor, an exponential or a power.
-    pub explosive: u128,
 }
 
 /// Marks the nodes that `roots` are computed from. With `through_draws`, parameters of draws count too.
@@ -40,13 +38,9 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
             |part: fn(Dependence) -> u128| graph.sources(id).iter().fold(0, |bits, at| bits | part(all[*at]));
         let direct = union(|of| of.direct);
         let total = union(|of| of.total);
-        let explosive = union(|of| of.explosive);
-        let leaf = |column: usize| Dependence {
-            direct: 1 << column,
-            nonlinear: 0,
-            total: total | 1 << column,
-            explosive,
-        };
+
+        let leaf =
+            |column: usize| Dependence { direct: 1 << column, nonlinear: 0, total: total | 1 << column };
         all.push(match *node {
             Node::Constant(_) => Dependence::default(),
             Node::Input(input) => leaf(input),
@@ -61,12 +55,7 @@ pub fn dependence(graph: &Graph, inputs: usize, draws: &[Id]) -> Vec<Dependence>
                     Op::Between => (a | b) & c,
                     _ => direct,
                 };
-                let explosive = match op {
-                    Op::Exp | Op::Pow => total,
-                    Op::Div => explosive | all[operands[1]].total,
-                    _ => explosive,
-                };
-                Dependence { direct, nonlinear: nonlinear | union(|of| of.nonlinear), total, explosive }
+                Dependence { direct, nonlinear: nonlinear | union(|of| of.nonlinear), total }
             }
         });
     }

@@ -104,11 +104,10 @@ fn influence(dependence: &[Dependence], roots: &[Id], column: usize) -> Influenc
     let mut influence = Influence::default();
     for (output, root) in roots.iter().enumerate() {
         let output_if_in = |columns: u128| u64::from(columns >> column & 1 == 1) << output;
-        let Dependence { direct, nonlinear, total, explosive } = dependence[*root];
+        let Dependence { direct, nonlinear, total } = dependence[*root];
         influence.direct |= output_if_in(direct);
         influence.nonlinear |= output_if_in(nonlinear);
         influence.total |= output_if_in(total);
-        influence.explosive |= output_if_in(explosive);
     }
     influence
 }

@@ -7,7 +7,7 @@ mod fault;
 mod graph;
 mod interval;
 mod op;
-mod switches;
+
 mod vector;
 
 use std::ops::Range;
@@ -17,7 +17,7 @@ pub(super) use fault::explain_fault;
 pub(super) use graph::{Graph, Id};
 pub use interval::{Interval, enclose, near};
 pub use op::{Instruction, Op};
-pub use switches::Switch;
+
 pub(crate) use vector::carry_states;
 
 use super::batch::{Batch, Shape};
@@ -90,6 +90,23 @@ impl Tape {
         self.influences[input]
     }
 
+    /// Whether an output is a constant multiple of a draw plus other terms.
+    pub fn adds(&self, draw: usize, output: usize) -> bool {
+        let is_constant = |column: usize| self.constants.iter().any(|(constant, _)| *constant == column);
+        let mut has_it = vec![false; self.shape.columns()];
+        has_it[self.shape.draw(draw)] = true;
+        for &Instruction { op, result, operands: [a, b, _] } in &self.program {
+            has_it[result] = match op {
+                Op::Copy | Op::Neg => has_it[a],
+                Op::Add | Op::Sub => has_it[a] != has_it[b],
+                Op::Mul => (has_it[a] && is_constant(b)) || (has_it[b] && is_constant(a)),
+                Op::Div => has_it[a] && is_constant(b),
+                _ => false,
+            };
+        }
+        has_it[self.shape.output(output)] && self.draws[draw].influence.nonlinear >> output & 1 == 0
+    }
+
     /// A batch with its constants filled in, and room for at least this many chunks.
     pub fn batch(&self, chunks: usize) -> Batch {
         let mut batch = Batch::new(self.shape, chunks);
@@ -115,10 +132,6 @@ impl Tape {
         batch.select(0..steps * super::LANES);
         vector::run(&self.program[..self.recurrence.start], self.tables(), batch);
         vector::roll(&self.program[self.recurrence.clone()], self.tables(), batch, states);
-    }
-
-    pub(super) fn switches(&self, outputs: u64) -> Vec<(Switch, usize)> {
-        switches::switches(&self.program, self.shape, outputs)
     }
 
     pub(super) fn explain_fault(&self, output: usize, given: &[f64]) -> Option<Error> {

@@ -74,6 +74,11 @@ impl Op {
         matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
     }
 
+    pub fn jumps(self) -> bool {
+        self.is_comparison()
+            || matches!(self, Self::Floor | Self::Ceil | Self::Round | Self::Index | Self::Lookup)
+    }
+
     /// Whether it can make NaN or an infinity out of ordinary numbers.
     pub fn can_fault(self) -> bool {
         use Op::*;
@@ -91,7 +96,7 @@ impl Op {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, [a, b, c]: [f64; 3], tables: &[f64]) -> f64 {
         let checked = |holds: bool, value: f64| if holds { value } else { f64::NAN };
         match self {

@@ -7,7 +7,7 @@ use super::verdict::{describe_chain, describe_comparability, describe_runs};
 use crate::Report;
 use crate::evaluate::{Class, Verdict};
 use crate::experiment::results::{Evaluation, Guarantee};
-use crate::format::{count, exact, significant};
+use crate::format::{count, significant};
 use crate::model::{LANES, show_values};
 use crate::report::findings::{Headline, clamping_note, show};
 use crate::report::json::{Object, basis_name, plain, put, put_reports};
@@ -30,7 +30,7 @@ pub fn json(policy: &Evaluation, report: &Report) -> Object {
         json!({ "size": size, "example": example, "average": average, "probability": probability })
     };
     put!(object,
-        "clamped": policy.averages().map(|averages| averages.clamped.value),
+        "clamped": policy.averages.as_ref().map(|averages| averages.clamped.value),
         "simulated_average": simulated.map(|average| average.value),
         "simulated_interval": simulated.map(|average| Vec::from(average.interval())),
         "runs": policy.runs,
@@ -50,7 +50,7 @@ pub fn json(policy: &Evaluation, report: &Report) -> Object {
 
 /// Empty until there are averages.
 pub fn report_averages(policy: &Evaluation) -> &[Estimate] {
-    policy.averages().map_or(&[], |averages| &averages.reports)
+    policy.averages.as_ref().map_or(&[], |averages| &averages.reports)
 }
 
 fn guaranteed(policy: &Evaluation) -> Option<&Guarantee> {
@@ -58,11 +58,7 @@ fn guaranteed(policy: &Evaluation) -> Option<&Guarantee> {
 }
 
 fn show_estimate(average: Estimate) -> String {
-    if average.basis == Basis::Simulation && average.error == 0.0 {
-        exact(average.value, 0.0) + " in every run"
-    } else {
-        show(average)
-    }
+    if average.error.is_infinite() { significant(average.value, 3) + " so far" } else { show(average) }
 }
 
 fn show_average(policy: &Evaluation) -> String {
@@ -80,7 +76,7 @@ fn show_verdict(policy: &Evaluation) -> String {
 
 /// One headline, to set beside other policies'.
 pub fn brief(policy: &Evaluation) -> Headline {
-    let help = "The policy’s long-run average and its verdict. ± is a 95% interval.";
+    let help = "The policy’s long-run average and its verdict.";
     Headline::new(&policy.name, format!("{}, {}", show_average(policy), show_verdict(policy)), help)
 }
 
@@ -89,19 +85,18 @@ pub fn headlines(policy: &Evaluation, report: &Report) -> Vec<Headline> {
     let help = "Whether the running average has a limit. A finite chain decides this; runs only suggest it.";
     let mut headlines = vec![Headline::new("Verdict", show_verdict(policy), help)];
     let (word, help) = match policy.verdict() {
-        Some(Verdict::Drifts) => ("Running", "The mean of the runs’ averages at the last step."),
+        _ if policy.estimate().is_none() => ("Running", "The mean of the runs’ averages at the last step."),
         Some(Verdict::DependsOnRun) => {
             ("Expected", "The mean of the different averages that runs settle on.")
         }
         _ if has_chain => ("Average", "The long-run average, from the chain of states and memories."),
-        _ => ("Average", "The mean over runs, after the first tenth of each. ± is a 95% interval."),
+        _ if policy.basis() != Basis::Simulation => {
+            ("Average", "The long-run average, computed on ever finer grids and checked by the runs.")
+        }
+        _ => ("Average", "The mean over runs. ± is a 95% interval, widened for what they may have missed."),
     };
     headlines.push(Headline::new(format!("{word} {}", report.objective.name()), show_average(policy), help));
     if let Some(graded) = &policy.outcome {
-        // With a chain, this would be the same average again.
-        if !has_chain {
-            headlines.extend(outcome::policy_headline(graded, report));
-        }
         headlines.extend(outcome::regret_headlines(graded, report));
     }
     if let Some(guarantee) = guaranteed(policy) {
@@ -135,7 +130,11 @@ pub fn notes(policy: &Evaluation, report: &Report) -> Vec<String> {
             policy.runs
         ));
     }
-    if policy.verdict() == Some(Verdict::Undecided) {
+    if policy.estimate().is_none() && policy.averages.is_some() && policy.verdict() != Some(Verdict::Drifts) {
+        notes.push(
+            "There is no interval, since the formulas put no bound on what the runs may have missed.".into(),
+        );
+    } else if policy.verdict() == Some(Verdict::Undecided) && policy.basis() == Basis::Simulation {
         notes.push(
             "The interval is for the average over these steps, which may be far from the long run’s.".into(),
         );
@@ -146,7 +145,7 @@ pub fn notes(policy: &Evaluation, report: &Report) -> Vec<String> {
     }
     match &policy.outcome {
         Some(graded) => notes.extend(outcome::notes(graded, report)),
-        None => notes.extend(policy.averages().and_then(|averages| clamping_note(averages.clamped))),
+        None => notes.extend(policy.averages.as_ref().and_then(|averages| clamping_note(averages.clamped))),
     }
     notes
 }

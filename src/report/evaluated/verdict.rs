@@ -3,18 +3,15 @@
 use crate::evaluate::{Class, Comparability, Diagnosis, Grounds, LongRun};
 use crate::format::{count, number, significant};
 use crate::model::{Variable, show_values};
-use crate::statistics::Basis;
 
 /// The most recurrent classes that a sentence describes.
 const SHOWN_CLASSES: usize = 4;
 
 pub fn describe_chain(long_run: &LongRun, variables: &[Variable]) -> String {
-    let LongRun { states, class_count, classes, averages, .. } = long_run;
+    let LongRun { states, class_count, classes, is_exact, .. } = long_run;
     let some = |size: u32| if size == 1 { "1 state".into() } else { count(size.into()) + " states" };
-    let how = match averages.payoff.basis {
-        Basis::Exact => "solved exactly",
-        _ => "solved with its continuous draws integrated numerically",
-    };
+    let how =
+        if *is_exact { "solved exactly" } else { "solved with its continuous draws integrated numerically" };
     let class = |Class { size, example, average, probability }: &Class| {
         let (example, average) = (show_values(variables, example), number(*average));
         format!(

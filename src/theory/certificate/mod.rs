@@ -45,7 +45,7 @@ impl Certificate {
             return Self::Refused(Refusal::NotFormulas);
         };
         let sides = [None, Some(policy)].map(|policy| ProofSide { problem, tape, allow, policy });
-        let bounds = work::all(sides.iter().map(|side| prove(side, effort.reach().work / 2))).await;
+        let bounds = work::all(sides.iter().map(|side| prove(side, effort.limits().work / 2))).await;
         match bounds.into_iter().collect::<Result<Vec<f64>, _>>() {
             Ok(bounds) => Self::Proven(problem.model.objective.signed_interval([bounds[0], -bounds[1]])),
             Err(refusal) => Self::Refused(refusal),

@@ -98,7 +98,9 @@ impl Witness {
             let last = latest.as_ref().unwrap_or(&best);
             let chain = relaxation.chain(&last.chosen, &Minima::new(&relaxation.cover, &last.values)).await;
             let evaluation = if is_first || chain.entry_count() <= MAX_SOLVED_ENTRIES {
-                work::within(MAX_SOLVING_WORK, solve(&chain, &last.values)).await.flatten()
+                work::within(MAX_SOLVING_WORK, solve(&chain, &last.values))
+                    .await
+                    .and_then(|(values, _)| values)
             } else {
                 let tolerance = TOLERANCE / 4.0 * best.mean_looseness(&shares);
                 Some(smooth(&chain, &last.values, &shares, tolerance, relaxation.work / 3).await)

@@ -1,62 +1,71 @@
-//! How a ladder's chains forget their start, which tells whether to believe them or a simulation.
+//! How a ladder's chains forget their start, which tells how far to believe them and a simulation.
 
-use super::{LEAST_RUNGS, Ladder, Subject, mean};
+use super::{Ladder, attempt};
 use crate::Result;
-use crate::model::{Continuous, Draw, DrawLaw, Law};
-use crate::quantize::start_distribution;
-use crate::solve::FiniteModel;
+
+/// Rungs agree on a memory if the logarithm of its ratio is twice in a row below the first of these, or is below the
+/// second and has shrunk by the third.
+const STEADY: f64 = 0.03;
+const STEADYING: f64 = 0.3;
+const SHRINKING: f64 = 0.6;
+/// A memory that is owed to blurring grows by 2 or more on each rung, and at least by this.
+const GROWTH: f64 = 1.5;
+/// The most steps that a system without noise is trusted to remember its start for. Steps that are so short beside the
+/// state are lost to rounding.
+const LONGEST_MEMORY: f64 = 1e10;
+/// About the work of solving a chain, for each of its entries.
+const ENTRY_WORK: u64 = 100;
+
+/// What a chain says of simulated runs, for one quantity.
+#[derive(Clone, Copy)]
+pub struct Mixing {
+    /// The deviation of a long run's total, over the root of its steps.
+    pub deviation: f64,
+    /// The deviation between the averages of runs that end up in different classes.
+    pub spread: f64,
+    /// How much the start can add to the total of a run.
+    pub memory: f64,
+    /// Whether the rungs agree on that. They do not where only the blurring of a grid, or the end of a window, lets the
+    /// chain forget its start.
+    pub is_steady: bool,
+    /// Whether it has grown much on each of the last two rungs.
+    pub is_growing: bool,
+}
 
 impl Ladder<'_> {
-    /// Whether each real state has normal noise of its own that is nowhere narrower than a bin. Then no barrier
-    /// or orbit holds the real system either.
-    pub(super) fn is_noisy(&self, finite: &FiniteModel) -> bool {
-        let model = &self.problem.model;
-        let (draws, targets) =
-            (model.transition().map_or(&[][..], |of| of.dynamics.draws()), (1 << model.states.len()) - 1);
-        let has_noise = |state: usize| {
-            draws.iter().any(|Draw { law, guard, influence, .. }| {
-                matches!(law, DrawLaw::Fixed(Law::Continuous(Continuous::Normal)))
-                    && (guard, influence.total & targets, influence.nonlinear & targets)
-                        == (&None, 1 << state, 0)
-            })
-        };
-        model.states.iter().enumerate().all(|(at, state)| !state.domain.is_interval() || has_noise(at))
-            && (0..finite.pair_count())
-                .all(|pair| finite.row(pair).entry_count() >= 12usize.pow(self.dimensions()))
-    }
-
-    /// How much the start can add to the total cost of a run, if the last rungs agree on that. They do not where
-    /// only the blurring of a grid lets the chain forget its start.
-    pub(in crate::truth) async fn memory(&self) -> Result<Option<f64>> {
-        let mut memories = self.memories.clone();
-        if let Subject::Policy(policy) = self.subject {
-            for level in self.found.len().saturating_sub(LEAST_RUNGS)..self.found.len() {
-                let grid = self.grid(level);
-                let start = start_distribution(&self.problem.model, &grid).await?;
-                let Some((chain, _, rung)) = self.grade(policy, level, grid, &start).await? else {
-                    return Ok(None);
-                };
-                let Some(solution) = self.solve(&chain.finite, None).await? else { return Ok(None) };
-                memories.push(memory(&solution.relative_values, &start, &rung.per_cell));
+    /// From the first three rungs in a row that agree, or else from the last that is worth solving.
+    pub async fn mixing(&self, quantity: usize) -> Result<Option<Mixing>> {
+        let Some(top) = self.rungs.last() else { return Ok(None) };
+        let (scale, mut memories, mut found) = (self.scale(quantity), Vec::new(), None);
+        let size = scale.max(top.averages[quantity].abs());
+        let may_be_endless = self.is_sharp() || self.subject.has_noise() || size == 0.0;
+        for rung in &self.rungs[if self.mesh.is_fixed() { self.rungs.len() - 1 } else { 0 }..] {
+            let work = ENTRY_WORK * rung.steps.finite.entry_count() as u64 * self.subject.quantities() as u64;
+            if found.is_some() && work > self.limits.work {
+                break;
+            }
+            let Some(solution) = attempt(rung.solve(quantity, self.solving_budget()).await)? else { break };
+            let memory = rung.memory(&solution.relative_values);
+            memories.push(memory + scale + f64::MIN_POSITIVE);
+            let is_steady = self.mesh.is_fixed()
+                || (agree(&memories) && (may_be_endless || memory <= LONGEST_MEMORY * size));
+            found = Some(Mixing {
+                deviation: rung.deviation(quantity, &solution.relative_values),
+                spread: rung.spread(&solution.averages),
+                is_growing: matches!(memories[..], [.., a, b, c] if b > GROWTH * a && c > GROWTH * b),
+                memory,
+                is_steady,
+            });
+            if is_steady {
+                break;
             }
         }
-        let floor = self.scale + 1e-9 * self.found[0][0].abs() + f64::MIN_POSITIVE;
-        let changes: Vec<f64> =
-            memories.windows(2).rev().map(|pair| libm::log((pair[1] + floor) / (pair[0] + floor))).collect();
-        let is_steady = match changes[..] {
-            [] => false,
-            [last] => last.abs() < 0.02,
-            [last, earlier, ..] => {
-                let is_second_order = last.abs() < 0.3 && (3.0..5.0).contains(&(earlier / last));
-                is_second_order || (last.abs() < 0.02 && earlier.abs() < 0.1)
-            }
-        };
-        Ok(memories.pop().filter(|_| is_steady))
+        Ok(found)
     }
 }
 
-/// The mean distance between the relative value of the start and those of the long run.
-pub fn memory(relative_values: &[f64], start: &[f64], shares: &[f64]) -> f64 {
-    let first = mean(start, relative_values);
-    shares.iter().zip(relative_values).map(|(share, value)| share * (value - first).abs()).sum()
+fn agree(memories: &[f64]) -> bool {
+    let &[.., first, second, third] = memories else { return false };
+    let (earlier, last) = (libm::log(second / first).abs(), libm::log(third / second).abs());
+    earlier.max(last) < STEADY || (last < STEADYING && last < SHRINKING * earlier)
 }

@@ -1,6 +1,7 @@
-//! Errors of an optimum that no comparison of rungs would show, estimated from its Q-values.
+//! Errors that no comparison of rungs would show.
 
-use crate::grid::{Policy, Problem};
+use crate::grid::{Grid, Policy, Problem};
+use crate::solve::FiniteModel;
 
 /// What an optimum loses because its policy can switch only at edges. Rung after rung may share the edge that is
 /// nearest to the true switching point, so this error can hide behind steady convergence.
@@ -13,9 +14,13 @@ pub fn switching_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shar
     let mut loss = 0.0;
     for (position, axis) in grid.axes.iter().enumerate().filter(|(_, axis)| axis.edges().is_some()) {
         let stride = grid.stride(position);
-        let is_inside = |bin: usize| bin + 1 < axis.count() && !axis.is_point(bin) && !axis.is_point(bin + 1);
-        for cell in (0..grid.count()).filter(|cell| is_inside(cell / stride % axis.count())) {
-            let neighbour = cell + stride;
+        // Point masses lie between some bins.
+        let next_bin = |bin: usize| {
+            (bin + 1..axis.count()).find(|next| !axis.is_point(*next)).filter(|_| !axis.is_point(bin))
+        };
+        for cell in 0..grid.count() {
+            let bin = cell / stride % axis.count();
+            let Some(neighbour) = next_bin(bin).map(|next| cell + (next - bin) * stride) else { continue };
             if let Some((here, there)) =
                 regret(cell, neighbour).zip(regret(neighbour, cell)).filter(|(a, b)| a + b > 0.0)
             {
@@ -29,30 +34,17 @@ pub fn switching_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shar
     loss
 }
 
-/// What might be gained between the levels of real actions, if Q is convex there. Rung after rung may share
-/// the same best level.
-pub fn rounding_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shares: &[f64]) -> f64 {
-    let mut loss = 0.0;
-    for (position, _) in
-        problem.model.actions.iter().enumerate().filter(|(_, action)| action.domain.is_interval())
-    {
-        let (stride, levels) = (problem.actions.stride(position), problem.actions.axes[position].count());
-        for (cell, (action, share)) in policy.actions().zip(shares).enumerate() {
-            let pair = problem.chosen_pair(policy, cell);
-            let excess = |step: isize| {
-                (action / stride % levels).checked_add_signed(step).filter(|level| *level < levels)?;
-                let other = problem.find_pair(cell, action.wrapping_add_signed(step * stride as isize))?;
-                Some(q_values[other] - q_values[pair])
-            };
-            // Towards a neighbour, Q stays above the lines that come in from both sides.
-            let gain = |side: isize| {
-                let next = excess(side)?;
-                let from_ahead =
-                    excess(2 * side).map(|beyond| beyond - 2.0 * next).filter(|gain| *gain >= 0.0);
-                [excess(-side), from_ahead].into_iter().flatten().reduce(f64::min)
-            };
-            loss += share * [gain(-1), gain(1)].into_iter().flatten().fold(0.0, f64::max);
+/// For each cell in which most steps stay, the share of all steps that pass from it to a neighbouring bin.
+pub fn slow_passages(grid: &Grid, finite: &FiniteModel, policy: &Policy, shares: &[f64]) -> Vec<f64> {
+    let binned = (0..grid.axes.len()).filter(|state| grid.axes[*state].edges().is_some());
+    let strides: Vec<usize> = binned.map(|state| grid.stride(state)).collect();
+    let passage = |(cell, share): (usize, &f64)| {
+        let (mut stays, mut passes) = (0.0, 0.0);
+        for (next, probability) in finite.row(finite.chosen_pair(policy, cell)).singles() {
+            stays += if next == cell { probability } else { 0.0 };
+            passes += if strides.contains(&next.abs_diff(cell)) { probability } else { 0.0 };
         }
-    }
-    loss
+        if stays > 0.5 { share * passes } else { 0.0 }
+    };
+    shares.iter().enumerate().map(passage).collect()
 }

@@ -1,7 +1,7 @@
 //! Generated models that mix quickly, whose answers can be checked against each other.
 
 use longrun::model::LANES;
-use longrun::simulate::{BLOCK, Paths, Streams};
+use longrun::simulate::{BLOCK, Paths, Streams, System};
 use longrun::work::finish;
 
 use super::*;
@@ -42,8 +42,12 @@ fn integration_agrees_with_simulation_on_generated_models() {
 
         let policy: longrun::grid::Policy =
             (0..finite.state_count()).map(|cell| problem.random_offered(cell, random.random())).collect();
-        let graded =
-            finish(longrun::truth::Performance::of(&problem, &policy, longrun::truth::Effort(1), 1, &|_| ()));
+        let graded = finish(longrun::truth::Performance::of(
+            &System::under_table(&problem, &policy).unwrap(),
+            longrun::truth::Effort(1),
+            1,
+            &|_| (),
+        ));
         let graded = graded.unwrap_or_else(|error| panic!("{text}{error}")).averages.payoff;
 
         let (mut paths, mut means, blocks) =

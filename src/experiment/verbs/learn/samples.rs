@@ -10,7 +10,7 @@ use crate::learn::Limit;
 use crate::learn::log::{self, Reader, Summary};
 use crate::quantize::Exploration;
 use crate::simulate::{PairSamples, Paths, Relayed, Source, StepTable, Streams, Tabulated};
-use crate::truth::{Optimum, Subject};
+use crate::truth::Optimum;
 use crate::{Error, Experiment, Result};
 
 /// Opens the source of so many replicas.
@@ -90,7 +90,7 @@ impl Samples {
                 Error::setting("`online` is measured against the optimum, which needs finer grids than this `effort` reaches")
                     .hint("raise `effort`, or choose another `learner`")
             };
-            let optimum = Optimum::of(problem, Subject::Optimum, experiment.effort(), &|_| ()).await?;
+            let optimum = Optimum::of(problem, experiment.effort(), &|_| ()).await?;
             limit.average = problem.model.objective.signed(optimum.ok_or_else(unknown)?.average.value);
             limit.relative_values.fill(f64::NAN);
         }

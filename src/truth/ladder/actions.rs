@@ -1,0 +1,128 @@
+//! The optimum of a grid over all values of the real actions, by policy iteration with a search in each cell.
+
+use super::search::Search;
+use super::solver::{Solver, mean};
+use crate::extremes::{extremes, span};
+use crate::grid::{Grid, Problem};
+use crate::integrate::{Fineness, beyond_tails};
+use crate::model::Depth;
+use crate::quantize::Quantized;
+use crate::solve::Solution;
+use crate::{Result, work};
+
+/// The most rounds of policy iteration.
+const MAX_ROUNDS: usize = 16;
+/// A search stops when it can gain no more than this share of the size of the costs.
+const TOLERANCE: f64 = 1e-6;
+/// That size is the spread of the costs where this is less, down to this share of it.
+const LEAST_SPREAD: f64 = 1e-2;
+/// Policy iteration stops when the gains are no more than so many times the tolerance.
+const SETTLED_GAINS: f64 = 200.0;
+/// Gains are weighed by the present policy, and the best one may meet them so many times as often.
+const SHARE_MARGIN: f64 = 4.0;
+/// A cell that is not visited holds policy iteration up if it can gain this share of its relative value.
+/// Its gain then counts for the second share.
+const UNVISITED_GAIN: f64 = 1e-3;
+const UNVISITED_WEIGHT: f64 = 1e-2;
+/// Where the average depends on the start, it outweighs the relative values by this factor.
+const AVERAGE_FIRST: f64 = 1e8;
+
+/// The finite model of the best actions that were found, its solution, and what further rounds might gain.
+pub async fn best_actions(
+    problem: &Problem,
+    grid: &Grid,
+    start: &[f64],
+    guess: Option<(Vec<f64>, f64)>,
+    fineness: Fineness,
+    depth: Depth,
+    solver: &mut Solver,
+) -> Result<(Quantized, Solution, f64)> {
+    let (mut values, size) = match guess {
+        Some(guess) => guess,
+        None => {
+            let fine =
+                Problem::new(problem.model.clone(), grid.clone(), Grid::clone(&problem.actions)).await?;
+            let finite = Quantized::of_pairs(&fine, fineness, depth).await?.finite;
+            (ranking(&solver.optimise(&finite, None).await?), 0.0)
+        }
+    };
+    let mut search = Search::new(problem, grid, fineness, depth)?;
+    search.tolerance = TOLERANCE * size;
+    let (mut chosen, mut earlier_shares, mut rounds) = (Vec::new(), Vec::new(), 0);
+    loop {
+        search.weigh_by(values.clone());
+        let Round { mut steps, options, gains, doubts } = Round::new(&mut search, grid, &chosen).await?;
+        let solution = solver.optimise(&steps.finite, Some(&values)).await?;
+        let shares = solver.occupancy(&steps.finite, &solution.policy, start).await?;
+        let sizes: Vec<f64> = steps.finite.costs().iter().map(|cost| cost.abs()).collect();
+        let size = steps.finite.mean_under(&solution.policy, &shares, &sizes);
+
+        let gained = |shares: &[f64]| mean(shares, gains.iter().copied());
+        let left = SHARE_MARGIN * gained(&shares).max(gained(&earlier_shares));
+        // A gain in a cell that is not visited may yet lead the policy there.
+        let unvisited =
+            gains.iter().zip(&solution.relative_values).map(|(gain, value)| gain - UNVISITED_GAIN * value);
+        let most = left.max(UNVISITED_WEIGHT * unvisited.fold(0.0, f64::max));
+        search.tolerance =
+            TOLERANCE * span(steps.finite.costs().iter().copied()).clamp(LEAST_SPREAD * size, size);
+        rounds += 1;
+        if rounds == MAX_ROUNDS || (rounds > 1 && most <= SETTLED_GAINS * TOLERANCE * size) {
+            steps.work = search.work;
+            steps.beyond_tails = beyond_tails(problem.model.transition()?, grid.axes.len(), depth);
+            let unseen = left + SHARE_MARGIN * search.tolerance + mean(&shares, doubts.into_iter());
+            return Ok((steps, solution, unseen));
+        }
+        let choices = options.into_iter().zip(solution.policy.actions());
+        chosen = choices.map(|(mut own, action)| own.swap_remove(action)).collect();
+        values = ranking(&solution);
+        earlier_shares = shares;
+    }
+}
+
+/// The inputs of a step: the bounds of a cell, and then an action.
+type Inputs = Vec<[f64; 2]>;
+
+/// A search in every cell.
+struct Round {
+    /// Each cell has the action that was chosen before, if there is one, and then the best that was found.
+    steps: Quantized,
+    options: Vec<Vec<Inputs>>,
+    /// For each cell, what the second gains over the first, and what the search may have missed.
+    gains: Vec<f64>,
+    doubts: Vec<f64>,
+}
+
+impl Round {
+    async fn new(search: &mut Search<'_>, grid: &Grid, chosen: &[Inputs]) -> Result<Self> {
+        let (options, gains, doubts) = Default::default();
+        let mut round = Self { steps: Quantized::empty(grid, 1), options, gains, doubts };
+        for cell in 0..grid.count() {
+            let before = search.work;
+            let (best, found) = search.best_in(cell)?;
+            round.doubts.push(search.unresolved + SHARE_MARGIN * search.owed_to_margins(&found));
+            let own: Vec<Inputs> = chosen.get(cell).cloned().into_iter().chain([found]).collect();
+            for (action, inputs) in own.iter().enumerate() {
+                let value = search.add_pair(&mut round.steps, cell, action, inputs)?;
+                if action == 0 {
+                    round.gains.push((value - best).max(0.0));
+                }
+            }
+            round.options.push(own);
+            work::spend_many(search.work - before).await;
+        }
+        Ok(round)
+    }
+}
+
+/// Values by which to compare next states.
+fn ranking(solution: &Solution) -> Vec<f64> {
+    let [least, most] = extremes(solution.averages.iter().copied());
+    let spread = span(solution.relative_values.iter().copied()) / (most - least);
+    let factor = if solution.depends_on_start() { AVERAGE_FIRST * spread.max(1.0) } else { 0.0 };
+    solution
+        .relative_values
+        .iter()
+        .zip(&solution.averages)
+        .map(|(value, average)| value + factor * (average - least))
+        .collect()
+}
