@@ -63,6 +63,8 @@ pub struct Averager<'a> {
     output: usize,
     /// Whether affine noise is replaced by its mean. A growth that its sign would hide shows only if it is not.
     averages_noise: bool,
+    /// The greatest part that one point has had in the present mean.
+    greatest_part: f64,
     /// Whether the doubt includes the rounding of the formula, which a large offset can make great.
     pub counts_rounding: bool,
 }
@@ -77,6 +79,7 @@ impl<'a> Averager<'a> {
             fineness,
             output,
             averages_noise: true,
+            greatest_part: 0.0,
             counts_rounding: false,
         }
     }
@@ -84,7 +87,7 @@ impl<'a> Averager<'a> {
     /// The mean over the draws, and over inputs that are uniform between their bounds.
     pub fn mean(&mut self, bounds: &[[f64; 2]]) -> Result<Mean> {
         self.parts.begin(bounds, self.fineness);
-        self.outcomes.taken = 0;
+        (self.outcomes.taken, self.greatest_part) = (0, 0.0);
         let mut mean = self.over(0, u64::MAX, 1.0)?;
         if self.counts_rounding && !self.parts.inspector.program.dimensions.is_empty() {
             self.parts.inspector.enclose(Later::Deviating { deviations: ORDINARY, mirrored: 0 });
@@ -117,6 +120,7 @@ impl<'a> Averager<'a> {
         program.finish();
         let value = program.output(self.output);
         if value.abs() <= MAX_QUANTITY || (weight < RAREST_FAULT && value.is_finite()) {
+            self.greatest_part = self.greatest_part.max(weight * value.abs());
             Ok(Mean { value, size: value.abs(), square: (value * value).min(f64::MAX), ..Mean::default() })
         } else if weight >= RAREST_FAULT {
             Err(program.fault(self.output))
@@ -169,8 +173,11 @@ impl<'a> Averager<'a> {
             self.parts.inspector.inspect(dimension, [all.low, all.high], Later::Anywhere(Depth::Usual));
         self.parts.inspector.keeps_points = false;
         let unlisted = law.unlisted() * width(found.range);
-        if unlisted <= UNLISTED_SHARE * mean.value.abs() || weight < RAREST_FAULT {
-            mean.doubt += if unlisted.is_finite() && weight >= RAREST_FAULT { unlisted } else { 0.0 };
+        // Following tails within tails would multiply the work, for nothing where the way here is rare and not costly.
+        let is_faint = weight < RAREST_FAULT
+            && (weight * mean.size <= RAREST_FAULT * self.greatest_part || !self.averages_noise);
+        if unlisted <= UNLISTED_SHARE * mean.value.abs() || is_faint {
+            mean.doubt += if unlisted.is_finite() && !is_faint { unlisted } else { 0.0 };
             return Ok(mean);
         }
         let listing = self.outcomes.list(&mut self.parts.inspector.program, dimension, Depth::Full)?;

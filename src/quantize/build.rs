@@ -11,7 +11,7 @@ use crate::simulate::System;
 /// The points of the rules for draws, and the most strata that they take for each deviation. Where the states are
 /// finite, a row starts from one point and not from all over a bin, so it can afford more.
 const IN_BINS: (f64, f64) = (256.0, 4.0);
-const AT_POINTS: (f64, f64) = (2048.0, 8.0);
+const AT_POINTS: (f64, f64) = (2048.0, 16.0);
 /// The same for a look at a fine grid, and the points that the states get over a whole grid, alone and with others.
 const ROUGHLY: (f64, f64) = (64.0, 1.0);
 const STATE_POINTS: [f64; 2] = [512.0, 8192.0];

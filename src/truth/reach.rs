@@ -61,10 +61,10 @@ pub async fn reach(subject: Subject<'_>, budget: u64) -> Result<Vec<Reached>> {
         branches |= landings > 1;
     }
     if !is_complete && !last.is_empty() {
-        // The states will be in bins, which need to know the switches even if no site has met them.
+        // The states will be in bins, which need the switches and the point masses that no site has yet met.
         let anywhere: Vec<u64> =
             last.iter().zip(variables).map(|(bits, of)| if is_real(of) { ANYWHERE } else { *bits }).collect();
-        explorer.follow(&anywhere, true, &mut |_| 0).await.ok();
+        explorer.follow(&anywhere, true, &mut |landing| sites.add(landing, &anywhere, 1.0)).await.ok();
     }
 
     let cuts = explorer.into_cuts();
