@@ -3,14 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
-use crate::Result;
 use crate::extremes::extremes;
-use crate::grid::{Grid, Problem};
+use crate::grid::{Grid, MAX_CELLS, Problem};
 use crate::model::{Depth, Draw};
-use crate::quantize::{NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, start_distribution};
+use crate::quantize::{
+    NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, reachable, reachable_under, start_distribution,
+};
 use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
 use crate::statistics::{Averages, Basis, Estimate};
+use crate::{Error, ErrorKind, Result};
 
 /// The least relative error of an exact chain's average, which allows for rounding.
 const EXACT_ERROR: f64 = 1e-12;
@@ -66,22 +68,22 @@ pub struct Comparability {
 }
 
 impl SolvedChain {
+    /// Over all states, or the reachable ones if the rest are too many or have faults.
     pub async fn new(system: &System) -> Result<Self> {
-        let grid = Grid::of_states(system.variables(), &[])?;
-        let cells: Vec<usize> = (0..grid.count()).collect();
-        let start = start_distribution(&system.model, &grid).await?;
-        let solve = async |depth: Depth| -> Result<_> {
-            let steps = Quantized::of_system(system, &grid, &cells, None, depth).await?;
-            let solution = optimise(&steps.finite, Options::default()).await?;
-            let shares = occupancy(&steps.finite, &solution.policy, &start).await?;
-            Ok((steps, solution, shares))
-        };
-        let (mut steps, mut solution, mut shares) = solve(Depth::Usual).await?;
-        if steps.needs_full_tails(&solution, &shares, NEGLIGIBLE_TAILS) {
-            (steps, solution, shares) = solve(Depth::Full).await?;
+        let mut chain = Self::solve(system, Depth::Usual).await?;
+        if chain.steps.needs_full_tails(&chain.solution, &chain.shares, NEGLIGIBLE_TAILS) {
+            chain = Self::solve(system, Depth::Full).await?;
         }
+        Ok(chain)
+    }
+
+    async fn solve(system: &System, depth: Depth) -> Result<Self> {
+        let (grid, steps) = steps(system, depth).await?;
+        let start = start_distribution(&system.model, &grid).await?;
+        let solution = optimise(&steps.finite, Options::default()).await?;
+        let shares = occupancy(&steps.finite, &solution.policy, &start).await?;
         let classes = recurrent_classes(&steps.finite, &solution.policy);
-        let mut recurrent = vec![false; cells.len()];
+        let mut recurrent = vec![false; grid.count()];
         for state in classes.iter().flatten() {
             recurrent[*state as usize] = true;
         }
@@ -166,7 +168,12 @@ impl SolvedChain {
     pub async fn comparability(&self, system: &System, actions: Grid) -> Result<Comparability> {
         let model = &system.model;
         let mut within = self.reachable.clone();
-        if self.classes_within(&within).len() < self.classes.len() {
+        if !self.grid.is_whole() {
+            if system.table.is_none() && !model.actions.is_empty() {
+                return Err(Error::too_large("the chain lacks the states that only other actions reach"));
+            }
+            within.fill(true);
+        } else if self.classes_within(&within).len() < self.classes.len() {
             let problem = Problem::new(model.clone(), Grid::of_states(&model.states, &[])?, actions).await?;
             let memories = self.grid.count() / problem.states.count();
             let mut states = vec![false; problem.states.count()];
@@ -187,6 +194,25 @@ impl SolvedChain {
     fn classes_within(&self, states: &[bool]) -> Vec<&[u32]> {
         self.classes.iter().map(Vec::as_slice).filter(|class| states[class[0] as usize]).collect()
     }
+}
+
+/// The states of a system's chain, and the step from each.
+async fn steps(system: &System, depth: Depth) -> Result<(Grid, Quantized)> {
+    let on = async |grid: Grid| {
+        let cells: Vec<usize> = (0..grid.count()).collect();
+        Quantized::of_system(system, &grid, &cells, None, depth).await.map(|steps| (grid, steps))
+    };
+    let whole = Grid::spanning(system.variables(), &[])?;
+    if let Some((problem, _)) = system.table.as_ref().filter(|(problem, _)| !problem.states.is_whole()) {
+        return on(reachable(&system.model, &whole, &problem.actions, None, depth).await?).await;
+    }
+    if whole.count() <= MAX_CELLS {
+        match on(whole.clone()).await {
+            Err(error) if error.kind == ErrorKind::Fault => {}
+            built => return built,
+        }
+    }
+    on(reachable_under(system, &whole, None, depth).await?).await
 }
 
 /// Whether no draw needs numerical integration. A continuous one does not if it moves no state, and the cost and the

@@ -4,7 +4,8 @@ use std::io::Read;
 
 use crate::format::{count, number};
 use crate::grid::{Axis, Grid, MAX_CELLS, Policy, Problem, spaced};
-use crate::model::{Domain, Model, Variable, show_values};
+use crate::model::{Depth, Domain, Model, Variable, show_values};
+use crate::quantize::reachable;
 use crate::sheet::{Column, Sheet};
 use crate::{Error, Result, work};
 
@@ -56,20 +57,22 @@ struct TableLine {
 }
 
 impl PolicyTable {
-    /// The problem has the given actions, and any others that the table uses.
+    /// The problem has the given actions, and any others that the table uses. It has only the reachable states if
+    /// `is_narrowed`, or if the table does not fit them all.
     pub async fn read(
         file: &str,
         bytes: Box<dyn Read + Send>,
         model: &Model,
         mut actions: Grid,
+        is_narrowed: bool,
     ) -> Result<Self> {
         let (forms, mut rows) = read_rows(file, bytes, model).await?;
         let in_file = |error: Error| Error { message: format!("{file}: {}", error.message), ..error };
-        let mut states = Grid::of_states(&model.states, &[])?;
+        let mut states = Grid::spanning(&model.states, &[])?;
         for (at, state) in model.states.iter().enumerate().filter(|(_, state)| state.domain.is_interval()) {
             states.axes[at] = bins(state, forms[at], at, &mut rows).map_err(in_file)?;
         }
-        if states.axes.iter().map(|axis| axis.count() as f64).product::<f64>() > MAX_CELLS as f64 {
+        if states.bins().iter().map(|bins| *bins as f64).product::<f64>() > MAX_CELLS as f64 {
             return Err(Error::too_large(format!(
                 "{file} has more bins than the limit of {}",
                 count(MAX_CELLS as u64)
@@ -85,9 +88,20 @@ impl PolicyTable {
                     Axis::Values(distinct(others.chain((0..axis.count()).map(|at| axis.centre(at))), 0.0));
             }
         }
-        let problem = Problem::new(model.clone(), states, actions).await?;
-        let policy = fill(&problem, &rows).await.map_err(in_file)?;
-        Ok(Self { problem, policy })
+        let on = async |states: Grid| {
+            let problem = Problem::new(model.clone(), states, actions.clone()).await?;
+            let policy = fill(&problem, &rows).await.map_err(in_file)?;
+            Ok(Self { problem, policy })
+        };
+        let mut refusal = None;
+        if !is_narrowed && states.count() <= MAX_CELLS {
+            match on(states.clone()).await {
+                Ok(table) => return Ok(table),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        let reached = reachable(model, &states, &actions, None, Depth::Usual).await;
+        on(reached.map_err(|error| refusal.unwrap_or(error))?).await
     }
 }
 
@@ -239,18 +253,15 @@ async fn fill(problem: &Problem, rows: &[TableLine]) -> Result<Policy> {
     let show = |cell: usize| show_values(&model.states, &states.centre(cell));
     let mut chosen: Vec<Option<(usize, u64)>> = vec![None; states.count()];
     for TableLine { line, ranges, action } in rows {
-        let mut cells = vec![0];
+        let mut covered = Vec::new();
         for ((axis, state), &[low, high]) in states.axes.iter().zip(&model.states).zip(ranges) {
             let near = match state.domain {
                 Domain::Set(_) => 0..=axis.count() - 1,
                 _ => axis.locate(low)..=axis.locate(high),
             };
-            let covered = near.filter(|at| (low..=high).contains(&axis.centre(*at)));
-            cells = cells
-                .iter()
-                .flat_map(|cell| covered.clone().map(move |at| cell * axis.count() + at))
-                .collect();
+            covered.push(near.filter(|at| (low..=high).contains(&axis.centre(*at))).collect());
         }
+        let cells = states.cells_among(&covered);
         let number = actions.locate(action);
         for &cell in &cells {
             if problem.find_pair(cell, number).is_none() {

@@ -28,7 +28,7 @@ impl<'a> Window<'a> {
         };
         let axes: Vec<Axis> = variables.iter().map(axis).collect::<Option<_>>()?;
         let is_small = axes.iter().map(|axis| axis.count() as f64).product::<f64>() <= MAX_CELLS;
-        is_small.then_some(Self { variables, grid: Grid { axes } })
+        is_small.then_some(Self { variables, grid: Grid::new(axes) })
     }
 
     /// Whether a cell is a state of its own, and not one that stands for all beyond.

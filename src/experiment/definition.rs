@@ -8,7 +8,7 @@ use super::settings::{Declared, Group, Settings, about, read_start};
 use super::{Origin, Verb};
 use crate::model::Model;
 use crate::truth::Effort;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Opens the file that a setting names, from its start, as often as asked.
 type Opener = Arc<dyn Fn() -> io::Result<Box<dyn Read + Send>> + Send + Sync>;
@@ -31,12 +31,21 @@ pub struct Experiment {
     pub(super) attachment: Option<Opener>,
     /// Replaces the model's formulas.
     pub(super) dynamics: Option<Arc<dyn Fn(Model) -> Model + Send + Sync>>,
+    /// Whether the whole grid has shown a fault, so that only reachable cells are built. No setting gives this.
+    pub(super) is_narrowed: bool,
 }
 
 impl Experiment {
     /// An experiment with default settings. Nothing is checked until the model is needed.
     pub fn new(verb: Verb, origin: Origin) -> Self {
-        Self { verb, origin, settings: Settings::default(), attachment: None, dynamics: None }
+        Self {
+            verb,
+            origin,
+            settings: Settings::default(),
+            attachment: None,
+            dynamics: None,
+            is_narrowed: false,
+        }
     }
 
     /// The model, with the experiment's params and start.
@@ -72,6 +81,21 @@ impl Experiment {
         };
         let open = self.attachment.as_ref().ok_or_else(missing)?;
         open().map_err(|error| Error::io(format!("cannot read {name}: {error}")))
+    }
+
+    /// Does some work on the whole grid. After a fault there, it does it again on the cells that can be reached.
+    pub(super) async fn despite_unreachable_faults<T, F>(&self, work: impl Fn(Self) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let is_table = |policy: &NamedPolicy| policy.source != PolicySource::Formulas;
+        let has_grid = self.verb != Verb::Evaluate || self.evaluated().iter().any(is_table);
+        let fault = match work(self.clone()).await {
+            Err(error) if error.kind == ErrorKind::Fault && has_grid => error,
+            done => return done,
+        };
+        let again = work(Self { is_narrowed: true, ..self.clone() }).await;
+        again.map_err(|error| if error.kind == ErrorKind::TooLarge { fault } else { error })
     }
 
     /// How many learners run side by side. A log gives the samples of only one.

@@ -4,9 +4,9 @@ use super::policies::{NamedPolicy, check_policies};
 use super::settings::{Counts, MAX_ROWS};
 use super::{Experiment, Verb, setup};
 use crate::format::{count, number};
-use crate::grid::Problem;
+use crate::grid::{Grid, MAX_CELLS, Problem};
 use crate::learn::{Empirical, log};
-use crate::model::{LANES, Variable};
+use crate::model::{LANES, Model, Variable};
 use crate::{Error, Result};
 
 /// The most Q-values over all replicas.
@@ -28,27 +28,51 @@ pub fn check_size(experiment: &Experiment) -> Result<()> {
             }
             Ok(())
         }
-        _ => check_grids(explicit, experiment.verb == Verb::Learn).map(drop),
+        _ => check_grids(explicit).map(drop),
     }
 }
 
-/// Returns the number of cells.
-fn check_grids(experiment: &Experiment, learns: bool) -> Result<usize> {
+/// Returns the fewest cells that it may have.
+fn check_grids(experiment: &Experiment) -> Result<usize> {
     let model = experiment.model()?;
-    let cells = setup::state_grid(experiment, &model)?.count();
-    let actions = setup::action_grid(experiment, &model)?.count();
-    Problem::check_size(cells, actions)?;
-    if learns {
-        // Each cell offers at least one action. How many more `allow` leaves takes work to find.
-        let pairs = cells * actions;
-        let offered = if model.allow().is_some() { cells } else { pairs };
-        check_learners(experiment, pairs, offered)?;
+    let (states, actions) = (setup::state_grid(experiment, &model)?, setup::action_grid(experiment, &model)?);
+    match check_cells(experiment, &model, &states, &actions) {
+        Err(_) if may_be_sparse(&model) => {
+            let binned: Vec<usize> =
+                (0..states.axes.len()).filter(|at| states.axes[*at].edges().is_some()).collect();
+            let bins = states.onto(&binned);
+            check_cells(experiment, &model, &bins, &actions).map(|()| bins.count())
+        }
+        fits => fits.map(|()| states.count()),
     }
-    Ok(cells)
+}
+
+/// Whether a grid that is too large is worth a search for its reachable cells. Bins can simply be made fewer.
+pub fn may_be_sparse(model: &Model) -> bool {
+    model.transition().is_ok() && model.states.iter().any(|state| !state.domain.is_interval())
+}
+
+/// Refuses grids that have too many cells or pairs for what the experiment does with them.
+pub fn check_cells(experiment: &Experiment, model: &Model, states: &Grid, actions: &Grid) -> Result<()> {
+    let (cells, actions) = (states.count(), actions.count());
+    if cells > MAX_CELLS {
+        Grid::of_states(&model.states, &states.bins())?;
+    }
+    Problem::check_size(model, cells, actions)?;
+    let learns = match experiment.verb {
+        Verb::Sweep => experiment.settings.learning.learner.is_some(),
+        verb => verb == Verb::Learn,
+    };
+    if !learns {
+        return Ok(());
+    }
+    // Each cell offers at least one action. How many more `allow` leaves takes work to find.
+    let pairs = cells * actions;
+    check_learners(experiment, model, pairs, if model.allow().is_some() { cells } else { pairs })
 }
 
 /// Q-values are kept for all pairs of a cell and an action, and tallies for those that are `offered`.
-pub fn check_learners(experiment: &Experiment, pairs: usize, offered: usize) -> Result<()> {
+pub fn check_learners(experiment: &Experiment, model: &Model, pairs: usize, offered: usize) -> Result<()> {
     let replicas = experiment.replicas();
     let values = replicas.next_multiple_of(LANES) as u64 * pairs as u64;
     if experiment.named_file().is_some() {
@@ -58,15 +82,12 @@ pub fn check_learners(experiment: &Experiment, pairs: usize, offered: usize) -> 
         let (values, limit) = (count(values), count(MAX_Q_VALUES));
         let error =
             Error::too_large(format!("the replicas need {values} Q-values, past the limit of {limit}"));
-        return Err(error.hint(format!(
-            "lower {}`bins` or `levels`",
-            if replicas > LANES { "`replicas`, " } else { "" }
-        )));
+        return Err(error.hint(model.how_to_shrink(if replicas > LANES { &["`replicas`"] } else { &[] })));
     }
     if experiment.settings.learning.learner().has_step_size() {
         Ok(())
     } else {
-        Empirical::check_pairs(offered, replicas)
+        Empirical::check_pairs(model, offered, replicas)
     }
 }
 
@@ -92,11 +113,9 @@ fn check_sweep(experiment: &Experiment) -> Result<()> {
     let mut fewest_cells = usize::MAX;
     for value in [f64::min, f64::max].into_iter().filter_map(|end| values.iter().copied().reduce(end)) {
         row.settings.grid.set_swept(value);
-        let cells = check_grids(&row, experiment.settings.learning.learner.is_some()).map_err(|error| {
-            match &grid.over {
-                Some(over) => error.about(format_args!("with {} = {}", over.param, number(value))),
-                None => error,
-            }
+        let cells = check_grids(&row).map_err(|error| match &grid.over {
+            Some(over) => error.about(format_args!("with {} = {}", over.param, number(value))),
+            None => error,
         });
         fewest_cells = fewest_cells.min(cells?);
     }

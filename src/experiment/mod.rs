@@ -85,6 +85,6 @@ impl Experiment {
 
     /// The finite model that `solve` would solve.
     pub fn export(&self) -> Result<FiniteModel> {
-        work::finish(verbs::export::finite_model(self))
+        work::finish(self.despite_unreachable_faults(verbs::export::finite_model))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::axis::spaced;
 use super::search::Search;
-use super::{ActionDistance, Axis, Grid};
+use super::{ActionDistance, Axis, Code, Grid};
 use crate::model::{Batch, Interval, Kernel, LANES, show_values};
 use crate::{Error, Result};
 
@@ -57,7 +57,8 @@ impl Availability {
     /// Returns the work, in evaluations of `allow`.
     ///
     /// A lattice of points finds faults and most of the actions quickly. Intervals decide on the rest.
-    pub fn mark_offered(&mut self, grid: &Grid, cell: usize, offered: &mut [bool]) -> Result<usize> {
+    pub fn mark_offered(&mut self, grid: &Grid, cell: Code, offered: &mut [bool]) -> Result<usize> {
+        offered.fill(false);
         let lattice = self.lattice(grid, cell);
         for point in &lattice {
             for (offered, allowed) in offered.iter_mut().zip(self.at(point)?) {
@@ -69,7 +70,7 @@ impl Availability {
         let Some(tape) = self.allow.dynamics.tape().filter(|_| lattice.len() > 1) else { return Ok(work) };
         let mut search = Search::new(tape);
         let mut inputs: Vec<_> =
-            grid.position(cell).enumerate().map(|(input, (axis, at))| self.range(input, axis, at)).collect();
+            grid.decode(cell).enumerate().map(|(input, (axis, at))| self.range(input, axis, at)).collect();
         for (action, offered) in offered.iter_mut().enumerate().filter(|(_, offered)| !**offered) {
             inputs.truncate(self.states);
             let values = (self.states..self.allow.inputs.len()).map(|input| self.menu.input(input)[action]);
@@ -94,7 +95,7 @@ impl Availability {
     }
 
     /// Points of a cell, spread along the states that `allow` reads.
-    fn lattice(&self, grid: &Grid, cell: usize) -> Vec<Vec<f64>> {
+    fn lattice(&self, grid: &Grid, cell: Code) -> Vec<Vec<f64>> {
         let binned = (0..self.states)
             .filter(|input| self.reads(*input) && grid.axes[*input].edges().is_some())
             .count();
@@ -106,7 +107,7 @@ impl Availability {
             _ => 2,
         };
         let mut lattice = vec![Vec::new()];
-        for (input, (axis, at)) in grid.position(cell).enumerate() {
+        for (input, (axis, at)) in grid.decode(cell).enumerate() {
             let Interval { low, high } = self.range(input, axis, at);
             let along =
                 if high > low { spaced(low, high, (pieces / axis.count()).max(2)) } else { vec![low] };

@@ -4,6 +4,7 @@
 mod available;
 mod axis;
 mod distance;
+mod kept;
 mod placement;
 mod policy;
 mod problem;
@@ -15,6 +16,7 @@ mod weights;
 pub(crate) use available::{Availability, OPEN_END};
 pub(crate) use axis::{Axis, ON_EDGE, spaced};
 pub(crate) use distance::ActionDistance;
+pub(crate) use kept::Code;
 pub(crate) use placement::{FineSolution, Survey};
 pub use policy::Policy;
 pub(crate) use problem::MAX_PAIRS;

@@ -29,19 +29,19 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub(crate) fn check_size(cells: usize, actions: usize) -> Result<()> {
-        let size = cells as u64 * actions as u64;
+    pub(crate) fn check_size(model: &Model, cells: usize, actions: usize) -> Result<()> {
+        let size = (cells as u64).saturating_mul(actions as u64);
         if size > MAX_PAIRS as u64 {
             let message =
                 format!("states × actions is {}, past the limit of {}", count(size), count(MAX_PAIRS as u64));
-            return Err(Error::too_large(message).hint("lower `bins` or `levels`"));
+            return Err(Error::too_large(message).hint(model.how_to_shrink(&[])));
         }
         Ok(())
     }
 
     /// Finds the actions that each cell offers. The grids must be of this model's states and actions.
     pub async fn new(model: Model, states: Grid, actions: Grid) -> Result<Self> {
-        Self::check_size(states.count(), actions.count())?;
+        Self::check_size(&model, states.count(), actions.count())?;
         let mut availability = model.allow().map(|allow| Availability::new(allow, &actions, 1));
         let mut first_pair = vec![0];
         let mut pairs = Vec::new();
@@ -52,8 +52,7 @@ impl Problem {
         for cell in 0..states.count() {
             let all = (0..offered.len() as u32).map(|action| (cell as u32, action));
             if let Some(availability) = &mut availability {
-                offered.fill(false);
-                let evaluations = availability.mark_offered(&states, cell, &mut offered)?;
+                let evaluations = availability.mark_offered(&states, states.code(cell), &mut offered)?;
                 work::spend(200 + 10 * evaluations).await;
                 pairs.extend(all.filter(|(_, action)| offered[*action as usize]));
             } else {

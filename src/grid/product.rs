@@ -5,6 +5,7 @@ use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
 use super::axis::{Axis, ON_EDGE, spaced};
+use super::kept::{Code, MAX_PRODUCT};
 use crate::format::count;
 use crate::model::{Batch, Chunk, Domain, Extremes, LANES, Variable, lanewise, nearest, whole_numbers};
 use crate::{Error, Result};
@@ -29,21 +30,39 @@ struct Cutting {
     what: &'static str,
     default_count: usize,
     max_cells: usize,
+    /// Whether the limit is on all cells, or only on the bins together and on each other axis by itself.
+    limits_product: bool,
     /// Makes an axis from the ends of an interval and a count.
     axis: fn(f64, f64, usize) -> Axis,
 }
 
-/// A product of axes. Cells are numbered with the last axis changing fastest. With no axis there is one cell.
+/// A product of axes, or the part of it that a model can reach. Cells are numbered with the last axis changing fastest.
+/// With no axis there is one cell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
 pub struct Grid {
     pub(crate) axes: Vec<Axis>,
+    /// The [`Code`] of each cell, in order, unless the grid is the whole product.
+    pub(super) kept: Option<Vec<Code>>,
 }
 
 impl Grid {
+    /// The whole product.
+    pub(crate) fn new(axes: Vec<Axis>) -> Self {
+        Self { axes, kept: None }
+    }
+
     /// Cuts each interval into equal bins. `bins` has a count for each interval, or one for all, or none for
     /// the model's own.
     pub fn of_states(states: &[Variable], bins: &[usize]) -> Result<Self> {
+        Self::cut_states(states, bins, true)
+    }
+
+    /// The same even if it has too many cells, since few of them may be reachable.
+    pub(crate) fn spanning(states: &[Variable], bins: &[usize]) -> Result<Self> {
+        Self::cut_states(states, bins, false)
+    }
+
+    fn cut_states(states: &[Variable], bins: &[usize], limits_product: bool) -> Result<Self> {
         let reals = states.iter().filter(|state| state.domain.is_interval()).count();
         if reals > MAX_REAL_STATES {
             let error = Error::too_large(format!(
@@ -57,6 +76,7 @@ impl Grid {
             what: "states",
             default_count,
             max_cells: MAX_CELLS,
+            limits_product,
             axis: Axis::uniform,
         };
         Self::cut(states, bins, cutting)
@@ -69,13 +89,14 @@ impl Grid {
             what: "actions",
             default_count: DEFAULT_LEVELS,
             max_cells: MAX_ACTIONS,
+            limits_product: true,
             axis: even_levels,
         };
         Self::cut(actions, levels, cutting)
     }
 
     fn cut(variables: &[Variable], counts: &[usize], cutting: Cutting) -> Result<Self> {
-        let Cutting { setting, what, default_count, max_cells, axis } = cutting;
+        let Cutting { setting, what, default_count, max_cells, limits_product, axis } = cutting;
         let intervals = variables.iter().filter(|variable| variable.domain.is_interval()).count();
         if !counts.is_empty() && intervals == 0 {
             let error =
@@ -92,7 +113,7 @@ impl Grid {
         }
         let mut counts = counts.iter().copied().cycle();
         let mut axes = Vec::new();
-        let mut cells = 1.0;
+        let (mut cells, mut bins) = (1.0, 1.0);
         for variable in variables {
             let size = match &variable.domain {
                 Domain::Interval { .. } => counts.next().or(variable.count).unwrap_or(default_count) as f64,
@@ -100,18 +121,21 @@ impl Grid {
                 Domain::Set(values) => values.len() as f64,
             };
             cells *= size;
+            bins *= if variable.domain.is_interval() { size } else { 1.0 };
+            let limited = if limits_product || cells > MAX_PRODUCT { cells } else { size.max(bins) };
             if size.is_infinite() {
                 let error = Error::setting(format!(
                     "`{}` has no upper end, so this model can only be simulated",
                     variable.name
                 ));
                 return Err(error.hint("use `evaluate`, or give it an end such as `0..100 clamped`"));
-            } else if cells > max_cells as f64 {
+            } else if limited > max_cells as f64 {
                 let error = Error::too_large(format!(
                     "this has more {what} than the limit of {}",
                     count(max_cells as u64)
                 ));
-                return Err(error.hint(format!("lower `{setting}`, or narrow `{}`", variable.name)));
+                let lower = if intervals > 0 { format!("lower `{setting}`, or ") } else { String::new() };
+                return Err(error.hint(format!("{lower}narrow `{}`", variable.name)));
             }
             axes.push(match &variable.domain {
                 Domain::Interval { low, high } => axis(*low, *high, size as usize),
@@ -119,12 +143,13 @@ impl Grid {
                 Domain::Set(values) => Axis::Values(values.clone()),
             });
         }
-        Ok(Self { axes })
+        Ok(Self::new(axes))
     }
 
     /// The number of cells.
     pub fn count(&self) -> usize {
-        self.axes.iter().map(Axis::count).product()
+        let whole = || self.axes.iter().map(Axis::count).fold(1, usize::saturating_mul);
+        self.kept.as_ref().map_or_else(whole, Vec::len)
     }
 
     /// The number of bins of each axis that has bins.
@@ -132,18 +157,15 @@ impl Grid {
         self.axes.iter().filter(|axis| axis.edges().is_some()).map(Axis::count).collect()
     }
 
-    /// How far apart in number two cells are that are neighbours along an axis.
+    /// How far apart in number two cells of a whole grid are that are neighbours along an axis.
     pub(crate) fn stride(&self, axis: usize) -> usize {
-        self.axes[axis + 1..].iter().map(Axis::count).product()
+        assert!(self.is_whole(), "only a whole grid has strides");
+        self.code_stride(axis) as usize
     }
 
     /// The position of a cell along each axis.
     pub(crate) fn position(&self, cell: usize) -> impl Iterator<Item = (&Axis, usize)> {
-        let mut stride = self.count();
-        self.axes.iter().map(move |axis| {
-            stride /= axis.count();
-            (axis, cell / stride % axis.count())
-        })
+        self.decode(self.code(cell))
     }
 
     /// The middle of a cell. In a grid of actions, that is the action.
@@ -153,20 +175,18 @@ impl Grid {
 
     /// For each axis, the middle of each cell along it.
     pub(crate) fn columns(&self) -> Vec<Vec<f64>> {
-        let column = |(at, axis): (usize, &Axis)| {
-            let stride = self.stride(at);
-            let mut once = Vec::new();
-            for cell in 0..axis.count() {
-                once.resize(once.len() + stride, axis.centre(cell));
+        let mut columns = vec![Vec::with_capacity(self.count()); self.axes.len()];
+        for cell in 0..self.count() {
+            for (column, (axis, at)) in columns.iter_mut().zip(self.position(cell)) {
+                column.push(axis.centre(at));
             }
-            once.repeat(self.count() / once.len())
-        };
-        self.axes.iter().enumerate().map(column).collect()
+        }
+        columns
     }
 
     /// The cell that holds a point, or the nearest one: the quantizer q of Kara and Yüksel's equation 12.
     pub fn locate(&self, point: &[f64]) -> usize {
-        self.axes.iter().zip(point).fold(0, |cell, (axis, value)| cell * axis.count() + axis.locate(*value))
+        self.nearest(self.code_at(point.iter().copied()))
     }
 
     /// Locates each lane of the chunks in a batch's window, whose coordinates start at column `first`.
@@ -178,49 +198,67 @@ impl Grid {
     ) {
         let (chunks, stride, window) = batch.chunks();
         dispatch!(Level::new(), simd => for (step, at) in window.enumerate() {
-            found(step, self.locate_chunk(simd, &chunks[first * stride + at..], stride));
+            let chunks = &chunks[first * stride + at..];
+            let cells = match self.kept {
+                None => locate_chunk(simd, &self.axes, chunks, stride),
+                Some(_) => self.locate_kept(chunks, stride),
+            };
+            found(step, cells);
         });
     }
 
-    /// Locates the lanes of one chunk for each axis, `stride` apart.
-    #[inline(always)]
-    fn locate_chunk<S: Simd>(&self, simd: S, chunks: &[Chunk], stride: usize) -> [u32; LANES] {
-        let mut cells = [0.0; LANES];
-        for (column, axis) in self.axes.iter().enumerate() {
-            let (chunk, count) = (&chunks[column * stride], axis.count() as f64);
-            if let Some((low, scale, nudge)) = affine(axis) {
-                lanewise!(simd, cells, cell @ cells, value @ chunk => {
-                    cell * count + ((value - low) * scale + nudge).floor().greater(0.0).lesser(count - 1.0)
-                });
-            } else {
-                let positions = match axis {
-                    Axis::Values(members) => nearest(simd, members, chunk, |at| at as f64),
-                    _ => locate_each(axis, chunk),
-                };
-                lanewise!(simd, cells, cell @ cells, position @ positions => cell * count + position);
+    /// Takes as many axes at a time as have a product that vectors can number.
+    #[inline(never)]
+    fn locate_kept(&self, chunks: &[Chunk], stride: usize) -> [u32; LANES] {
+        let (mut codes, mut first): ([Code; LANES], _) = ([0; LANES], 0);
+        while first < self.axes.len() {
+            let (mut end, mut size) = (first, 1_u32);
+            while let Some(larger) = self.axes.get(end).and_then(|axis| size.checked_mul(axis.count() as u32))
+            {
+                (end, size) = (end + 1, larger);
             }
+            let (axes, chunks) = (&self.axes[first..end], &chunks[first * stride..]);
+            let parts = dispatch!(Level::new(), simd => locate_chunk(simd, axes, chunks, stride));
+            for (code, part) in codes.iter_mut().zip(parts) {
+                *code = *code * Code::from(size) + Code::from(part);
+            }
+            first = end;
         }
-        whole_numbers(simd, &cells)
+        codes.map(|code| self.nearest(code) as u32)
     }
 
     /// The same grid with each bin cut into `parts` along each axis.
     #[must_use]
     pub(crate) fn refined(&self, parts: usize) -> Self {
-        Self { axes: self.axes.iter().map(|axis| axis.refined(parts)).collect() }
+        let finer = Self::new(self.axes.iter().map(|axis| axis.refined(parts)).collect());
+        if self.is_whole() {
+            return finer;
+        }
+        let children = |cell: usize| {
+            let along = |(axis, at): (&Axis, usize)| match axis.edges() {
+                Some(_) => (at * parts..(at + 1) * parts).collect(),
+                None => vec![at],
+            };
+            finer.codes_among(&self.position(cell).map(along).collect::<Vec<_>>())
+        };
+        finer.keeping((0..self.count()).flat_map(children).collect())
     }
 
-    /// The same grid with each real state cut afresh into equal bins.
+    /// The whole grid with each real state cut afresh into equal bins.
     #[must_use]
     pub(crate) fn recut(&self, bins: usize) -> Self {
         let afresh = |axis: &Axis| match axis.edges() {
             Some(edges) => Axis::uniform(edges[0], edges[axis.count()], bins),
             None => axis.clone(),
         };
-        Self { axes: self.axes.iter().map(afresh).collect() }
+        Self::new(self.axes.iter().map(afresh).collect())
     }
 
     /// For each cell of another grid of the same variables, the cell of this one that holds its middle.
     pub(crate) fn parents(&self, finer: &Self) -> Vec<u32> {
+        if !(self.is_whole() && finer.is_whole()) {
+            return (0..finer.count()).map(|cell| self.locate(&finer.centre(cell)) as u32).collect();
+        }
         self.axes.iter().zip(&finer.axes).fold(vec![0], |parents, (coarse, fine)| {
             let along: Vec<_> = (0..fine.count()).map(|at| coarse.locate(fine.centre(at)) as u32).collect();
             parents
@@ -234,8 +272,11 @@ impl Grid {
     pub(crate) fn widths(&self) -> Vec<f64> {
         let Some(edges) = self.axes.last().and_then(Axis::edges) else { return vec![1.0; self.count()] };
         let of_point = POINT_WIDTH * (edges[edges.len() - 1] - edges[0]);
-        let width = |ends: &[f64]| if ends[1] > ends[0] { ends[1] - ends[0] } else { of_point };
-        edges.windows(2).map(width).cycle().take(self.count()).collect()
+        let width = |cell: usize| {
+            let at = self.along(cell, self.axes.len() - 1);
+            if edges[at + 1] > edges[at] { edges[at + 1] - edges[at] } else { of_point }
+        };
+        (0..self.count()).map(width).collect()
     }
 
     /// L_X of Kara and Yüksel's equation 23 for uniform or centre weights: the greatest mean distance from a
@@ -255,6 +296,27 @@ impl Grid {
 /// Evenly spaced values with both ends, or the middle if there is to be only one.
 fn even_levels(low: f64, high: f64, levels: usize) -> Axis {
     Axis::Values(if levels == 1 { vec![low + (high - low) / 2.0] } else { spaced(low, high, levels - 1) })
+}
+
+/// Locates the lanes of one chunk for each axis, `stride` apart, in the whole product of those axes.
+#[inline(always)]
+fn locate_chunk<S: Simd>(simd: S, axes: &[Axis], chunks: &[Chunk], stride: usize) -> [u32; LANES] {
+    let mut cells = [0.0; LANES];
+    for (column, axis) in axes.iter().enumerate() {
+        let (chunk, count) = (&chunks[column * stride], axis.count() as f64);
+        if let Some((low, scale, nudge)) = affine(axis) {
+            lanewise!(simd, cells, cell @ cells, value @ chunk => {
+                cell * count + ((value - low) * scale + nudge).floor().greater(0.0).lesser(count - 1.0)
+            });
+        } else {
+            let positions = match axis {
+                Axis::Values(members) => nearest(simd, members, chunk, |at| at as f64),
+                _ => locate_each(axis, chunk),
+            };
+            lanewise!(simd, cells, cell @ cells, position @ positions => cell * count + position);
+        }
+    }
+    whole_numbers(simd, &cells)
 }
 
 /// The numbers with which [`Axis::locate`] is `floor((value - low) * scale + nudge)`, where it is.

@@ -30,6 +30,7 @@ mod spread;
 mod kinds;
 mod range;
 mod regions;
+mod successors;
 mod task;
 
 pub use fineness::Fineness;
@@ -42,6 +43,7 @@ pub use place::Placer;
 pub use program::Program;
 pub use range::range;
 pub use regions::{Bounds, Condition, Regions};
+pub use successors::Successors;
 pub use task::{Integral, Patch, Patches, Task, beyond_tails};
 
 use crate::model::{Continuous, Law};

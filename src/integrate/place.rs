@@ -4,10 +4,26 @@ use super::bits;
 use super::landing::{Landing, Line};
 use super::row::Rows;
 use super::spread::{Share, Spreader};
-use crate::grid::{Axis, Grid, ON_EDGE};
+use crate::grid::{Axis, Code, Grid, ON_EDGE};
 use crate::model::{Depth, Variable};
 
+/// The work of making a code and looking it up.
+const CODE_WORK: u64 = 100;
+
+/// What a step along an axis adds to the offset of a [`Share`]. In a whole grid, offsets are cells. In another, they
+/// count the real states alone, whose product is small.
+pub fn stride(grid: &Grid, targets: &[Variable], axis: usize) -> usize {
+    let is_counted = |axis: &usize| grid.is_whole() || targets[*axis].domain.is_interval();
+    let later = (axis + 1..grid.axes.len()).filter(is_counted).map(|later| grid.axes[later].count());
+    if is_counted(&axis) { later.product() } else { 0 }
+}
+
 pub struct Placer<'a> {
+    grid: &'a Grid,
+    /// For each axis, the strides of offsets and of codes.
+    strides: Vec<(usize, Code)>,
+    /// In a grid that is not whole, the codes that the latest landing reaches, with their probabilities.
+    coded: Vec<(Code, f64)>,
     pub rows: Rows,
     /// The probability that has landed off the values that a real state was taken to keep to.
     pub misplaced: f64,
@@ -24,12 +40,92 @@ impl<'a> Placer<'a> {
         let (rows, spreader) = (Rows::new(grid.count(), depth), Spreader::new(grid, targets, depth));
         let listed =
             grid.axes.iter().enumerate().filter(|(_, axis)| matches!(axis, Axis::Points(_))).collect();
-        Self { rows, misplaced: 0.0, listed, spreader, combined: Vec::new(), product: Vec::new() }
+        let strides =
+            (0..grid.axes.len()).map(|at| (stride(grid, targets, at), grid.code_stride(at))).collect();
+        Self {
+            grid,
+            strides,
+            coded: Vec::new(),
+            rows,
+            misplaced: 0.0,
+            listed,
+            spreader,
+            combined: Vec::new(),
+            product: Vec::new(),
+        }
     }
 
     /// Adds a landing to the current row, and returns the work done.
     #[inline]
     pub fn place(&mut self, landing: &Landing<'_>) -> u64 {
+        if !self.grid.is_whole() {
+            return self.place_among_kept(landing);
+        }
+        let (whole, work) = self.divide(landing);
+        let shares = &self.spreader.shares;
+        if shares.is_empty() {
+            self.rows.add(whole.offset, whole.weight);
+        } else if self.combined.is_empty() {
+            self.rows.add_product(whole, shares);
+        }
+        for earlier in &self.combined {
+            self.rows.add_product(whole.times(*earlier), shares);
+        }
+        work
+    }
+
+    /// A step that the search for reachable cells did not take goes to a kept cell nearby, and counts as misplaced.
+    fn place_among_kept(&mut self, landing: &Landing<'_>) -> u64 {
+        let (grid, work) = (self.grid, self.encode(landing));
+        for &(code, weight) in &self.coded {
+            let found = grid.find(code);
+            self.misplaced += if found.is_none() { weight } else { 0.0 };
+            self.rows.add(found.unwrap_or_else(|| grid.nearest(code)) as u32, weight);
+        }
+        work
+    }
+
+    /// Visits the code of each cell that a landing reaches, in a grid that is not whole. Returns the work done.
+    pub fn reach(&mut self, landing: &Landing<'_>, visit: &mut dyn FnMut(Code)) -> u64 {
+        let work = self.encode(landing);
+        self.coded.iter().for_each(|(code, _)| visit(*code));
+        work
+    }
+
+    /// Lists the cells of a landing one by one, and returns the work done.
+    #[inline(never)]
+    fn encode(&mut self, landing: &Landing<'_>) -> u64 {
+        let (whole, work) = self.divide(landing);
+        self.combine();
+        if self.combined.is_empty() {
+            self.combined.push(Share { offset: 0, run: 0, weight: 1.0 });
+        }
+        let axes = self.grid.axes.iter().zip(&self.strides);
+        let exact = axes.clone().zip(landing.ends).filter(|((_, (stride, _)), _)| *stride == 0);
+        let first: Code =
+            exact.map(|((axis, (_, stride)), ends)| axis.locate(ends[0]) as Code * stride).sum();
+        self.coded.clear();
+        for Share { offset, run, mut weight } in self.combined.iter().map(|share| whole.times(*share)) {
+            let density = weight;
+            for offset in offset as usize..(offset + run.max(1)) as usize {
+                let mut code = first;
+                for (axis, (stride, code_stride)) in axes.clone().filter(|(_, (stride, _))| *stride > 0) {
+                    let at = offset / stride % axis.count();
+                    code += at as Code * code_stride;
+                    // A run lies along the last axis.
+                    let (low, high) = axis.bounds(at);
+                    weight = if run > 0 { density * (high - low) } else { density };
+                }
+                self.coded.extend((weight > 0.0).then_some((code, weight)));
+            }
+        }
+        work + CODE_WORK * self.coded.len() as u64
+    }
+
+    /// Divides a landing among cells: the share returned, times each of `combined` if there are any, times each of the
+    /// spreader's if there are any. Also returns the work done.
+    #[inline(always)]
+    fn divide(&mut self, landing: &Landing<'_>) -> (Share, u64) {
         let mut whole = Share { offset: 0, run: 0, weight: landing.weight };
         let mut unclamped = 1.0;
         for axis in bits(landing.fixed) {
@@ -66,17 +162,7 @@ impl<'a> Placer<'a> {
             whole.weight /= mass;
         }
         self.rows.add_clamped(landing.weight * (1.0 - unclamped));
-
-        let shares = &self.spreader.shares;
-        if shares.is_empty() {
-            self.rows.add(whole.offset, whole.weight);
-        } else if self.combined.is_empty() {
-            self.rows.add_product(whole, shares);
-        }
-        for earlier in &self.combined {
-            self.rows.add_product(whole.times(*earlier), shares);
-        }
-        work + (5 * self.combined.len().max(1) * shares.len()) as u64
+        (whole, work + (5 * self.combined.len().max(1) * self.spreader.shares.len()) as u64)
     }
 
     /// Multiplies the shares of the last line into those of the earlier ones, to make way for the next.

@@ -81,7 +81,7 @@ impl<'a> Spreader<'a> {
         Self {
             rulers: axes
                 .clone()
-                .map(|(at, (axis, target))| Ruler::new(axis, grid.stride(at), target))
+                .map(|(at, (axis, target))| Ruler::new(axis, super::place::stride(grid, targets, at), target))
                 .collect(),
             points: last.map_or_else(Vec::new, |axis| {
                 (1..axis.count() - 1).filter(|bin| axis.is_point(*bin)).collect()

@@ -71,9 +71,7 @@ impl<'a> Task<'a> {
     /// targets, and then each quantity.
     pub fn groups(&self) -> impl Iterator<Item = u64> + use<> {
         let first = self.kernel.targets.len();
-        [(1 << self.to.axes.len()) - 1]
-            .into_iter()
-            .chain((first..first + self.quantities).map(|output| 1 << output))
+        [self.targets()].into_iter().chain((first..first + self.quantities).map(|output| 1 << output))
     }
 
     /// Integrates one group of outputs in rows `0..rows`, and hands them to `emit` in order. Returns the work that
@@ -138,6 +136,20 @@ impl<'a> Task<'a> {
         Ok(self.fineness)
     }
 
+    /// The outputs that are placed on the grid `to`, one bit each.
+    pub fn targets(&self) -> u64 {
+        (1 << self.to.axes.len()) - 1
+    }
+
+    /// What finds where those land, and what puts that in cells.
+    pub(super) fn landing(&self) -> (Lander<'a>, Placer<'a>) {
+        let program = Program::new(self.kernel, self.targets(), &self.spread_states(), 0);
+        (
+            Lander::new(program, self.fineness, self.depth),
+            Placer::new(self.to, &self.kernel.targets, self.depth),
+        )
+    }
+
     /// The states whose values are spread over their bins.
     pub(super) fn spread_states(&self) -> Vec<usize> {
         let is_spread = |state: &usize| self.fineness.panels > 0 && self.from.axes[*state].edges().is_some();
@@ -174,15 +186,11 @@ enum Job<'a> {
 
 impl<'a> Worker<'a> {
     fn new(task: Task<'a>, outputs: u64) -> Self {
-        let program = Program::new(task.kernel, outputs, &task.spread_states(), 0);
-        let job = if outputs >> task.kernel.targets.len() == 0 {
-            let placer = Placer::new(task.to, &task.kernel.targets, task.depth);
-            Job::Targets(
-                Box::new(Lander::new(program, task.fineness, task.depth)),
-                Box::new(placer),
-                Vec::new(),
-            )
+        let job = if outputs == task.targets() {
+            let (lander, placer) = task.landing();
+            Job::Targets(Box::new(lander), Box::new(placer), Vec::new())
         } else {
+            let program = Program::new(task.kernel, outputs, &task.spread_states(), 0);
             let mut averager = Averager::new(program, task.fineness);
             averager.counts_rounding = task.is_graded;
             Job::Quantity(Box::new(averager), Vec::new())

@@ -33,16 +33,14 @@ impl Coverage {
         (0..self.samples.len()).filter(|cell| self.samples[*cell] == 0.0)
     }
 
-    /// A policy must act everywhere, so each unvisited cell takes the action of a nearest visited one.
+    /// A policy must act everywhere, so each unvisited cell takes the action of a nearest visited one. One that
+    /// unreachable cells cut off from those keeps its own.
     pub fn extend_policy(&self, problem: &Problem, policy: &mut Policy) {
         let mut is_set: Vec<bool> = self.samples.iter().map(|samples| *samples > 0.0).collect();
         let mut queue: VecDeque<usize> = (0..policy.cell_count()).filter(|cell| is_set[*cell]).collect();
         while let Some(cell) = queue.pop_front() {
-            for (number, (axis, at)) in problem.states.position(cell).enumerate() {
-                let stride = problem.states.stride(number);
-                let sides =
-                    [(at > 0).then(|| cell - stride), (at + 1 < axis.count()).then_some(cell + stride)];
-                for next in sides.into_iter().flatten() {
+            for axis in 0..problem.states.axes.len() {
+                for next in problem.states.neighbours(cell, axis).into_iter().flatten() {
                     if !is_set[next] {
                         is_set[next] = true;
                         policy.set(next, problem.nearest_offered(next, policy.action(cell)));

@@ -7,6 +7,7 @@ use super::tally::Tally;
 use super::{Learner, PendingWork, smoothed};
 use crate::format::count;
 use crate::grid::Problem;
+use crate::model::Model;
 use crate::simulate::Step;
 use crate::{Error, Result, work};
 
@@ -34,15 +35,15 @@ struct Replica {
 
 impl Empirical {
     /// Refuses so many pairs if the replicas' tallies would be too large even while empty.
-    pub fn check_pairs(pairs: usize, replicas: usize) -> Result<()> {
-        check_size(Tally::PAIR_SIZE * pairs, MAX_ENTRIES / replicas)
+    pub fn check_pairs(model: &Model, pairs: usize, replicas: usize) -> Result<()> {
+        check_size(model, Tally::PAIR_SIZE * pairs, MAX_ENTRIES / replicas)
     }
 
     /// So many replicas, which share the limit on memory with others that make `all_replicas` in all.
     pub fn new(problem: &Problem, replicas: usize, all_replicas: usize) -> Result<Self> {
         let (cells, actions, pairs) = (problem.states.count(), problem.actions.count(), problem.pair_count());
         let room = MAX_ENTRIES / all_replicas;
-        Self::check_pairs(pairs, all_replicas)?;
+        Self::check_pairs(&problem.model, pairs, all_replicas)?;
         let mut pair_of = vec![0; cells * actions];
         for pair in 0..pairs {
             let (cell, action) = problem.pair(pair);
@@ -71,7 +72,7 @@ impl Empirical {
     }
 }
 
-fn check_size(entries: usize, room: usize) -> Result<()> {
+fn check_size(model: &Model, entries: usize, room: usize) -> Result<()> {
     if entries <= room {
         return Ok(());
     }
@@ -79,12 +80,12 @@ fn check_size(entries: usize, room: usize) -> Result<()> {
     Err(Error::too_large(format!(
         "the replicas’ empirical models need more entries than the limit of {limit}"
     ))
-    .hint("lower `replicas`, `bins` or `levels`"))
+    .hint(model.how_to_shrink(&["`replicas`"])))
 }
 
 impl Replica {
     async fn solve(&mut self, problem: &Problem, room: usize, is_smoothed: bool) -> Result<()> {
-        check_size(self.tally.size(), room)?;
+        check_size(&problem.model, self.tally.size(), room)?;
         let Some(mut fit) = self.tally.fit(problem, Some(&self.relative_values)).await? else {
             return Ok(());
         };

@@ -38,17 +38,16 @@ async fn smooth(problem: &Problem, tally: &Tally, fit: &FittedModel) -> Tally {
     let sum_of_squares: Vec<f64> =
         (0..problem.pair_count()).map(|pair| tally.sum_of_squares(pair, &fit.relative_values)).collect();
     let mut smoothed = Tally::new(problem);
-    let mut others = Vec::new();
+    let (grid, mut others) = (&problem.states, Vec::new());
     for pair in (0..problem.pair_count()).filter(|pair| fit.counts[*pair] > 0.0) {
         let (cell, action) = problem.pair(pair);
         others.clear();
-        for (number, (axis, at)) in problem.states.position(cell).enumerate() {
-            if axis.edges().is_some() && at > 0 && at + 1 < axis.count() {
-                let stride = problem.states.stride(number);
-                let side = |cell| problem.find_pair(cell, action).filter(|other| fit.counts[*other] > 0.0);
-                if let (Some(below), Some(above)) = (side(cell - stride), side(cell + stride)) {
-                    others.extend([below, above]);
-                }
+        for axis in (0..grid.axes.len()).filter(|axis| grid.axes[*axis].edges().is_some()) {
+            let side = |cell: Option<usize>| {
+                problem.find_pair(cell?, action).filter(|other| fit.counts[*other] > 0.0)
+            };
+            if let [Some(below), Some(above)] = grid.neighbours(cell, axis).map(side) {
+                others.extend([below, above]);
             }
         }
         let count = fit.counts[pair];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::compile::Program;
+use super::variable::how_to_shrink;
 use super::{Draw, Dynamics, Kernel, Objective, Stepper, Tape, Variable};
 use crate::{Error, Result};
 
@@ -111,6 +112,11 @@ impl Model {
 
     pub(crate) fn assumption(&self, name: &str) -> Option<&Assumption> {
         self.assumptions.iter().find(|assumption| assumption.name == name)
+    }
+
+    /// The hint for a problem that is too large, with some settings to lower besides the model's own.
+    pub(crate) fn how_to_shrink(&self, settings: &[&str]) -> String {
+        how_to_shrink(&self.states, &self.actions, settings)
     }
 
     /// Whether every state is an integer or in a set, so that nothing is quantized.

@@ -38,7 +38,7 @@ pub use objective::Objective;
 pub(crate) use stepper::Stepper;
 pub(crate) use syntax::{MAX_LENGTH, ModelText};
 pub(crate) use tape::carry_states;
-pub(crate) use tape::{Instruction, Interval, Op, Tape, enclose, near};
+pub(crate) use tape::{Instruction, Interval, MAX_INPUTS, Op, Tape, enclose, near};
 pub use variable::Variable;
 pub(crate) use variable::{Domain, MAX_INTEGER, nearest_index, show_values};
 #[cfg(test)]

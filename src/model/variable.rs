@@ -243,3 +243,21 @@ pub fn show_values<'a>(variables: impl IntoIterator<Item = &'a Variable>, values
         .map(|(variable, v)| format!("{} = {}", variable.name, variable.show(*v)));
     pairs.collect::<Vec<_>>().join(", ")
 }
+
+/// What to change so that these variables make fewer pairs. It names only settings that they have, after any others.
+pub(super) fn how_to_shrink(states: &[Variable], actions: &[Variable], others: &[&str]) -> String {
+    let mut settings = others.to_vec();
+    for (variables, setting) in [(states, "`bins`"), (actions, "`levels`")] {
+        settings.extend(variables.iter().any(|variable| variable.domain.is_interval()).then_some(setting));
+    }
+    let values = |variable: &Variable| match &variable.domain {
+        Domain::Interval { .. } => 0.0,
+        Domain::Integers { low, high } => high - low + 1.0,
+        Domain::Set(values) => values.len() as f64,
+    };
+    let exact = states.iter().chain(actions).filter(|variable| values(variable) > 1.0);
+    let widest = exact.reduce(|widest, other| if values(other) > values(widest) { other } else { widest });
+    let lower = (!settings.is_empty()).then(|| format!("lower {}", settings.join(" or ")));
+    let narrow = widest.map(|variable| format!("narrow a range, such as that of `{}`", variable.name));
+    lower.into_iter().chain(narrow).collect::<Vec<_>>().join(", or ")
+}

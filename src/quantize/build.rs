@@ -2,11 +2,11 @@
 
 use super::Quantized;
 use super::factored::Factored;
-use crate::Result;
 use crate::grid::{Grid, Problem, Weights};
 use crate::integrate::{Fineness, Patch, Task};
 use crate::model::Depth;
 use crate::simulate::System;
+use crate::{Error, Result};
 
 /// The points of the rules for draws, and the most strata that they take for each deviation. Where the states are
 /// finite, a row starts from one point and not from all over a bin, so it can afford more.
@@ -25,13 +25,16 @@ impl Quantized {
     }
 
     pub(crate) async fn to_depth(problem: &Problem, weights: &Weights, depth: Depth) -> Result<Self> {
-        let (from, rules) =
-            (weights.grid(problem), if problem.model.is_finite() { AT_POINTS } else { IN_BINS });
-        let mut task = Task { depth, ..task(problem, from, rules)? };
+        if depth == Depth::Full && !problem.states.is_whole() {
+            return Err(Error::too_large("the far tails may lead beyond the states that were found"));
+        }
+        let mut task = Task { depth, ..finest_task(problem, weights.grid(problem))? };
         if let Some(factored) = Factored::new(problem, task) {
             return factored.build().await;
         }
-        task.fineness.panels = if let Weights::Centre = weights { 0 } else { panels(from) };
+        if let Weights::Centre = weights {
+            task.fineness.panels = 0;
+        }
         let patches = |pair: usize, patches: &mut Vec<Patch>| {
             let (cell, action) = problem.pair(pair);
             match weights {
@@ -54,7 +57,7 @@ impl Quantized {
 
     /// The mean cost and reports at the middle of each cell, for each pair. Next states are not told apart.
     pub(crate) async fn means(problem: &Problem) -> Result<Self> {
-        let mut task = Task { to: &problem.states.recut(1), ..task(problem, &problem.states, ROUGHLY)? };
+        let mut task = Task { to: &Grid::new(Vec::new()), ..task(problem, &problem.states, ROUGHLY)? };
         task.fineness.panels = 0;
         Self::from_rows(task, problem.pair_count(), &whole_pairs(problem), &|_| (0, 0)).await
     }
@@ -81,27 +84,42 @@ impl Quantized {
         fineness: Option<Fineness>,
         depth: Depth,
     ) -> Result<Self> {
-        let (kernel, table) = (&system.kernel, system.table.as_ref());
-        let parents = table.map_or_else(Vec::new, |(problem, _)| problem.states.parents(grid));
         let patches = |row: usize, patches: &mut Vec<Patch>| {
-            let action = table.map_or(0, |(_, policy)| policy.action(parents[cells[row]] as usize));
-            patches.push(Patch::whole(cells[row], action));
+            patches.push(Patch::whole(cells[row], system.action_in(grid, grid.code(cells[row]))));
         };
-        let finest = Fineness::new(1, Fineness::affordable(kernel, AT_POINTS.0, AT_POINTS.1), 1);
-        let mut task = Task {
-            kernel,
-            problem: table.map(|(problem, _)| problem),
-            from: grid,
-            to: grid,
-            fineness: fineness.unwrap_or(finest).shared_by(cells.len()),
-            depth,
-            quantities: kernel.quantities.len(),
-            is_graded: true,
-        };
+        let mut task = system_task(system, grid, fineness, depth);
+        task.fineness = task.fineness.shared_by(cells.len());
         if fineness.is_none() {
             task.fineness = task.affordable(cells.len(), &patches, BUDGET).await?;
         }
         Self::from_rows(task, cells.len(), &patches, &|row| (row, 0)).await
+    }
+}
+
+/// The task of [`Quantized::new`], before it is made affordable.
+pub(super) fn finest_task<'a>(problem: &'a Problem, from: &'a Grid) -> Result<Task<'a>> {
+    let mut task = task(problem, from, if problem.model.is_finite() { AT_POINTS } else { IN_BINS })?;
+    task.fineness.panels = panels(from);
+    Ok(task)
+}
+
+pub(super) fn system_task<'a>(
+    system: &'a System,
+    grid: &'a Grid,
+    fineness: Option<Fineness>,
+    depth: Depth,
+) -> Task<'a> {
+    let kernel = &system.kernel;
+    let finest = Fineness::new(1, Fineness::affordable(kernel, AT_POINTS.0, AT_POINTS.1), 1);
+    Task {
+        kernel,
+        problem: system.table.as_ref().map(|(problem, _)| problem),
+        from: grid,
+        to: grid,
+        fineness: fineness.unwrap_or(finest),
+        depth,
+        quantities: kernel.quantities.len(),
+        is_graded: true,
     }
 }
 
@@ -134,6 +152,6 @@ fn whole_pairs(problem: &Problem) -> impl Fn(usize, &mut Vec<Patch>) + Sync {
 /// The panels along each axis of a bin that give a grid about [`STATE_POINTS`].
 fn panels(grid: &Grid) -> usize {
     let dimensions = grid.bins().len().max(1) as f64;
-    (libm::pow(STATE_POINTS[usize::from(dimensions > 1.0)] / grid.count() as f64, 1.0 / dimensions) / 2.0)
-        .ceil() as usize
+    (libm::pow(STATE_POINTS[usize::from(dimensions > 1.0)] / grid.product(), 1.0 / dimensions) / 2.0).ceil()
+        as usize
 }

@@ -114,8 +114,7 @@ async fn choices(problem: &Problem, grid: &Grid) -> Result<Vec<Vec<(usize, f64)>
         return Ok(parents.iter().map(uniform).collect());
     };
     let mut all = Vec::new();
-    let to =
-        &Grid { axes: problem.actions.axes.iter().zip(&problem.model.actions).map(catchments).collect() };
+    let to = &Grid::new(problem.actions.axes.iter().zip(&problem.model.actions).map(catchments).collect());
     let task = Task { kernel, problem: None, to, ..rough_task(problem, grid)? };
     let whole = |cell, patches: &mut Vec<Patch>| patches.push(Patch::whole(cell, 0));
     let tried = Quantized::from_rows(task, grid.count(), &whole, &|_| (0, 0)).await?.finite;

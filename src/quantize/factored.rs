@@ -54,6 +54,9 @@ struct Certain {
 impl<'a> Factored<'a> {
     /// `None` unless the model is finite and far fewer rows would have to be integrated.
     pub fn new(problem: &'a Problem, task: Task<'a>) -> Option<Self> {
+        if !problem.states.is_whole() {
+            return None;
+        }
         let targets = task.kernel.targets.iter().rev();
         let clamped = targets.fold(0, |set, target| set << 1 | u64::from(target.clamped));
         let noisy = task.kernel.dynamics.draws().iter().fold(clamped, |set, draw| set | draw.influence.total);

@@ -7,6 +7,7 @@ mod exploration;
 mod factored;
 mod overlap;
 mod quantized;
+mod reachable;
 mod start;
 mod survey;
 
@@ -16,5 +17,6 @@ pub(crate) use exploration::Exploration;
 pub(crate) use overlap::common_part;
 
 pub use quantized::Quantized;
+pub(crate) use reachable::{MAX_REACHED, reachable, reachable_under};
 pub(crate) use start::{start_distribution, start_with_doubt};
 pub(crate) use survey::{survey_costs, survey_gains};

@@ -12,23 +12,32 @@ const FINEST: f64 = 8.0;
 
 /// The probability of starting in each cell of a grid of the states, or of the states and memories.
 pub async fn start_distribution(model: &Model, grid: &Grid) -> Result<Vec<f64>> {
-    Ok(start_with_doubt(model, grid, Fineness::affordable(&model.start, POINTS, FINEST)).await?.0)
+    Ok(start_with_doubt(model, grid, start_fineness(model)).await?.0)
 }
 
 /// The same at a fineness of the draws, with the probability that may be in the wrong cell.
 pub async fn start_with_doubt(model: &Model, to: &Grid, draws: f64) -> Result<(Vec<f64>, f64)> {
-    let (from, fineness) = (&Grid { axes: Vec::new() }, Fineness::new(0, draws, 1));
-    let task = Task {
+    let nowhere = Grid::new(Vec::new());
+    let patches = |_, patches: &mut Vec<Patch>| patches.push(Patch::whole(0, 0));
+    let start =
+        Quantized::from_rows(start_task(model, &nowhere, to, draws), 1, &patches, &|_| (0, 0)).await?;
+    Ok((start.finite.dense_row(0), start.misplaced[0]))
+}
+
+pub(super) fn start_fineness(model: &Model) -> f64 {
+    Fineness::affordable(&model.start, POINTS, FINEST)
+}
+
+/// The start as a step from a grid with no axes.
+pub(super) fn start_task<'a>(model: &'a Model, from: &'a Grid, to: &'a Grid, draws: f64) -> Task<'a> {
+    Task {
         kernel: &model.start,
         problem: None,
         from,
         to,
-        fineness,
+        fineness: Fineness::new(0, draws, 1),
         depth: Depth::Usual,
         quantities: 0,
         is_graded: true,
-    };
-    let patches = |_, patches: &mut Vec<Patch>| patches.push(Patch::whole(0, 0));
-    let start = Quantized::from_rows(task, 1, &patches, &|_| (0, 0)).await?;
-    Ok((start.finite.dense_row(0), start.misplaced[0]))
+    }
 }

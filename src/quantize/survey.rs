@@ -5,16 +5,14 @@ use crate::Result;
 use crate::grid::{FineSolution, Problem, Survey};
 use crate::solve::{Options, occupancy, optimise};
 
-/// For edges at evenly spaced levels of the cost.
-pub async fn survey_costs(problem: &Problem) -> Result<Survey> {
-    let fine = Survey::fine_problem(problem).await?;
-    Ok(Survey::of_costs(&fine, Quantized::means(&fine).await?.finite.costs()))
+/// For edges at evenly spaced levels of the cost, from the problem on [`Survey::fine_grid`].
+pub async fn survey_costs(fine: &Problem) -> Result<Survey> {
+    Ok(Survey::of_costs(fine, Quantized::means(fine).await?.finite.costs()))
 }
 
 /// For edges where splitting a bin gains the most.
-pub async fn survey_gains(problem: &Problem) -> Result<Survey> {
-    let fine = Survey::fine_problem(problem).await?;
-    let finite = Quantized::fine(&fine).await?.finite;
+pub async fn survey_gains(fine: &Problem) -> Result<Survey> {
+    let finite = Quantized::fine(fine).await?.finite;
     let solution = optimise(&finite, Options::default()).await?;
     let start = start_distribution(&fine.model, &fine.states).await?;
     let solved = FineSolution {
@@ -23,5 +21,5 @@ pub async fn survey_gains(problem: &Problem) -> Result<Survey> {
         policy: solution.policy,
         relative_values: solution.relative_values,
     };
-    Ok(Survey::of_gains(&fine, &solved).await)
+    Ok(Survey::of_gains(fine, &solved).await)
 }

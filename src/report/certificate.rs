@@ -50,6 +50,7 @@ pub fn note(certificate: &Certificate, report: &Report) -> Option<String> {
             let (payoff, near) = (report.objective.name(), show_values(&report.states, near));
             format!("intervals find no bound on the {payoff} near {near}")
         }
+        Refusal::NotEveryState => "a proof covers every state, and only the reachable ones were built".into(),
         Refusal::NoAllowedAction => "some state allows no action".into(),
         Refusal::InvalidProbabilities => "a draw has invalid probabilities".into(),
         Refusal::InvalidShape => "a draw has an invalid shape".into(),

@@ -7,7 +7,7 @@ use super::json::{Object, basis_name, one_or_many, put, put_reports};
 use super::{assumptions, certificate};
 use crate::Report;
 use crate::experiment::results::Outcome;
-use crate::format::significant;
+use crate::format::{count, significant};
 use crate::grid::{Axis, Grid};
 use crate::model::Variable;
 use crate::statistics::{Basis, Estimate};
@@ -41,6 +41,10 @@ pub fn json(outcome: &Outcome, report: &Report, object: &mut Object) {
         "relative_values": &outcome.relative_values[..],
         "assumptions": assumptions::json(outcome, report),
     );
+    if !outcome.grid.is_whole() {
+        let position = |cell: usize| outcome.grid.position(cell).map(|(_, at)| at).collect::<Value>();
+        put!(object, "cells": (0..outcome.grid.count()).map(position).collect::<Value>());
+    }
     if let Some(graded) = &outcome.performance {
         put!(object, "stationary": &graded.stationary[..], "clamped": graded.averages.clamped.value);
         put_reports(object, &report.reports, &graded.averages.reports);
@@ -117,6 +121,12 @@ pub fn further_headlines(outcome: &Outcome, report: &Report) -> Vec<Headline> {
 
 pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
+    if !outcome.grid.is_whole() {
+        notes.push(format!(
+            "Only the {} states that can be reached from the start were built. The others are too many, or the model fails there.",
+            count(outcome.grid.count() as u64)
+        ));
+    }
     if outcome.ignores_observations {
         notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
     }

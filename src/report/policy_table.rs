@@ -16,8 +16,7 @@ pub fn brief_table(outcome: &Outcome, report: &Report) -> Table {
         if variable.labels.is_empty() { value.into() } else { Cell::Text(variable.show(value)) }
     };
     for (position, (state, axis)) in report.states.iter().zip(&outcome.grid.axes).enumerate() {
-        let stride = outcome.grid.stride(position);
-        let bounds = cells.clone().map(|cell| axis.bounds(cell / stride % axis.count()));
+        let bounds = cells.clone().map(|cell| axis.bounds(outcome.grid.along(cell, position)));
         if axis.edges().is_some() {
             table.add(format!("{}_low", state.name), &mut bounds.clone().map(|(low, _)| low.into()));
             table.add(format!("{}_high", state.name), &mut bounds.clone().map(|(_, high)| high.into()));

@@ -26,8 +26,7 @@ impl PairSamples {
     pub fn new(problem: &Problem, weights: Arc<Weights>, streams: Streams) -> Result<Self> {
         let grid = weights.grid(problem);
         let bounds = |axis: usize| {
-            let (stride, axis) = (grid.stride(axis), &grid.axes[axis]);
-            (0..grid.count()).map(|cell| axis.bounds(cell / stride % axis.count())).collect()
+            (0..grid.count()).map(|cell| grid.axes[axis].bounds(grid.along(cell, axis))).collect()
         };
         Ok(Self {
             problem: problem.clone(),

@@ -1,7 +1,7 @@
 //! A model together with the policy that acts on it.
 
 use crate::Result;
-use crate::grid::{Policy, Problem};
+use crate::grid::{Code, Grid, Policy, Problem};
 use crate::model::{Kernel, Model, Variable};
 
 /// A model under a policy, which leaves a Markov chain of states and memories.
@@ -32,6 +32,12 @@ impl System {
     /// What one step hands to the next: the states, then any memories that the policy keeps.
     pub fn variables(&self) -> &[Variable] {
         &self.kernel.targets
+    }
+
+    /// The table's action in a cell of a grid that refines its own, or 0 under formulas.
+    pub fn action_in(&self, grid: &Grid, cell: Code) -> usize {
+        let Some((Problem { states, .. }, policy)) = &self.table else { return 0 };
+        policy.action(states.nearest(states.code_at(grid.decode(cell).map(|(axis, at)| axis.centre(at)))))
     }
 
     pub fn is_finite(&self) -> bool {

@@ -158,7 +158,7 @@ impl Constants {
             }
             _ => axis.clone(),
         };
-        let lattice = Grid { axes: problem.states.axes.iter().map(points).collect() };
+        let lattice = Grid::new(problem.states.axes.iter().map(points).collect());
         let problem = &with_few_actions(problem).await?;
         let bins = BINS_A_STEP * steps;
         let Some(slopes) = Slopes::over(problem, &lattice, bins).await? else { return Ok(()) };
@@ -198,7 +198,7 @@ async fn look_closer(problem: &Problem, lattice: &Grid, bins: usize, slope: Slop
         let from = axis.centre(at);
         Axis::Values(if number == along { spaced(from, axis.centre(at + 1), ZOOM) } else { vec![from] })
     };
-    let zoomed = Grid { axes: lattice.position(point).enumerate().map(axis).collect() };
+    let zoomed = Grid::new(lattice.position(point).enumerate().map(axis).collect());
     Slopes::over(problem, &zoomed, bins).await
 }
 
@@ -209,7 +209,7 @@ async fn with_few_actions(problem: &Problem) -> Result<Problem> {
         let kept = axis.count().min(most);
         Axis::Values((0..kept).map(|at| axis.centre(at * (axis.count() - 1) / (kept - 1).max(1))).collect())
     };
-    let actions = Grid { axes: problem.actions.axes.iter().map(thin).collect() };
+    let actions = Grid::new(problem.actions.axes.iter().map(thin).collect());
     Problem::new(problem.model.clone(), problem.states.recut(1), actions).await
 }
 

@@ -26,7 +26,7 @@ impl Losses {
     pub async fn of(problem: &Problem, weights: &Weights) -> Result<Option<Self>> {
         let [Axis::Bins { edges, .. }] = &problem.states.axes[..] else { return Ok(None) };
         let (bins, actions) = (problem.states.count(), problem.actions.count());
-        if !problem.offers_all() {
+        if !problem.offers_all() || !problem.states.is_whole() {
             return Ok(None);
         }
         // One list of points: the steps of each bin, then those over which the bins are averaged.
@@ -54,7 +54,7 @@ impl Losses {
             let patch = |(cell, weight)| Patch { cell: first_averaged + cell, action, weight };
             patches.extend(shares(pair, bin).into_iter().map(patch));
         };
-        let grid = Grid { axes: vec![Axis::Values(points)] };
+        let grid = Grid::new(vec![Axis::Values(points)]);
         let from = Origins { grid: &grid, rows: bins * actions * ROWS_A_PAIR, patches: &patches };
         let Some(mut probe) = Probe::new(problem, &from, 0, PARTS * bins).await? else { return Ok(None) };
 

@@ -74,7 +74,7 @@ impl Probe {
             }
             Axis::Integers { .. } | Axis::Points(_) => axis.clone(),
         };
-        let to = Grid { axes: problem.states.axes.iter().enumerate().map(cut).collect() };
+        let to = Grid::new(problem.states.axes.iter().enumerate().map(cut).collect());
         if from.rows.saturating_mul(to.count()) > MAX_SIZE {
             return Ok(None);
         }

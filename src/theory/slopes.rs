@@ -87,7 +87,7 @@ impl Slopes {
         }
 
         let mut slopes = Self { in_states: Default::default(), in_actions: Default::default(), overlap };
-        let pairs = Grid { axes: [&lattice.axes[..], &problem.actions.axes].concat() };
+        let pairs = Grid::new([&lattice.axes[..], &problem.actions.axes].concat());
         for along in 0..pairs.axes.len() {
             let found = match along.checked_sub(states) {
                 None => &mut slopes.in_states,

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use super::sites::{ANYWHERE, CROWDED, Sites, bounds, is_real};
 use super::subject::Subject;
+use crate::grid::Axis;
 use crate::integrate::{
     Averager, Bounds, CutKind, Fineness, InputCut, Lander, Landing, Partitioner, Program, Regions,
 };
@@ -164,11 +165,9 @@ fn each_choice(
     visit: &mut dyn FnMut(&Bounds, f64) -> Result<()>,
 ) -> Result<()> {
     let Some(problem) = subject.problem() else { return visit(states, 1.0) };
-    let mut cells = vec![0];
-    for (axis, [low, high]) in problem.states.axes.iter().zip(states) {
-        let along = axis.locate(*low)..=axis.locate(*high);
-        cells = cells.iter().flat_map(|cell| along.clone().map(move |at| cell * axis.count() + at)).collect();
-    }
+    let along = |(axis, [low, high]): (&Axis, &[f64; 2])| (axis.locate(*low)..=axis.locate(*high)).collect();
+    let cells =
+        problem.states.cells_among(&problem.states.axes.iter().zip(states).map(along).collect::<Vec<_>>());
     let actions: BTreeSet<usize> = match subject {
         Subject::Policy(system) => {
             cells.iter().filter_map(|cell| Some(system.table.as_ref()?.1.action(*cell))).collect()

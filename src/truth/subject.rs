@@ -40,6 +40,12 @@ impl<'a> Subject<'a> {
         self.problem().filter(|_| matches!(self, Self::Policy(_))).map(|problem| &*problem.states)
     }
 
+    /// The share of its grid that the problem has kept as reachable. Other actions may reach the rest.
+    pub fn kept_share(self) -> f64 {
+        let problem = self.problem().filter(|_| !matches!(self, Self::AnyAction(_)));
+        problem.map_or(1.0, |problem| problem.states.count() as f64 / problem.states.product())
+    }
+
     /// The draws that move a state.
     pub fn moving_draws(self) -> impl Iterator<Item = &'a Draw> {
         self.kernel().into_iter().flat_map(|kernel| {

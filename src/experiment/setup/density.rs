@@ -29,7 +29,11 @@ pub async fn density(experiment: &Experiment, problem: &Problem) -> Result<Weigh
     let fits =
         |parts: &usize| problem.states.count().saturating_mul(parts.saturating_pow(reals)) <= DENSITY_CELLS;
     let parts = PARTS.take_while(fits).last().unwrap_or(2);
-    Problem::check_size(problem.states.count().saturating_mul(parts.pow(reals)), problem.actions.count())?;
+    Problem::check_size(
+        &model,
+        problem.states.count().saturating_mul(parts.pow(reals)),
+        problem.actions.count(),
+    )?;
     let grid = problem.states.refined(parts);
     let fine = Problem::new(model, grid.clone(), Grid::clone(&problem.actions)).await?;
     let heights = Quantized::means(&fine).await?.reports.pop().unwrap_or_default();

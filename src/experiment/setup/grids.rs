@@ -6,17 +6,16 @@ use crate::grid::{Axis, Grid};
 use crate::model::{Domain, Model, Variable};
 use crate::{Error, Experiment, Result, Verb};
 
-/// The grid of states before any `spacing`. In a sweep, the first.
+/// The whole grid of states before any `spacing`, which may have too many cells to build. In a sweep, the first.
 pub fn state_grid(experiment: &Experiment, model: &Model) -> Result<Grid> {
-    let mut grid =
-        Grid::of_states(&model.states, first(experiment, &experiment.settings.grid.bins, "bins")?)?;
+    let mut grid = Grid::spanning(&model.states, first(experiment, &experiment.settings.grid.bins, "bins")?)?;
     for (axis, given) in grid.axes.iter_mut().zip(given_axes(experiment, model)?) {
         if let Some(given) = given {
             *axis = given;
         }
     }
     // Refuses edges that make too many cells.
-    Grid::of_states(&model.states, &grid.bins())?;
+    Grid::spanning(&model.states, &grid.bins())?;
     Ok(grid)
 }
 
@@ -33,7 +32,7 @@ pub fn action_grid(experiment: &Experiment, model: &Model) -> Result<Grid> {
         return Err(Error::setting(message).hint("use `levels`"));
     };
     let values = read_actions(listed, action).map_err(|error| about("actions", error))?;
-    Ok(Grid { axes: vec![Axis::Values(values)] })
+    Ok(Grid::new(vec![Axis::Values(values)]))
 }
 
 fn read_actions(list: &str, action: &Variable) -> Result<Vec<f64>> {

@@ -3,10 +3,12 @@
 use super::density::density;
 use super::edges::{given_axes, gives_all_edges};
 use super::grids::{action_grid, state_grid};
+use crate::experiment::limits::{check_cells, may_be_sparse};
 use crate::experiment::settings::{Spacing, Weighting, about};
 use crate::grid::{Axis, Grid, Problem, Survey, Weights};
-use crate::quantize::{Exploration, survey_costs, survey_gains};
-use crate::{Experiment, Result};
+use crate::model::{Depth, Model};
+use crate::quantize::{Exploration, reachable, survey_costs, survey_gains};
+use crate::{ErrorKind, Experiment, Result, Verb};
 
 pub async fn problem(experiment: &Experiment) -> Result<Problem> {
     let even = even_problem(experiment).await?;
@@ -17,6 +19,19 @@ pub async fn problem(experiment: &Experiment) -> Result<Problem> {
 pub async fn even_problem(experiment: &Experiment) -> Result<Problem> {
     let model = experiment.model()?;
     let (states, actions) = (state_grid(experiment, &model)?, action_grid(experiment, &model)?);
+    on_grid(experiment, model, states, actions).await
+}
+
+/// The problem on all cells of a grid, or on the reachable ones if the rest are too many or have faults.
+async fn on_grid(experiment: &Experiment, model: Model, mut states: Grid, actions: Grid) -> Result<Problem> {
+    let fits = check_cells(experiment, &model, &states, &actions);
+    if (fits.is_err() && may_be_sparse(&model)) || (experiment.is_narrowed && model.transition().is_ok()) {
+        states = match reachable(&model, &states, &actions, None, Depth::Usual).await {
+            Err(error) if error.kind == ErrorKind::TooLarge => return fits.and(Err(error)),
+            reached => reached?,
+        };
+    }
+    check_cells(experiment, &model, &states, &actions)?;
     Problem::new(model, states, actions).await
 }
 
@@ -34,12 +49,15 @@ pub async fn weights(experiment: &Experiment, problem: &Problem) -> Result<Weigh
 
 /// What the setting `spacing` needs to know of a problem with equal bins.
 pub async fn survey(experiment: &Experiment, even: &Problem) -> Result<Option<Survey>> {
-    match experiment.settings.grid.spacing {
-        _ if even.model.is_finite() || gives_all_edges(experiment, &even.model) => Ok(None),
-        Some(Spacing::Cost) => survey_costs(even).await.map(Some),
-        Some(Spacing::Adaptive) => survey_gains(even).await.map(Some),
-        Some(Spacing::Uniform) | None => Ok(None),
+    let spacing = experiment.settings.grid.spacing.unwrap_or(Spacing::Uniform);
+    if spacing == Spacing::Uniform || even.model.is_finite() || gives_all_edges(experiment, &even.model) {
+        return Ok(None);
     }
+    // Nothing is learned on the fine grid.
+    let solving = Experiment { verb: Verb::Solve, ..experiment.clone() };
+    let fine =
+        on_grid(&solving, even.model.clone(), Survey::fine_grid(even), Grid::clone(&even.actions)).await?;
+    if spacing == Spacing::Cost { survey_costs(&fine).await } else { survey_gains(&fine).await }.map(Some)
 }
 
 /// The problem with as many bins, placed as a survey suggests.
@@ -50,5 +68,5 @@ pub async fn respaced(experiment: &Experiment, even: Problem, survey: Option<&Su
     };
     let axes =
         given_axes(experiment, &even.model)?.into_iter().enumerate().map(axis).collect::<Result<_>>()?;
-    Problem::new(even.model, Grid { axes }, Grid::clone(&even.actions)).await
+    on_grid(experiment, even.model, Grid::new(axes), Grid::clone(&even.actions)).await
 }

@@ -17,6 +17,11 @@ use crate::{Error, Result};
 
 /// Runs an experiment whose settings are [explicit](super::setup::explicit).
 pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Body> {
+    experiment.despite_unreachable_faults(|experiment| attempt(experiment, feed)).await
+}
+
+async fn attempt(experiment: Experiment, feed: &Feed) -> Result<Body> {
+    let experiment = &experiment;
     match experiment.verb {
         Verb::Solve => solve::run(experiment, feed).await.map(Body::Solved),
         Verb::Learn => learn::run(experiment, feed).await.map(Body::Learned),

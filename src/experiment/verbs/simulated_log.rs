@@ -16,7 +16,10 @@ pub struct SimulatedLog {
 
 impl SimulatedLog {
     pub fn new(experiment: &Experiment) -> Result<Self> {
-        let problem = work::finish(setup::problem(experiment))?;
+        let problem = work::finish(
+            experiment
+                .despite_unreachable_faults(|experiment| async move { setup::problem(&experiment).await }),
+        )?;
         let settings = &experiment.settings.learning;
         Ok(Self {
             variables: [&problem.model.states[..], &problem.model.actions].concat(),

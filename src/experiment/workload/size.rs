@@ -1,9 +1,11 @@
 //! The counts that an estimate rests on.
 
 use crate::Experiment;
+use crate::experiment::limits::check_cells;
 use crate::experiment::setup;
-use crate::grid::{Axis, Grid};
+use crate::grid::{Axis, Grid, MAX_PAIRS};
 use crate::model::{Continuous, Draw, DrawLaw, Law, Model, Variable};
+use crate::quantize::MAX_REACHED;
 
 /// The counts of a problem.
 #[derive(Clone)]
@@ -29,11 +31,24 @@ impl Size {
             };
             grid.axes.iter().zip(variables).map(dimension).collect()
         };
-        Some(Self {
-            states: dimensions(setup::state_grid(experiment, &model).ok()?, &model.states),
-            actions: dimensions(setup::action_grid(experiment, &model).ok()?, &model.actions),
+        let (states, actions) =
+            (setup::state_grid(experiment, &model).ok()?, setup::action_grid(experiment, &model).ok()?);
+        let (is_built_whole, product) =
+            (check_cells(experiment, &model, &states, &actions).is_ok(), states.product());
+        let mut size = Self {
+            states: dimensions(states, &model.states),
+            actions: dimensions(actions, &model.actions),
             noise: Noise::of(&model),
-        })
+        };
+        if !is_built_whole {
+            // Only a search can tell how many cells are reachable, so they are taken to be as many as it allows.
+            let most = (MAX_REACHED as f64).min(MAX_PAIRS as f64 / size.action_count());
+            let power = (libm::log(most) / libm::log(product)).min(1.0);
+            for dimension in &mut size.states {
+                dimension.count = libm::pow(dimension.count, power);
+            }
+        }
+        Some(size)
     }
 
     /// With other bins and levels. No grid is made, since a sweep may list thousands of large ones.

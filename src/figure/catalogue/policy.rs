@@ -1,7 +1,7 @@
 //! The action in each state, with the optimum behind it.
 
 use super::styles::{as_pinned, behind};
-use super::view::{Projection, cell_axis, share_colours, value_axis};
+use super::view::{Projection, cell_axis, share_colours, value_axis, varying_axes};
 use super::{Figure, FigureSubject, Planned, Sources};
 use crate::experiment::results::{Body, Outcome};
 use crate::figure::{Chart, ChartAxis, Ink, Mark, MarkShape, Panel};
@@ -30,7 +30,7 @@ fn plan(subject: &FigureSubject<'_>) -> Option<Planned> {
             "The best action in each bin. All states in a bin must share it, which is where a coarse grid loses."
         }
     };
-    let is_map = Projection::new(&model.states, subject.states.as_ref()?, 0).is_map();
+    let is_map = varying_axes(&model.states, subject.states.as_ref()?).len() > 1;
     Some(Planned {
         wide: model.actions.len() > 1 || (is_map && !model.is_finite()),
         ..subject.plan("Policy", caption)

@@ -40,9 +40,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let exploring = "while learning";
     let mut chart = if view.is_map() {
         let map = |title: &str, shares: &[f64]| {
-            let totals = view.totals(grid, shares);
-            view.show(ChartAxis::linear("share of time").including([0.0]), grid, &|cell| totals[cell])
-                .titled(title)
+            view.totals(ChartAxis::linear("share of time").including([0.0]), grid, shares).titled(title)
         };
         let maps = [own.map(|(shares, _)| map(name, shares)), explored.map(|shares| map(exploring, shares))];
         Chart::new(maps.into_iter().flatten())

@@ -66,7 +66,7 @@ impl<'a> FigureSubject<'a> {
 
     /// States × actions, as a measure of the work that a run takes.
     pub fn pairs(&self) -> Option<u64> {
-        Some(self.states.as_ref()?.count() as u64 * self.actions.as_ref()?.count() as u64)
+        Some((self.states.as_ref()?.product() * self.actions.as_ref()?.product()) as u64)
     }
 
     /// `cost` or `reward`.

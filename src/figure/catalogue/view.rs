@@ -3,11 +3,13 @@
 use crate::extremes::extent;
 use crate::figure::{AxisKind, Chart, ChartAxis, Heat, Mark, MarkShape, Panel};
 use crate::format::label;
-use crate::grid::{Axis, Grid};
+use crate::grid::{Axis, Grid, MAX_CELLS};
 use crate::model::{Domain, Variable};
 
 /// Beyond this many slices, evenly spaced ones are offered.
 const MOST_SLICES: usize = 400;
+/// The tiles along each side of a map that is larger than any whole grid, and so mostly blank.
+const MOST_TILES: usize = 200;
 
 /// Whether values of these variables can share axes. The ends of ranges may differ, since params move them.
 pub fn alike(these: &[Variable], those: &[Variable]) -> bool {
@@ -66,6 +68,13 @@ pub fn cell_name(variable: &Variable, cells: &Axis, at: usize) -> String {
     }
 }
 
+/// The states that a figure may run along.
+pub fn varying_axes(states: &[Variable], grid: &Grid) -> Vec<usize> {
+    (0..states.len())
+        .filter(|axis| grid.axes[*axis].count() > 1 || states[*axis].domain.is_interval())
+        .collect()
+}
+
 /// Which states a figure runs along, and where the others are held.
 pub struct Projection<'a> {
     states: &'a [Variable],
@@ -80,15 +89,14 @@ pub struct Projection<'a> {
 impl<'a> Projection<'a> {
     /// Shows the two states with the most cells, or the only one that has several.
     pub fn new(states: &'a [Variable], grid: &Grid, slice: usize) -> Self {
-        let varies = |axis: &usize| grid.axes[*axis].count() > 1 || states[*axis].domain.is_interval();
-        let mut varying: Vec<usize> = (0..states.len()).filter(varies).collect();
+        let mut varying = varying_axes(states, grid);
         let mut hidden = Vec::new();
         while varying.len() > 2 {
             let fewest = (0..varying.len()).rev().min_by_key(|at| grid.axes[varying[*at]].count());
             let axis = varying.remove(fewest.unwrap_or(0));
             hidden.insert(hidden.partition_point(|other| *other < axis), axis);
         }
-        let rest = Grid { axes: hidden.iter().map(|axis| grid.axes[*axis].clone()).collect() };
+        let rest = grid.onto(&hidden);
         let offered: Vec<usize> = (0..rest.count()).step_by(rest.count().div_ceil(MOST_SLICES)).collect();
         let name = |cell: &usize| {
             let part = |(axis, (cells, at)): (&usize, _)| {
@@ -126,40 +134,57 @@ impl<'a> Projection<'a> {
         &self.states[self.across]
     }
 
-    /// The cell of any grid of these states that is at a column and row of the slice.
-    fn cells(&self, grid: &Grid) -> impl Fn(usize, usize) -> usize + use<> {
-        let is_held = |axis: &usize| *axis != self.across && Some(*axis) != self.up;
-        let offset = |axis: usize| grid.axes[axis].locate(self.held[axis]) * grid.stride(axis);
-        let first: usize = (0..grid.axes.len()).filter(is_held).map(offset).sum();
-        let (across, up) = (grid.stride(self.across), self.up.map_or(0, |up| grid.stride(up)));
-        move |column, row| first + column * across + row * up
+    /// The positions that the slice has along each axis of any grid of these states.
+    fn positions(&self, grid: &Grid) -> Vec<Vec<usize>> {
+        let along = |(number, axis): (usize, &Axis)| {
+            let is_shown = number == self.across || Some(number) == self.up;
+            if is_shown { (0..axis.count()).collect() } else { vec![axis.locate(self.held[number])] }
+        };
+        grid.axes.iter().enumerate().map(along).collect()
     }
 
     /// The middle of a cell, across and up, if it is in the slice.
-    pub fn places(&self, grid: &Grid) -> impl Fn(usize) -> Option<(f64, f64)> + use<> {
-        let cell_at = self.cells(grid);
-        let along = |axis: usize| (grid.stride(axis), edges(&grid.axes[axis]));
-        let axes = [along(self.across), self.up.map_or((1, vec![0.0; 2]), along)];
+    pub fn places(&self, grid: &'a Grid) -> impl Fn(usize) -> Option<(f64, f64)> + use<'a> {
+        let in_slice = grid.cells_among(&self.positions(grid));
+        let axes = [Some(self.across), self.up].map(|axis| axis.map(|axis| (axis, edges(&grid.axes[axis]))));
         move |cell| {
-            let [(column, x), (row, y)] = axes.each_ref().map(|(stride, edges)| {
-                let at = cell / stride % (edges.len() - 1);
-                (at, edges[at].midpoint(edges[at + 1]))
-            });
-            (cell_at(column, row) == cell).then_some((x, y))
+            in_slice.binary_search(&cell).ok()?;
+            let middle = |(axis, edges): &(usize, Vec<f64>)| {
+                let at = grid.along(cell, *axis);
+                edges[at].midpoint(edges[at + 1])
+            };
+            Some(axes.each_ref().map(|axis| axis.as_ref().map_or(0.0, middle)).into())
         }
     }
 
-    /// Amounts in each cell, with those of all slices added into the chosen one.
-    pub fn totals(&self, grid: &Grid, amounts: &[f64]) -> Vec<f64> {
-        let cell_at = self.cells(grid);
-        let mut totals = vec![0.0; amounts.len()];
-        let along = |axis: usize| (grid.stride(axis), grid.axes[axis].count());
-        let (column_stride, columns) = along(self.across);
-        let (row_stride, rows) = self.up.map_or((1, 1), along);
-        for (cell, amount) in amounts.iter().enumerate() {
-            totals[cell_at(cell / column_stride % columns, cell / row_stride % rows)] += amount;
+    /// A heat map of amounts in each cell, added over all slices.
+    pub fn totals(&self, colour: ChartAxis, grid: &Grid, amounts: &[f64]) -> Panel {
+        self.map(colour, grid, &mut amounts.iter().copied().enumerate(), |sum, amount| sum + amount)
+    }
+
+    /// A heat map of values in some cells, blank elsewhere. `merge` joins those that fall in one tile.
+    fn map(
+        &self,
+        colour: ChartAxis,
+        grid: &Grid,
+        values: &mut dyn Iterator<Item = (usize, f64)>,
+        merge: fn(f64, f64) -> f64,
+    ) -> Panel {
+        let axes = [self.across, self.up.unwrap_or(self.across)];
+        let counts = axes.map(|axis| grid.axes[axis].count());
+        let is_vast = counts[0].saturating_mul(counts[1]) > MAX_CELLS;
+        let steps = counts.map(|count| if is_vast { count.div_ceil(MOST_TILES) } else { 1 });
+        let [x, y] = [0, 1].map(|side| {
+            let all = edges(&grid.axes[axes[side]]);
+            all[..counts[side]].iter().step_by(steps[side]).chain(all.last()).copied().collect()
+        });
+        let mut heat = Heat::new(x, y, colour, |_, _| f64::NAN);
+        for (cell, value) in values {
+            let [column, row] = [0, 1].map(|side| grid.along(cell, axes[side]) / steps[side]);
+            let tile = &mut heat.values[row * (heat.x_edges.len() - 1) + column];
+            *tile = if tile.is_nan() { value } else { merge(*tile, value) };
         }
-        totals
+        self.panel(cell_axis(&self.states[axes[1]])).heat(heat)
     }
 
     /// An empty panel with the state across, for curves.
@@ -174,8 +199,10 @@ impl<'a> Projection<'a> {
     /// A step function, or points where the state's values have no order.
     pub fn curve(&self, name: &str, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Mark {
         let cells = &grid.axes[self.across];
-        let cell_at = self.cells(grid);
-        let values: Vec<f64> = (0..cells.count()).map(|column| value(cell_at(column, 0))).collect();
+        let mut values = vec![f64::NAN; cells.count()];
+        for cell in grid.cells_among(&self.positions(grid)).into_iter().rev() {
+            values[grid.along(cell, self.across)] = value(cell);
+        }
         let is_named = matches!(cell_axis(self.state()).kind, AxisKind::Categories(_));
         Mark::binned(if is_named { MarkShape::Points } else { MarkShape::Line }, name, &edges(cells), &values)
             .keyed()
@@ -183,11 +210,11 @@ impl<'a> Projection<'a> {
 
     /// A heat map over two states, or a lone curve over one.
     pub fn show(&self, colour: ChartAxis, grid: &Grid, value: &dyn Fn(usize) -> f64) -> Panel {
-        let Some(up) = self.up else { return self.panel(colour).with(self.curve("", grid, value)) };
-        let cell_at = self.cells(grid);
-        let [x, y] = [self.across, up].map(|axis| edges(&grid.axes[axis]));
-        self.panel(cell_axis(&self.states[up]))
-            .heat(Heat::new(x, y, colour, |column, row| value(cell_at(column, row))))
+        if !self.is_map() {
+            return self.panel(colour).with(self.curve("", grid, value));
+        }
+        let cells = grid.cells_among(&self.positions(grid)).into_iter();
+        self.map(colour, grid, &mut cells.map(|cell| (cell, value(cell))), |first, _| first)
     }
 
     /// A chart that offers the slices and names the one shown.

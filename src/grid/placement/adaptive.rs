@@ -35,12 +35,17 @@ pub async fn cuts(fine: &Problem, solution: &FineSolution) -> Vec<Vec<usize>> {
             all.push(Vec::new());
             continue;
         }
-        let (count, stride) = (axis.count(), grid.stride(state));
+        let count = axis.count();
+        let is_first =
+            |cell: &usize| (0..grid.along(*cell, state)).all(|at| grid.moved(*cell, state, at).is_none());
         let mut lines = Vec::new();
-        for first in (0..grid.count()).filter(|cell| cell / stride % count == 0) {
-            let mut sums = vec![Moments::zero(fine.actions.count())];
+        for first in (0..grid.count()).filter(is_first) {
+            let nothing = || Moments::zero(fine.actions.count());
+            let mut sums = vec![nothing()];
             for at in 0..count {
-                sums.push(Moments::of_cell(fine, solution, span, first + at * stride).plus(&sums[at]));
+                let own =
+                    grid.moved(first, state, at).map(|cell| Moments::of_cell(fine, solution, span, cell));
+                sums.push(own.unwrap_or_else(nothing).plus(&sums[at]));
             }
             lines.push(sums);
         }
@@ -94,6 +99,10 @@ impl Moments {
 
     /// The loss of a bin of the cells that are summed here and not in `before`.
     fn loss_since(&self, before: &Self) -> f64 {
+        if self.weight == before.weight {
+            // None of them can be reached.
+            return 0.0;
+        }
         let losses = self.losses.iter().zip(&before.losses).map(|(sum, before)| sum - before);
         let of_best_action = losses.fold(f64::INFINITY, f64::min);
         let value = self.value - before.value;

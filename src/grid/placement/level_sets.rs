@@ -13,12 +13,13 @@ pub fn variations(fine: &Problem, costs: &[f64]) -> Vec<Vec<f64>> {
     let grid = &fine.states;
     let cost = |cell: usize| costs[fine.pairs(cell)].iter().sum::<f64>() / fine.pairs(cell).len() as f64;
     let along = |state: usize| {
-        let (count, stride) = (grid.axes[state].count(), grid.stride(state));
+        let count = grid.axes[state].count();
         let mut within = vec![0.0; count];
-        for cell in (0..grid.count()).filter(|cell| cell / stride % count + 1 < count) {
+        for cell in 0..grid.count() {
+            let [_, Some(next)] = grid.neighbours(cell, state) else { continue };
             // A change between two middles is shared by their bins, and stands for the outer halves too.
-            let at = cell / stride % count;
-            let half = (cost(cell + stride) - cost(cell)).abs() / 2.0;
+            let at = grid.along(cell, state);
+            let half = (cost(next) - cost(cell)).abs() / 2.0;
             within[at] += half * if at == 0 { 2.0 } else { 1.0 };
             within[at + 1] += half * if at + 2 == count { 2.0 } else { 1.0 };
         }

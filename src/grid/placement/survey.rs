@@ -25,17 +25,14 @@ enum Guide {
 }
 
 impl Survey {
-    /// The problem on the grid that a survey looks at.
-    pub async fn fine_problem(problem: &Problem) -> Result<Problem> {
+    /// The grid that a survey looks at.
+    pub fn fine_grid(problem: &Problem) -> Grid {
         let mut bins = FINE_BINS[problem.states.bins().len().clamp(1, FINE_BINS.len()) - 1];
-        let pairs = |bins: usize| {
-            let counts = problem.states.recut(bins).axes.into_iter().map(|axis| axis.count());
-            counts.fold(problem.actions.count(), usize::saturating_mul)
-        };
+        let pairs = |bins: usize| problem.states.recut(bins).count().saturating_mul(problem.actions.count());
         while bins > LEAST_BINS && pairs(bins) > MAX_PAIRS {
             bins /= 2;
         }
-        Problem::new(problem.model.clone(), problem.states.recut(bins), Grid::clone(&problem.actions)).await
+        problem.states.recut(bins)
     }
 
     /// Edges at evenly spaced levels of the cost, from the mean cost of each pair of the fine problem.

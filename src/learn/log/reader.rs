@@ -121,7 +121,12 @@ impl Reader {
         for (column, state) in self.problem.model.states.iter().enumerate() {
             self.values[column] = read_value(&mut self.sheet, column, state)?;
         }
-        let cell = self.problem.states.locate(&self.values[..states]);
+        let Problem { model, states: grid, .. } = &self.problem;
+        let Some(cell) = grid.find(grid.code_at(self.values.iter().copied())) else {
+            let state = show_values(&model.states, &self.values);
+            let error = Error::data(format!("the model cannot reach {state} from its start"));
+            return Err(self.sheet.locate(error.hint("give the `start` from which the log was made")));
+        };
         let has_step = (states..=payoff).any(|column| !self.sheet.text(column).is_empty());
         let pending = if has_step { self.read_step(cell)? } else { Pending::End { row: self.sheet.row() } };
         match std::mem::replace(&mut self.pending, pending) {

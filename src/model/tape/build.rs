@@ -13,7 +13,7 @@ use crate::model::syntax::ModelText;
 use crate::{Error, Result};
 
 /// Sets of outputs and of draws are the bits of a `u64`, and sets of inputs and draws together those of a `u128`.
-const MAX_INPUTS: usize = 32;
+pub const MAX_INPUTS: usize = 32;
 const MAX_OUTPUTS: usize = 64;
 const MAX_DRAWS: usize = 64;
 /// Each operation takes a column of every batch, so this bounds their memory.

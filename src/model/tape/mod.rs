@@ -13,6 +13,7 @@ mod vector;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use build::MAX_INPUTS;
 pub(super) use fault::explain_fault;
 pub(super) use graph::{Graph, Id};
 pub use interval::{Interval, enclose, near};

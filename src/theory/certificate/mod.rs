@@ -44,6 +44,9 @@ impl Certificate {
         let Some((tape, allow)) = problem.model.tapes() else {
             return Self::Refused(Refusal::NotFormulas);
         };
+        if !problem.states.is_whole() {
+            return Self::Refused(Refusal::NotEveryState);
+        }
         let sides = [None, Some(policy)].map(|policy| ProofSide { problem, tape, allow, policy });
         let bounds = work::all(sides.iter().map(|side| prove(side, effort.limits().work / 2))).await;
         match bounds.into_iter().collect::<Result<Vec<f64>, _>>() {

@@ -10,6 +10,8 @@ pub enum Refusal {
     NotFormulas,
     /// Intervals find no bound on the cost near this state.
     UnboundedCost(Vec<f64>),
+    /// Only the reachable states were built.
+    NotEveryState,
     NoAllowedAction,
     InvalidProbabilities,
     InvalidShape,

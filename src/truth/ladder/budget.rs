@@ -41,6 +41,7 @@ impl Ladder<'_> {
     /// estimate.
     pub(super) fn can_afford(&self, level: usize) -> bool {
         let cells = self.mesh.cells(if level == 0 { 0 } else { level.max(LEAST_RUNGS - 1) });
+        let cells = cells * self.subject.kept_share();
         let rows = match self.subject {
             Subject::Policy(_) => cells,
             Subject::Optimum(problem) | Subject::AnyAction(problem) => cells * problem.actions.count() as f64,
@@ -67,7 +68,7 @@ impl Ladder<'_> {
 
     /// How many times the work of the rung before a level one of so many cells will take.
     fn growth(&self, level: usize, cells: f64) -> f64 {
-        let of_cells = cells / self.mesh.cells(level - 1);
+        let of_cells = cells / (self.mesh.cells(level - 1) * self.subject.kept_share());
         // Rows also grow longer and their rules finer: by as much as last time, or else by a guess for each further
         // draw.
         match &self.rungs[..level] {

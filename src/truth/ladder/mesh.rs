@@ -131,7 +131,7 @@ impl Mesh {
             Cutting::Window { low, count } => Axis::Integers { low: *low, count: count << level },
             Cutting::Bins { first, atoms, .. } => first.refined(1 << level).with_points(atoms),
         };
-        Grid { axes: self.cuttings.iter().map(axis).collect() }
+        Grid::new(self.cuttings.iter().map(axis).collect())
     }
 
     /// About the cells of a rung, without making them.
@@ -241,19 +241,19 @@ fn merged(kept: &[f64], others: &[f64], distance: &dyn Fn(f64) -> f64) -> Vec<f6
 /// cube root of that. It moves an average by at most its mass times the change of the relative values, which calls for
 /// the square root.
 fn deserved_shares(grid: &Grid, state: usize, masses: &[f64], values: &[Vec<f64>]) -> Vec<(usize, f64)> {
-    let (axis, stride) = (&grid.axes[state], grid.stride(state));
+    let axis = &grid.axes[state];
     let bins: Vec<usize> = (0..axis.count()).filter(|bin| !axis.is_point(*bin)).collect();
     let mut mass = vec![0.0; bins.len()];
     let mut changes = vec![vec![0.0; bins.len()]; values.len()];
     for (cell, share) in masses.iter().enumerate() {
-        let at = cell / stride % axis.count();
+        let at = grid.along(cell, state);
         let Ok(number) = bins.binary_search(&at) else { continue };
         mass[number] += share;
         for (changes, values) in changes.iter_mut().zip(values) {
             // The lesser of the two sides, since no width helps with a jump.
             let sides = [number.wrapping_sub(1), number + 1].into_iter().filter_map(|side| bins.get(side));
             let change = sides
-                .map(|bin| (values[cell - at * stride + bin * stride] - values[cell]).abs())
+                .filter_map(|bin| Some((values[grid.moved(cell, state, *bin)?] - values[cell]).abs()))
                 .reduce(f64::min);
             changes[number] += share * change.unwrap_or(0.0);
         }

@@ -3,14 +3,14 @@
 use super::actions::best_actions;
 use super::solver::{Solver, mean};
 use super::unseen::{slow_passages, switching_loss};
-use crate::Result;
 use crate::extremes::extremes;
 use crate::grid::{Grid, Policy, Problem};
 use crate::integrate::{Fineness, Mean};
 use crate::model::Depth;
-use crate::quantize::{Quantized, start_with_doubt};
+use crate::quantize::{Quantized, reachable, reachable_under, start_with_doubt};
 use crate::solve::Solution;
 use crate::truth::subject::Subject;
+use crate::{ErrorKind, Result};
 
 /// A cell with a pole and no mean is given the mean of a few points, which may be off by so many times itself.
 const POLE_ERROR: f64 = 10.0;
@@ -55,7 +55,26 @@ pub struct Recipe<'a> {
 }
 
 impl Rung {
-    pub async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
+    /// On the whole grid, or on its reachable cells if the rest are too many or have faults.
+    pub async fn where_reachable(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
+        let Recipe { subject, fineness, depth, .. } = recipe;
+        if subject.kept_share() == 1.0 {
+            match Self::new(grid.clone(), recipe).await {
+                Err(error) if error.kind == ErrorKind::Fault && !matches!(subject, Subject::AnyAction(_)) => {
+                }
+                built => return built,
+            }
+        }
+        let reached = match subject {
+            Subject::Policy(system) => reachable_under(system, &grid, Some(fineness), depth).await?,
+            Subject::Optimum(of) | Subject::AnyAction(of) => {
+                reachable(&of.model, &grid, &of.actions, Some(fineness), depth).await?
+            }
+        };
+        Self::new(reached, recipe).await
+    }
+
+    async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
         let Recipe { subject, fineness, depth, earlier, budget } = recipe;
         let mut solver = Solver { budget, work: 0 };
         let (start, misplaced_start) = start_with_doubt(subject.model(), &grid, fineness.draws).await?;

@@ -13,14 +13,15 @@ pub fn switching_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shar
     };
     let mut loss = 0.0;
     for (position, axis) in grid.axes.iter().enumerate().filter(|(_, axis)| axis.edges().is_some()) {
-        let stride = grid.stride(position);
         // Point masses lie between some bins.
         let next_bin = |bin: usize| {
             (bin + 1..axis.count()).find(|next| !axis.is_point(*next)).filter(|_| !axis.is_point(bin))
         };
         for cell in 0..grid.count() {
-            let bin = cell / stride % axis.count();
-            let Some(neighbour) = next_bin(bin).map(|next| cell + (next - bin) * stride) else { continue };
+            let bin = grid.along(cell, position);
+            let Some(neighbour) = next_bin(bin).and_then(|next| grid.moved(cell, position, next)) else {
+                continue;
+            };
             if let Some((here, there)) =
                 regret(cell, neighbour).zip(regret(neighbour, cell)).filter(|(a, b)| a + b > 0.0)
             {
@@ -37,12 +38,13 @@ pub fn switching_loss(problem: &Problem, policy: &Policy, q_values: &[f64], shar
 /// For each cell in which most steps stay, the share of all steps that pass from it to a neighbouring bin.
 pub fn slow_passages(grid: &Grid, finite: &FiniteModel, policy: &Policy, shares: &[f64]) -> Vec<f64> {
     let binned = (0..grid.axes.len()).filter(|state| grid.axes[*state].edges().is_some());
-    let strides: Vec<usize> = binned.map(|state| grid.stride(state)).collect();
+    let strides: Vec<_> = binned.map(|state| grid.code_stride(state)).collect();
     let passage = |(cell, share): (usize, &f64)| {
         let (mut stays, mut passes) = (0.0, 0.0);
         for (next, probability) in finite.row(finite.chosen_pair(policy, cell)).singles() {
             stays += if next == cell { probability } else { 0.0 };
-            passes += if strides.contains(&next.abs_diff(cell)) { probability } else { 0.0 };
+            passes +=
+                if strides.contains(&grid.code(next).abs_diff(grid.code(cell))) { probability } else { 0.0 };
         }
         if stays > 0.5 { share * passes } else { 0.0 }
     };

@@ -37,7 +37,12 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
     let settings = &experiment.settings.learning;
     let has_log = experiment.named_file().is_some();
     let replicas = experiment.replicas();
-    check_learners(experiment, problem.states.count() * problem.actions.count(), problem.pair_count())?;
+    check_learners(
+        experiment,
+        &problem.model,
+        problem.states.count() * problem.actions.count(),
+        problem.pair_count(),
+    )?;
     let (stage, share) = if has_log { ("Reading the log", 0.5) } else { ("Computing the exact limit", 0.05) };
     feed.stage(stage, 0.0, share);
     let plan = LearnerPlan::new(experiment, problem, replicas).await?;

@@ -1,0 +1,96 @@
+//! The cells of a grid that can be reached from the start.
+//!
+//! The search takes the steps that a finite model on those cells would have, so that no row of it leads elsewhere.
+
+use fnv::FnvHashSet;
+
+use super::build::{finest_task, system_task};
+use super::start::{start_fineness, start_task};
+use crate::format::count;
+use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem};
+use crate::integrate::{Fineness, Successors, Task};
+use crate::model::{Depth, Model};
+use crate::simulate::System;
+use crate::{Error, Result, work};
+
+/// The most cells that a search finds before it gives up.
+pub const MAX_REACHED: usize = 1_000_000;
+
+/// Lists the actions that may be taken in a cell, and returns the work done.
+type Choices<'a> = &'a mut (dyn FnMut(Code, &mut Vec<usize>) -> Result<usize> + Send);
+
+/// The part of a grid that some sequence of actions reaches. Without a fineness, steps are integrated as in
+/// [`Quantized::new`](super::Quantized::new).
+pub async fn reachable(
+    model: &Model,
+    grid: &Grid,
+    actions: &Grid,
+    fineness: Option<Fineness>,
+    depth: Depth,
+) -> Result<Grid> {
+    let problem = Problem::new(model.clone(), grid.keeping(Vec::new()), actions.clone()).await?;
+    let finest = finest_task(&problem, grid)?;
+    let task = Task { fineness: fineness.unwrap_or(finest.fineness), depth, ..finest };
+    let mut availability = model.allow().map(|allow| Availability::new(allow, actions, 1));
+    let mut offered = vec![true; actions.count()];
+    let mut choices = |cell: Code, listed: &mut Vec<usize>| {
+        let work = availability.as_mut().map_or(Ok(0), |of| of.mark_offered(grid, cell, &mut offered))?;
+        listed.extend((0..offered.len()).filter(|action| offered[*action]));
+        Ok(10 * work)
+    };
+    search(model, task, MAX_REACHED.min(MAX_PAIRS / actions.count()), &mut choices).await
+}
+
+/// The part of a grid of a system's variables that it reaches.
+pub async fn reachable_under(
+    system: &System,
+    grid: &Grid,
+    fineness: Option<Fineness>,
+    depth: Depth,
+) -> Result<Grid> {
+    let empty = grid.keeping(Vec::new());
+    let task = Task { to: &empty, ..system_task(system, grid, fineness, depth) };
+    let mut choices = |cell: Code, listed: &mut Vec<usize>| {
+        listed.push(system.action_in(grid, cell));
+        Ok(0)
+    };
+    search(&system.model, task, MAX_REACHED, &mut choices).await
+}
+
+/// Depth first, which finds new cells fastest, and so soonest shows that there are too many.
+async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>) -> Result<Grid> {
+    let mut found = Found::default();
+    let nowhere = Grid::new(Vec::new());
+    let start = start_task(model, &nowhere, task.to, start_fineness(model));
+    Successors::new(start).visit(0, 0, &mut |code| found.add(code))?;
+
+    let (mut successors, mut actions) = (Successors::new(task), Vec::new());
+    while let Some(cell) = found.pending.pop().filter(|_| (found.all.len() as f64) < task.to.product()) {
+        actions.clear();
+        work::spend(choices(cell, &mut actions)?).await;
+        for action in &actions {
+            let work = successors.visit(cell, *action, &mut |code| found.add(code))?;
+            work::spend_many(work).await;
+            if found.all.len() > most {
+                let message = format!("more states can be reached than the limit of {}", count(most as u64));
+                return Err(Error::too_large(message).hint(model.how_to_shrink(&[])));
+            }
+        }
+    }
+    Ok(task.to.keeping(found.all.into_iter().collect()))
+}
+
+#[derive(Default)]
+struct Found {
+    all: FnvHashSet<Code>,
+    /// Those from which no step has been taken yet.
+    pending: Vec<Code>,
+}
+
+impl Found {
+    fn add(&mut self, code: Code) {
+        if self.all.insert(code) {
+            self.pending.push(code);
+        }
+    }
+}
