@@ -83,7 +83,7 @@ fn mix_in(inspector: &mut Inspector<'_>, key: [u64; 2], bounds: &Bounds) -> [u64
 
 /// A hash of 128 bits, which no two rows of a model have in common by chance.
 #[inline]
-fn mix([early, late]: [u64; 2], value: f64) -> [u64; 2] {
+pub fn mix([early, late]: [u64; 2], value: f64) -> [u64; 2] {
     // The sign of zero and the bits of NaN vary between processors.
     let bits = if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
     let stir = |sum: u64, factor: u64| {

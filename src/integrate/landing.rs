@@ -10,7 +10,7 @@ use crate::Result;
 use crate::model::{Continuous, Cut, Depth, Domain, Interval, MAX_QUANTITY, Variable};
 
 /// Ways that are less likely than this share of the depth's tail are dropped, which keeps rows short.
-const FAINT: f64 = 1e-12;
+pub const FAINT: f64 = 1e-12;
 /// A curve is drawn as so many chords for each stratum of a Gauss rule, since chords converge more slowly.
 const CHORDS: f64 = 4.0;
 

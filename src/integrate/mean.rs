@@ -20,7 +20,7 @@ const DEEPEST: f64 = 1e-280;
 /// The deviations of each dimension at which rounding is measured.
 const ORDINARY: f64 = 0.73;
 /// The share of a mean that the usual listing of a discrete law may leave in doubt.
-const UNLISTED_SHARE: f64 = 1e-10;
+pub const UNLISTED_SHARE: f64 = 1e-10;
 /// A quantity that grows like the remaining mass to a power below minus this has no mean that numbers can show.
 const STEEPEST_POWER: f64 = 0.995;
 /// A piece at a pole is extrapolated where its enclosure leaves more than this share of the mean in doubt.

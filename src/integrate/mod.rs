@@ -27,6 +27,7 @@ mod ruler;
 mod spread;
 
 // Rows.
+mod joint;
 mod kinds;
 mod range;
 mod regions;

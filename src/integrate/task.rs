@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Fineness;
+use super::joint::JointLaws;
 use super::landing::Lander;
 use super::mean::{Averager, Mean};
 use super::place::Placer;
@@ -77,6 +78,7 @@ impl<'a> Task<'a> {
     /// Integrates one group of outputs in rows `0..rows`, and hands them to `emit` in order. Returns the work that
     /// it took.
     pub async fn run(self, outputs: u64, rows: usize, patches: Patches<'_>, emit: Emit<'_>) -> Result<u64> {
+        let joint = JointLaws::new(self, outputs, rows, patches).await?;
         let mut workers = vec![Worker::new(self, outputs)];
         let (mut done, mut block, mut total) = (0, 1, 0);
         while done < rows {
@@ -87,7 +89,7 @@ impl<'a> Task<'a> {
                 worker.rows = done..rows.min(done + block);
                 done = worker.rows.end;
             }
-            work::each(&mut workers, |worker| worker.outcome = worker.integrate(patches));
+            work::each(&mut workers, |worker| worker.outcome = worker.integrate(patches, joint.as_ref()));
             let (before, mut most) = (total, 1);
             for worker in &workers {
                 let work = worker.outcome.clone()?;
@@ -199,7 +201,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Returns the work done.
-    fn integrate(&mut self, patches: Patches<'_>) -> Result<u64> {
+    fn integrate(&mut self, patches: Patches<'_>, joint: Option<&JointLaws>) -> Result<u64> {
         match &mut self.job {
             Job::Targets(_, placer, misplaced) => {
                 placer.rows.clear();
@@ -211,7 +213,7 @@ impl<'a> Worker<'a> {
         for row in self.rows.clone() {
             listed.clear();
             patches(row, &mut listed);
-            self.integrate_row(&listed)?;
+            self.integrate_row(&listed, joint)?;
         }
         let parts = match &mut self.job {
             Job::Targets(lander, ..) => &mut lander.parts,
@@ -221,13 +223,17 @@ impl<'a> Worker<'a> {
     }
 
     #[inline]
-    fn integrate_row(&mut self, patches: &[Patch]) -> Result<()> {
+    fn integrate_row(&mut self, patches: &[Patch], joint: Option<&JointLaws>) -> Result<()> {
         match &mut self.job {
             Job::Targets(lander, placer, misplaced) => {
                 for patch in patches {
                     let mut place = |landing: &super::Landing<'_>| placer.place(landing);
                     self.regions.of_patch(&self.task, *patch, |bounds, weight| {
-                        lander.land(bounds, weight, &mut place)
+                        let program = &mut lander.parts.inspector.program;
+                        match joint.and_then(|joint| joint.land(program, bounds, weight, &mut place)) {
+                            Some(()) => Ok(()),
+                            None => lander.land(bounds, weight, &mut place),
+                        }
                     })?;
                 }
                 placer.rows.finish_row();
@@ -237,7 +243,10 @@ impl<'a> Worker<'a> {
                 let mut mean = Mean::default();
                 for patch in patches {
                     self.regions.of_patch(&self.task, *patch, |bounds, weight| {
-                        averager.mean(bounds).map(|part| mean.add(weight, part))
+                        let inspector = &mut averager.parts.inspector;
+                        let listed =
+                            joint.and_then(|joint| joint.mean(inspector, bounds, self.task.is_graded));
+                        listed.map_or_else(|| averager.mean(bounds), Ok).map(|part| mean.add(weight, part))
                     })?;
                 }
                 means.push(mean);

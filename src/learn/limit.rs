@@ -2,9 +2,10 @@
 
 use super::Shift;
 use crate::extremes::extremes;
+use crate::format::count;
 use crate::grid::{Policy, Problem, Weights};
 use crate::model::Criterion;
-use crate::quantize::{INTEGRATION_ERROR, Quantized, common_part};
+use crate::quantize::{INTEGRATION_ERROR, MAX_ENTRIES, Quantized, common_part};
 use crate::solve::{FiniteModel, Options, discounted, occupancy, optimise};
 use crate::{Error, Result};
 
@@ -51,6 +52,11 @@ impl Limit {
     /// times the value of its reference cell.
     pub async fn under(mut self, criterion: Criterion, problem: &Problem, reference: usize) -> Result<Self> {
         let Criterion::Discounted(discount) = criterion else { return Ok(self) };
+        if self.finite.entry_count() > MAX_ENTRIES {
+            let limit = count(MAX_ENTRIES as u64);
+            let message = format!("the discounted model needs more transitions than the limit of {limit}");
+            return Err(Error::too_large(message).hint(problem.model.how_to_shrink(&[])));
+        }
         let q = discounted(&self.finite, discount).await?;
         self.policy = self.finite.greedy(&q);
         let value = |cell: usize| q[self.finite.chosen_pair(&self.policy, cell)];

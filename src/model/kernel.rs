@@ -39,6 +39,13 @@ impl Kernel {
         Batch::new(shape, chunks)
     }
 
+    /// The part that draws affect and the part that is certain, if the dynamics are formulas. A target has its stand-in
+    /// in the part that it does not belong to, and a quantity is the sum of its parts.
+    pub fn split(&self, stand_ins: &[f64]) -> Option<[Self; 2]> {
+        let tapes = self.dynamics.tape()?.split(stand_ins).ok()?;
+        Some(tapes.map(|tape| Self { dynamics: Stepper::Formulas(tape.into()), ..self.clone() }))
+    }
+
     /// Whether an output may have this value.
     #[inline]
     pub fn admits(&self, output: usize, value: f64) -> bool {

@@ -1,16 +1,13 @@
 //! Puts integrated rows together into a finite model.
 
 use super::Quantized;
-use crate::format::count;
+use super::size::{MAX_ENTRIES, check_size, foresee_size, most_transitions};
 use crate::integrate::{Integral, Kinds, Mean, Patch, Patches, Task, beyond_tails};
 use crate::solve::RowIndex;
-use crate::{Error, Result};
+use crate::{Result, work};
 
-/// The most transition entries that a finite model may store.
-pub const MAX_ENTRIES: usize = 50_000_000;
-/// Building stops early once it has so many entries, if at that rate it would end with so many.
-const ENTRIES_TO_PROJECT_FROM: usize = MAX_ENTRIES / 20;
-const MAX_PROJECTED_ENTRIES: u64 = 4 * MAX_ENTRIES as u64;
+/// Pairs that are put together between two chances to pause.
+const BLOCK: usize = 4096;
 
 /// Gives the state and action that a row is for.
 pub type Pairs<'a> = &'a (dyn Fn(usize) -> (usize, usize) + Sync);
@@ -23,63 +20,64 @@ impl Quantized {
         patches: Patches<'_>,
         pairs: Pairs<'_>,
     ) -> Result<Self> {
-        Assembly::of(task, rows, patches).await?.finish(pairs)
+        let mut assembly = Assembly::new(task, rows, patches).await?;
+        for group in 0..=task.quantities {
+            assembly.add_group(group, rows, patches).await?;
+        }
+        assembly.finish(pairs).await
     }
 }
 
-/// What is known of each row so far.
-struct Assembly {
+/// What is known of each row so far. A group is a number among the task's [groups](Task::groups).
+pub struct Assembly<'a> {
+    task: Task<'a>,
     /// Its finite model has rows but no pairs, and its reports start with the cost.
     parts: Quantized,
     stored: Vec<RowIndex>,
-    keeps_doubts: bool,
 }
 
-impl Assembly {
-    async fn of(task: Task<'_>, rows: usize, patches: Patches<'_>) -> Result<Self> {
+impl<'a> Assembly<'a> {
+    /// With nothing integrated yet, unless these rows are plainly too large.
+    pub async fn new(task: Task<'a>, rows: usize, patches: Patches<'_>) -> Result<Self> {
+        foresee_size(task, rows, patches, most_transitions(task, rows)).await?;
         let mut parts = Quantized::empty(task.to, task.quantities);
         parts.beyond_tails = beyond_tails(task.kernel, task.to.axes.len(), task.depth);
         parts.reports.resize(task.quantities, Vec::new());
         parts.finite.reserve(rows, (4 * rows).min(1 << 18));
-        let mut assembly = Self { parts, stored: Vec::with_capacity(rows), keeps_doubts: task.is_graded };
-        for (group, outputs) in task.groups().enumerate() {
-            let quantity = group.checked_sub(1);
-            if let Some(kinds) = Kinds::find(task, outputs, rows, patches).await? {
-                let example =
-                    |kind: usize, listed: &mut Vec<Patch>| patches(kinds.examples[kind] as usize, listed);
-                assembly.integrate(task, outputs, quantity, kinds.examples.len(), &example).await?;
-                assembly.repeat(quantity, &kinds.of_row);
-            } else {
-                assembly.integrate(task, outputs, quantity, rows, patches).await?;
-            }
-        }
-        Ok(assembly)
+        Ok(Self { task, parts, stored: Vec::new() })
     }
 
-    /// Adds a quantity of so many rows, or else their targets.
-    async fn integrate(
-        &mut self,
-        task: Task<'_>,
-        outputs: u64,
-        quantity: Option<usize>,
-        rows: usize,
-        patches: Patches<'_>,
-    ) -> Result<()> {
+    /// Adds a group for so many rows, integrating one of each kind.
+    pub async fn add_group(&mut self, group: usize, rows: usize, patches: Patches<'_>) -> Result<()> {
+        let outputs = self.task.groups().nth(group).unwrap_or(0);
+        let kinds = Kinds::find(self.task, outputs, rows, patches).await?;
+        let example = |kind: usize, listed: &mut Vec<Patch>| {
+            patches(kinds.as_ref().map_or(kind, |kinds| kinds.examples[kind] as usize), listed);
+        };
+        let (task, distinct) = (self.task, kinds.as_ref().map_or(rows, |kinds| kinds.examples.len()));
+        if group == 0 {
+            foresee_size(task, distinct, &example, MAX_ENTRIES).await?;
+        }
+
         let mut entries = 0;
-        let mut add = |number: usize, integral: Integral<'_>| match integral {
+        let mut add = |_, integral: Integral<'_>| match integral {
             Integral::Targets { row, clamped, misplaced } => {
                 entries += row.states.len() + row.runs.len();
                 self.stored.push(self.parts.finite.store_unchecked(row));
                 self.parts.clamped.push(clamped);
-                self.parts.misplaced.extend(self.keeps_doubts.then_some(misplaced));
-                check_size(entries, number + 1, rows)
+                self.parts.misplaced.extend(task.is_graded.then_some(misplaced));
+                check_size(task, entries, MAX_ENTRIES)
             }
             Integral::Quantity(mean) => {
-                self.add_mean(quantity.unwrap_or(0), mean);
+                self.add_mean(group - 1, mean);
                 Ok(())
             }
         };
-        self.parts.work += task.run(outputs, rows, patches, &mut add).await?;
+        self.parts.work += task.run(outputs, distinct, &example, &mut add).await?;
+        if let Some(kinds) = &kinds {
+            self.repeat(group, &kinds.of_row);
+            self.parts.work += 60 * rows as u64;
+        }
         Ok(())
     }
 
@@ -87,19 +85,19 @@ impl Assembly {
     fn add_mean(&mut self, quantity: usize, mean: Mean) {
         self.parts.reports[quantity].push(mean.value);
         self.parts.errors[quantity] = self.parts.errors[quantity].max(mean.doubt);
-        if self.keeps_doubts {
+        if self.task.is_graded {
             self.parts.means[quantity].push(mean);
         }
     }
 
-    /// Turns what was found for each kind into that of each row.
-    fn repeat(&mut self, quantity: Option<usize>, kinds: &[u32]) {
+    /// Turns what was found of a group for each kind into that of each row.
+    pub fn repeat(&mut self, group: usize, kinds: &[u32]) {
         fn repeat<T: Copy>(values: &mut Vec<T>, kinds: &[u32]) {
             if !values.is_empty() {
                 *values = kinds.iter().map(|kind| values[*kind as usize]).collect();
             }
         }
-        if let Some(quantity) = quantity {
+        if let Some(quantity) = group.checked_sub(1) {
             repeat(&mut self.parts.reports[quantity], kinds);
             repeat(&mut self.parts.means[quantity], kinds);
         } else {
@@ -107,32 +105,41 @@ impl Assembly {
             repeat(&mut self.parts.clamped, kinds);
             repeat(&mut self.parts.misplaced, kinds);
         }
-        self.parts.work += 60 * kinds.len() as u64;
     }
 
-    fn finish(self, pairs: Pairs<'_>) -> Result<Quantized> {
-        let Self { mut parts, stored, .. } = self;
+    /// Moves each row by the offset of its kind, which may be a step that is surely clamped.
+    pub fn shift_rows(&mut self, kinds: &[u32], offsets: &[u32], is_clamped: &[bool]) {
+        for ((row, clamped), kind) in self.stored.iter_mut().zip(&mut self.parts.clamped).zip(kinds) {
+            *row = row.shifted(offsets[*kind as usize]);
+            *clamped = if is_clamped[*kind as usize] { 1.0 } else { *clamped };
+        }
+    }
+
+    /// Adds to a quantity in each row the term of its kind.
+    pub fn add_terms(&mut self, quantity: usize, kinds: &[u32], terms: &[f64]) {
+        let terms = kinds.iter().map(|kind| terms[*kind as usize]);
+        for (value, term) in self.parts.reports[quantity].iter_mut().zip(terms.clone()) {
+            *value += term;
+        }
+        for (mean, term) in self.parts.means[quantity].iter_mut().zip(terms) {
+            mean.square += term * (2.0 * mean.value + term);
+            mean.doubt += f64::EPSILON * term.abs();
+            mean.value += term;
+        }
+    }
+
+    pub async fn finish(self, pairs: Pairs<'_>) -> Result<Quantized> {
+        let Self { task, mut parts, stored } = self;
         let costs = if parts.reports.is_empty() { Vec::new() } else { parts.reports.remove(0) };
-        for (row, stored) in stored.into_iter().enumerate() {
-            let (state, action) = pairs(row);
-            parts.finite.push_stored_unchecked(state, action, costs.get(row).copied().unwrap_or(0.0), stored);
-            check_size(parts.finite.entry_count(), 1, 1)?;
+        let limit = most_transitions(task, stored.len());
+        for first in (0..stored.len()).step_by(BLOCK) {
+            for (row, stored) in (first..).zip(&stored[first..stored.len().min(first + BLOCK)]) {
+                let ((state, action), cost) = (pairs(row), costs.get(row).copied().unwrap_or(0.0));
+                parts.finite.push_stored_unchecked(state, action, cost, *stored);
+                check_size(task, parts.finite.entry_count(), limit)?;
+            }
+            work::spend(15 * BLOCK.min(stored.len())).await;
         }
         Ok(parts)
     }
-}
-
-/// Refuses a model that is past the limit, or is clearly heading there.
-#[inline]
-pub fn check_size(entries: usize, rows_done: usize, rows: usize) -> Result<()> {
-    let is_doomed = entries > ENTRIES_TO_PROJECT_FROM
-        && entries as u64 * rows as u64 > MAX_PROJECTED_ENTRIES * rows_done as u64;
-    if entries > MAX_ENTRIES || is_doomed {
-        let message = format!(
-            "the finite model needs more transitions than the limit of {}",
-            count(MAX_ENTRIES as u64)
-        );
-        return Err(Error::too_large(message).hint("lower `bins` or `levels`, or narrow the states' ranges"));
-    }
-    Ok(())
 }

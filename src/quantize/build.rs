@@ -3,7 +3,7 @@
 use super::Quantized;
 use super::factored::Factored;
 use crate::grid::{Grid, Problem, Weights};
-use crate::integrate::{Fineness, Patch, Task};
+use crate::integrate::{Fineness, Patch, Patches, Task};
 use crate::model::Depth;
 use crate::simulate::System;
 use crate::{Error, Result};
@@ -29,9 +29,6 @@ impl Quantized {
             return Err(Error::too_large("the far tails may lead beyond the states that were found"));
         }
         let mut task = Task { depth, ..finest_task(problem, weights.grid(problem))? };
-        if let Some(factored) = Factored::new(problem, task) {
-            return factored.build().await;
-        }
         if let Weights::Centre = weights {
             task.fineness.panels = 0;
         }
@@ -45,14 +42,22 @@ impl Quantized {
             }
         };
         task.fineness = task.affordable(problem.pair_count(), &patches, BUDGET).await?;
-        Self::from_rows(task, problem.pair_count(), &patches, &|pair| problem.pair(pair)).await
+        Self::with_all_pairs(problem, task, &patches).await
+    }
+
+    /// Does a task that has a row for each of a problem's pairs.
+    async fn with_all_pairs(problem: &Problem, task: Task<'_>, patches: Patches<'_>) -> Result<Self> {
+        match Factored::new(problem) {
+            Some(factored) => factored.build(task).await,
+            None => Self::from_rows(task, problem.pair_count(), patches, &|pair| problem.pair(pair)).await,
+        }
     }
 
     /// The finite model of a problem on a fine grid, which needs few points in each bin.
     pub(crate) async fn fine(problem: &Problem) -> Result<Self> {
         let rules = if problem.model.is_finite() { AT_POINTS } else { ROUGHLY };
         let task = task(problem, &problem.states, rules)?;
-        Self::from_rows(task, problem.pair_count(), &whole_pairs(problem), &|pair| problem.pair(pair)).await
+        Self::with_all_pairs(problem, task, &whole_pairs(problem)).await
     }
 
     /// The mean cost and reports at the middle of each cell, for each pair. Next states are not told apart.
@@ -72,7 +77,7 @@ impl Quantized {
             is_graded: true,
             ..task(problem, &problem.states, ROUGHLY)?
         };
-        Self::from_rows(task, problem.pair_count(), &whole_pairs(problem), &|pair| problem.pair(pair)).await
+        Self::with_all_pairs(problem, task, &whole_pairs(problem)).await
     }
 
     /// The steps of a system from some cells of a grid of its variables, with one row for each of them. The grid
@@ -142,7 +147,7 @@ fn task<'a>(problem: &'a Problem, from: &'a Grid, (points, finest): (f64, f64)) 
 }
 
 /// One row for each of a problem's pairs.
-fn whole_pairs(problem: &Problem) -> impl Fn(usize, &mut Vec<Patch>) + Sync {
+pub(super) fn whole_pairs(problem: &Problem) -> impl Fn(usize, &mut Vec<Patch>) + Sync {
     |pair, patches| {
         let (cell, action) = problem.pair(pair);
         patches.push(Patch::whole(cell, action));

@@ -1,29 +1,26 @@
-//! A shortcut for finite models whose noise depends on only some of the state and action.
+//! Finite models whose noise meets only some of the state and action.
 //!
-//! In a pipeline of orders, demand meets the stock while the rest just shifts along. Pairs that agree on what
-//! the noise depends on have the same row, moved by an offset, so one of them is integrated for all.
+//! In a pipeline of orders, demand meets the stock while the rest just shifts along, and orders only add to the cost. So
+//! a step is parted into what is noisy and what is certain. Pairs that agree on what the noisy part reads share its
+//! row and its means, to which each adds its own offset and its own certain cost.
 
 use super::Quantized;
-use super::assemble::check_size;
-use crate::grid::{Grid, Problem, Row};
+use super::assemble::Assembly;
+use crate::grid::{Grid, Problem};
 use crate::integrate::{Patch, Task};
-use crate::model::LANES;
-use crate::solve::FiniteModel;
+use crate::model::{Kernel, LANES};
 use crate::{Result, work};
 
 const CHUNKS: usize = 16;
-/// Pairs that are put together between two chances to pause.
-const BLOCK: usize = 4096;
-/// The shortcut is taken if it has at least so many pairs for each row that it integrates.
-const LEAST_SAVING: usize = 4;
+/// With fewer pairs, parting the formulas takes longer than it saves.
+const LEAST_PAIRS: usize = 256;
 /// In place of the number of a class that no pair has been met of.
 const UNSEEN: u32 = u32::MAX;
 
 pub struct Factored<'a> {
     problem: &'a Problem,
-    task: Task<'a>,
-    /// The outputs that a draw affects or that are clamped, one bit each. The others are certain.
-    noisy: u64,
+    noisy: Kernel,
+    certain: Kernel,
 }
 
 /// Pairs that agree on every input that reaches some outputs are of one class.
@@ -33,114 +30,55 @@ struct Classes {
     examples: Vec<(u32, u32)>,
 }
 
-impl Classes {
-    /// From a value for each class, that of each pair.
-    fn expand(&self, values: &[f64]) -> Vec<f64> {
-        if values.iter().all(|value| *value == 0.0) {
-            return vec![0.0; self.of_pair.len()];
-        }
-        self.of_pair.iter().map(|class| values[*class as usize]).collect()
-    }
-}
-
-/// What the certain outputs are for each of their classes.
+/// What the certain part gives for each of its classes.
 struct Certain {
-    /// What the next states add to the number of a cell.
+    /// What the next states add to the number of a cell, and whether one of them is clamped.
     offsets: Vec<u32>,
-    /// Each quantity, if it is certain.
-    values: Vec<Vec<f64>>,
+    is_clamped: Vec<bool>,
+    /// What is added to each quantity.
+    terms: Vec<Vec<f64>>,
 }
 
 impl<'a> Factored<'a> {
-    /// `None` unless the model is finite and far fewer rows would have to be integrated.
-    pub fn new(problem: &'a Problem, task: Task<'a>) -> Option<Self> {
-        if !problem.states.is_whole() {
+    /// `None` unless the model is finite, has formulas and is built whole, so that rows can be shifted.
+    pub fn new(problem: &'a Problem) -> Option<Self> {
+        if !problem.model.is_finite() || !problem.states.is_whole() || problem.pair_count() < LEAST_PAIRS {
             return None;
         }
-        let targets = task.kernel.targets.iter().rev();
-        let clamped = targets.fold(0, |set, target| set << 1 | u64::from(target.clamped));
-        let noisy = task.kernel.dynamics.draws().iter().fold(clamped, |set, draw| set | draw.influence.total);
-        let factored = Self { problem, task, noisy };
-        let axes = problem.states.axes.iter().chain(&problem.actions.axes).enumerate();
-        let classes: usize =
-            axes.filter(|(input, _)| factored.reaches(*input, noisy)).map(|(_, axis)| axis.count()).product();
-        (problem.model.is_finite() && LEAST_SAVING * classes <= problem.pair_count()).then_some(factored)
+        // The first cell adds nothing to an offset.
+        let [noisy, certain] = problem.model.transition().ok()?.split(&problem.states.centre(0))?;
+        Some(Self { problem, noisy, certain })
     }
 
-    pub async fn build(self) -> Result<Quantized> {
-        let Self { problem, task, noisy } = self;
-        let noisy_classes = self.classify(noisy);
-        let certain_classes = self.classify(!noisy);
-        let patches = |class: usize, patches: &mut Vec<Patch>| {
-            let (cell, action) = noisy_classes.examples[class];
-            patches.push(Patch::whole(cell as usize, action as usize));
-        };
-        let integrated =
-            Quantized::from_rows(task, noisy_classes.examples.len(), &patches, &|class| (0, class)).await?;
-        let certain = self.step(&certain_classes.examples).await?;
-        // The classes by which a quantity goes, and its mean in each.
-        let means = |quantity: usize| {
-            let is_noisy = noisy >> (task.kernel.targets.len() + quantity) & 1 == 1;
-            if !is_noisy {
-                (&certain_classes, &certain.values[quantity][..])
-            } else if quantity == 0 {
-                (&noisy_classes, integrated.finite.costs())
-            } else {
-                (&noisy_classes, &integrated.reports[quantity - 1][..])
-            }
-        };
-
-        let pairs = problem.all_pairs();
-        let (cost_classes, costs) = means(0);
-        let mut finite = FiniteModel::new_unchecked(task.to.widths());
-        finite.reserve(pairs.len(), integrated.finite.entry_count());
-        // The row of each noisy class that has been met, less the offset of its example.
-        let mut stored = Vec::new();
-        for first in (0..pairs.len()).step_by(BLOCK) {
-            for pair in first..pairs.len().min(first + BLOCK) {
-                let class = noisy_classes.of_pair[pair] as usize;
-                let offset = certain.offsets[certain_classes.of_pair[pair] as usize];
-                if class == stored.len() {
-                    let (states, probabilities): &(Vec<u32>, Vec<f64>) = &integrated
-                        .finite
-                        .row(class)
-                        .singles()
-                        .map(|(next, p)| (next as u32 - offset, p))
-                        .unzip();
-                    stored.push(finite.store_unchecked(Row { states, probabilities, runs: &[] }));
-                }
-                let (cell, action) = pairs[pair];
-                let cost = costs[cost_classes.of_pair[pair] as usize];
-                let row = stored[class].shifted(offset);
-                finite.push_stored_unchecked(cell as usize, action as usize, cost, row);
-            }
-            check_size(finite.entry_count(), 1, 1)?;
-            work::announce(first as f64 / pairs.len() as f64);
-            work::spend(15 * BLOCK).await;
+    /// Does a task that has a row for each of the problem's pairs.
+    pub async fn build(&self, task: Task<'_>) -> Result<Quantized> {
+        let (problem, task) = (self.problem, Task { kernel: &self.noisy, ..task });
+        let whole = super::build::whole_pairs(problem);
+        let mut assembly = Assembly::new(task, problem.pair_count(), &whole).await?;
+        for (group, outputs) in task.groups().enumerate() {
+            let Classes { of_pair, examples } = self.classify(&self.noisy, outputs).await;
+            let patches = |class: usize, patches: &mut Vec<Patch>| {
+                patches.push(Patch::whole(examples[class].0 as usize, examples[class].1 as usize));
+            };
+            assembly.add_group(group, examples.len(), &patches).await?;
+            assembly.repeat(group, &of_pair);
         }
-        let reports = (1..=integrated.reports.len()).map(means).map(|(classes, means)| classes.expand(means));
-        Ok(Quantized {
-            reports: reports.collect(),
-            clamped: noisy_classes.expand(&integrated.clamped),
-            errors: integrated.errors,
-            means: Vec::new(),
-            misplaced: Vec::new(),
-            beyond_tails: integrated.beyond_tails,
-            work: integrated.work + 4 * finite.entry_count() as u64,
-            finite,
-        })
+
+        let classes = self.classify(&self.certain, u64::MAX).await;
+        let Certain { offsets, is_clamped, terms } = self.step(&classes.examples, task.quantities).await?;
+        assembly.shift_rows(&classes.of_pair, &offsets, &is_clamped);
+        for (quantity, terms) in terms.iter().enumerate() {
+            assembly.add_terms(quantity, &classes.of_pair, terms);
+        }
+        assembly.finish(&|pair| problem.pair(pair)).await
     }
 
-    fn reaches(&self, input: usize, outputs: u64) -> bool {
-        self.task.kernel.dynamics.influence(input).total & outputs != 0
-    }
-
-    fn classify(&self, outputs: u64) -> Classes {
+    async fn classify(&self, kernel: &Kernel, outputs: u64) -> Classes {
         // Numbers the cells of a grid by the coordinates that matter.
         let number = |grid: &Grid, first_input: usize| {
             let mut numbers = vec![0];
             for (input, axis) in (first_input..).zip(&grid.axes) {
-                let (count, matters) = (axis.count(), self.reaches(input, outputs));
+                let (count, matters) = (axis.count(), kernel.dynamics.influence(input).total & outputs != 0);
                 for earlier in std::mem::take(&mut numbers) {
                     numbers.extend((0..count).map(|at| if matters { earlier * count + at } else { earlier }));
                 }
@@ -161,16 +99,17 @@ impl<'a> Factored<'a> {
             *class
         };
         let of_pair = self.problem.all_pairs().iter().map(class).collect();
+        work::spend(4 * self.problem.pair_count()).await;
         Classes { of_pair, examples }
     }
 
-    async fn step(&self, pairs: &[(u32, u32)]) -> Result<Certain> {
-        let (kernel, grid) = (self.task.kernel, &self.problem.states);
+    async fn step(&self, pairs: &[(u32, u32)], quantities: usize) -> Result<Certain> {
+        let (kernel, grid) = (&self.certain, &self.problem.states);
         let (states, actions) = (grid.columns(), self.problem.actions.columns());
         let mut batch = kernel.batch(CHUNKS);
-        let mut offsets = Vec::new();
-        let mut values = vec![Vec::new(); kernel.quantities.len()];
-        for pairs in pairs.chunks(CHUNKS * LANES) {
+        let (mut offsets, mut is_clamped) = (Vec::new(), vec![false; pairs.len()]);
+        let mut terms = vec![Vec::new(); quantities];
+        for (pairs, is_clamped) in pairs.chunks(CHUNKS * LANES).zip(is_clamped.chunks_mut(CHUNKS * LANES)) {
             batch.select(0..pairs.len());
             for (input, values) in states.iter().chain(&actions).enumerate() {
                 for (lane, (cell, action)) in batch.column_mut(input).iter_mut().zip(pairs) {
@@ -178,21 +117,19 @@ impl<'a> Factored<'a> {
                 }
             }
             kernel.dynamics.step(&mut batch);
-            for output in 0..states.len() + values.len() {
-                if self.noisy >> output & 1 == 0 {
-                    kernel.check(&batch, output..output + 1)?;
-                    if let Some(quantity) = output.checked_sub(states.len()) {
-                        values[quantity].extend_from_slice(batch.output(output));
-                    }
-                } else if let Some(axis) = grid.axes.get(output) {
-                    // A noisy state adds nothing to the offset.
-                    batch.output_mut(output).fill(axis.centre(0));
+            kernel.check(&batch, 0..states.len() + quantities)?;
+            for (output, target) in kernel.targets.iter().enumerate().filter(|(_, target)| target.clamped) {
+                for (is_clamped, value) in is_clamped.iter_mut().zip(batch.output(output)) {
+                    *is_clamped |= target.is_outside(*value);
                 }
+            }
+            for (output, terms) in (states.len()..).zip(&mut terms) {
+                terms.extend_from_slice(batch.output(output));
             }
             let first = batch.shape().output(0);
             grid.locate_lanes(&mut batch, first, |_, cells| offsets.extend(cells));
             work::spend(30 * pairs.len()).await;
         }
-        Ok(Certain { offsets, values })
+        Ok(Certain { offsets, is_clamped, terms })
     }
 }

@@ -8,15 +8,16 @@ mod factored;
 mod overlap;
 mod quantized;
 mod reachable;
+mod size;
 mod start;
 mod survey;
 
 pub(crate) use accuracy::{INTEGRATION_ERROR, NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS};
-pub(crate) use assemble::MAX_ENTRIES;
 pub(crate) use exploration::Exploration;
 pub(crate) use overlap::common_part;
 
 pub use quantized::Quantized;
 pub(crate) use reachable::{MAX_REACHED, reachable, reachable_under};
+pub(crate) use size::MAX_ENTRIES;
 pub(crate) use start::{start_distribution, start_with_doubt};
 pub(crate) use survey::{survey_costs, survey_gains};

@@ -13,6 +13,7 @@ use super::iteration_log::IterationLog;
 use super::matrix::TransitionMatrix;
 use super::prefix_sums::PrefixSums;
 use super::scale::{CostScale, ROUNDING};
+use super::shared_rows::SharedRows;
 use super::vector::{add, magnitude, range};
 
 use super::finite::FiniteModel;
@@ -121,9 +122,10 @@ impl<'a> Bellman<'a> {
         let model = self.matrix.model;
         self.filter.set_values(&self.values, magnitude(self.range));
         self.improvement_work = 0;
+        let mut rows = SharedRows::new(model);
         for (states, _) in blocks(model.state_count(), model.sweep_work()) {
             self.filter.list_candidates(states.clone(), &self.policy, &self.increments);
-            let work = 8 * states.len() + self.try_candidates();
+            let work = 8 * states.len() + self.try_candidates(&mut rows);
             self.improvement_work += work;
             work::spend(work).await;
         }
@@ -135,19 +137,18 @@ impl<'a> Bellman<'a> {
 
     /// Tries the pairs that the filter has listed, and returns the work done.
     #[inline(never)]
-    fn try_candidates(&mut self) -> usize {
+    fn try_candidates(&mut self, rows: &mut SharedRows<'_>) -> usize {
         let (model, values) = (self.matrix.model, &self.values[..]);
         let (increments, policy) = (&mut self.increments[..], &mut self.policy);
         let mut work = 0;
         self.filter.visit_candidates(|state, pair| {
-            let row = model.row(pair);
-            let increment = model.costs()[pair] + self.prefix_sums.drift(row, values, values[state]);
+            let increment = model.costs()[pair] + rows.drift(pair, &self.prefix_sums, values, values[state]);
             policy.set_if(increment < increments[state], state, pair);
             increments[state] = lesser(increment, increments[state]);
-            work += 10 + row.entry_count();
+            work += 10;
             increment
         });
-        work
+        work + std::mem::take(&mut rows.entries_read)
     }
 
     /// Finds the rounding, the resolution and the scale.

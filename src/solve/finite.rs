@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::checks::{PairChecker, StoredRow, check_dense_row, check_state, check_widths};
 use super::prefix_sums::PrefixSums;
 use super::rows::{RowIndex, RowStore, ShiftedRow};
+use super::shared_rows::SharedRows;
 use crate::grid::{Policy, Row};
 use crate::{Error, Result};
 
@@ -309,9 +310,9 @@ impl FiniteModel {
         assert_eq!(values.len(), self.state_count(), "there must be one value for each state");
         let mut sums = self.prefix_sums();
         sums.load(values);
-        let mut expected = Vec::with_capacity(self.pair_count());
+        let (mut rows, mut expected) = (SharedRows::new(self), Vec::with_capacity(self.pair_count()));
         for (state, &own) in values.iter().enumerate() {
-            expected.extend(self.pairs(state).map(|pair| own + sums.drift(self.row(pair), values, own)));
+            expected.extend(self.pairs(state).map(|pair| own + rows.drift(pair, &sums, values, own)));
         }
         expected
     }
@@ -329,6 +330,10 @@ impl FiniteModel {
     /// Pairs that share a row, or shifts of it, have the same number.
     pub(super) fn stored_row_number(&self, pair: usize) -> usize {
         self.pair_rows[pair].number()
+    }
+
+    pub(super) fn stored_row_count(&self) -> usize {
+        self.rows.count()
     }
 
     /// The single states and runs of every pair's row, which is what the time of one sweep follows.

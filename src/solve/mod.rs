@@ -36,6 +36,7 @@ mod finite;
 mod iteration_log;
 mod prefix_sums;
 mod rows;
+mod shared_rows;
 mod solution;
 
 // A chain, and its structure.

@@ -127,6 +127,10 @@ impl RowStore {
         ShiftedRow { unshifted: Row { states, probabilities, runs }, shift: row.shift as usize }
     }
 
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
     pub fn has_runs(&self) -> bool {
         !self.runs.is_empty()
     }

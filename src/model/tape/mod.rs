@@ -7,7 +7,7 @@ mod fault;
 mod graph;
 mod interval;
 mod op;
-
+mod split;
 mod vector;
 
 use std::ops::Range;
