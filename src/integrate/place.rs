@@ -85,10 +85,18 @@ impl<'a> Placer<'a> {
         work
     }
 
-    /// Visits the code of each cell that a landing reaches, in a grid that is not whole. Returns the work done.
-    pub fn reach(&mut self, landing: &Landing<'_>, visit: &mut dyn FnMut(Code)) -> u64 {
+    /// Adds the code of each cell that a landing reaches, in a grid that is not whole. Returns the work done.
+    pub fn reach(&mut self, landing: &Landing<'_>, codes: &mut Vec<Code>) -> u64 {
         let work = self.encode(landing);
-        self.coded.iter().for_each(|(code, _)| visit(*code));
+        for (code, _) in &self.coded {
+            // Repeats are dropped before the list grows.
+            if codes.len() == codes.capacity() {
+                codes.sort_unstable();
+                codes.dedup();
+                codes.reserve(codes.len());
+            }
+            codes.push(*code);
+        }
         work
     }
 

@@ -85,6 +85,7 @@ fn check_size(model: &Model, entries: usize, room: usize) -> Result<()> {
 
 impl Replica {
     async fn solve(&mut self, problem: &Problem, room: usize, is_smoothed: bool) -> Result<()> {
+        self.tally.settle();
         check_size(&problem.model, self.tally.size(), room)?;
         let Some(mut fit) = self.tally.fit(problem, Some(&self.relative_values)).await? else {
             return Ok(());
@@ -106,7 +107,7 @@ impl Learner for Empirical {
         for step in steps {
             for (lane, replica) in self.replicas.iter_mut().enumerate() {
                 let pair = self.pair_of[step.from[lane] as usize * actions + step.action[lane] as usize];
-                replica.tally.record(pair as usize, step.to[lane], step.cost[lane]);
+                replica.tally.record_soon(pair as usize, step.to[lane], step.cost[lane]);
             }
         }
     }
@@ -118,6 +119,10 @@ impl Learner for Empirical {
             .map(|one| one.solve(&self.problem, self.room, self.is_smoothed))
             .collect();
         Box::pin(async { work::all(solving).await.into_iter().collect() })
+    }
+
+    fn solves_a_model(&self) -> bool {
+        true
     }
 
     fn q_values(&self, replica: usize) -> Vec<f64> {

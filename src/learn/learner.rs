@@ -25,4 +25,9 @@ pub trait Learner: Send {
 
     /// How many samples of each pair a replica has learned from. A Q-value without any means nothing.
     fn counts(&self, replica: usize) -> Vec<f64>;
+
+    /// Whether [`refresh`](Self::refresh) solves a model, which takes longer the more transitions it has.
+    fn solves_a_model(&self) -> bool {
+        false
+    }
 }

@@ -4,6 +4,10 @@ use crate::grid::{Policy, Problem, Row};
 use crate::solve::{FiniteModel, Options, optimise};
 use crate::{Result, work};
 
+/// The entries of a tally up to which sixteen stay in the cache, and the most transitions that a larger one gathers.
+const CACHED_ENTRIES: usize = 4096;
+const MOST_GATHERED: usize = 1 << 16;
+
 /// What has been seen of one pair.
 #[derive(Clone, Default)]
 struct Seen {
@@ -17,6 +21,8 @@ struct Seen {
 pub struct Tally {
     pairs: Vec<Seen>,
     entries: usize,
+    /// Transitions that are yet to be counted, as a pair and the next cell.
+    gathered: Vec<(u32, u32)>,
 }
 
 /// The solution of a tally's model.
@@ -40,19 +46,53 @@ impl Tally {
     pub const PAIR_SIZE: usize = 3;
 
     pub fn new(problem: &Problem) -> Self {
-        Self { pairs: vec![Seen::default(); problem.pair_count()], entries: 0 }
+        Self { pairs: vec![Seen::default(); problem.pair_count()], entries: 0, gathered: Vec::new() }
     }
 
     #[inline]
     pub fn record(&mut self, pair: usize, to: u32, cost: f64) {
         self.pairs[pair].cost += cost;
-        self.count(pair, to, 1.0);
+        self.count(pair, to);
+    }
+
+    /// Like [`record`](Self::record), but the transition may not count until the tally is [settled](Self::settle).
+    ///
+    /// A large tally does not fit in a processor's cache, so its transitions are gathered, and counted pair by pair.
+    #[inline]
+    pub fn record_soon(&mut self, pair: usize, to: u32, cost: f64) {
+        if self.entries < CACHED_ENTRIES {
+            return self.record(pair, to, cost);
+        }
+        self.pairs[pair].cost += cost;
+        self.gathered.push((pair as u32, to));
+        if self.gathered.len() >= self.entries.min(MOST_GATHERED) {
+            self.settle();
+        }
+    }
+
+    /// Counts the transitions that have been gathered.
+    pub fn settle(&mut self) {
+        let mut ends = vec![0; self.pairs.len() + 1];
+        for (pair, _) in &self.gathered {
+            ends[*pair as usize + 1] += 1;
+        }
+        for pair in 1..ends.len() {
+            ends[pair] += ends[pair - 1];
+        }
+        let mut sorted = vec![(0, 0); self.gathered.len()];
+        for (pair, to) in self.gathered.drain(..) {
+            sorted[ends[pair as usize]] = (pair, to);
+            ends[pair as usize] += 1;
+        }
+        for (pair, to) in sorted {
+            self.count(pair as usize, to);
+        }
     }
 
     #[inline]
-    fn count(&mut self, pair: usize, to: u32, times: f64) {
+    fn count(&mut self, pair: usize, to: u32) {
         let seen = &mut self.pairs[pair];
-        seen.count += times;
+        seen.count += 1.0;
         // The cells that a pair leads to soon have no gaps between them, and then need no search.
         let guess = to.wrapping_sub(seen.next.first().map_or(0, |(first, _)| *first)) as usize;
         let found = match seen.next.get(guess) {
@@ -60,9 +100,9 @@ impl Tally {
             _ => seen.next.binary_search_by_key(&to, |(cell, _)| *cell),
         };
         match found {
-            Ok(at) => seen.next[at].1 += times,
+            Ok(at) => seen.next[at].1 += 1.0,
             Err(at) => {
-                seen.next.insert(at, (to, times));
+                seen.next.insert(at, (to, 1.0));
                 self.entries += 1;
             }
         }
@@ -78,10 +118,12 @@ impl Tally {
     pub fn add_scaled(&mut self, pair: usize, other: &Self, source: usize, samples: f64) -> usize {
         let seen = &other.pairs[source];
         let factor = samples / seen.count;
-        self.pairs[pair].cost += factor * seen.cost;
-        for (to, times) in &seen.next {
-            self.count(pair, *to, factor * times);
-        }
+        let own = &mut self.pairs[pair];
+        own.cost += factor * seen.cost;
+        own.count += samples;
+        let merged = merge(&own.next, &seen.next, factor);
+        self.entries += merged.len() - own.next.len();
+        own.next = merged;
         seen.next.len()
     }
 
@@ -113,7 +155,7 @@ impl Tally {
         let level = mean(&solution.relative_values);
         let depends_on_start = solution.depends_on_start();
         let solved = solution.q_values(&finite);
-        let reached = finite.expect(&solution.averages);
+        let reached = if depends_on_start { finite.expect(&solution.averages) } else { Vec::new() };
         let mut q_values = vec![0.0; problem.pair_count()];
         for cell in (0..cells).filter(|cell| in_cell[*cell] > 0.0) {
             let best = solved[finite.chosen_pair(&solution.policy, cell)];
@@ -155,6 +197,7 @@ impl Tally {
         some_cell: usize,
     ) -> FiniteModel {
         let mut finite = FiniteModel::new_unchecked(vec![1.0; in_cell.len()]);
+        finite.reserve(self.pairs.len(), self.entries);
         let (mut states, mut probabilities) = (Vec::new(), Vec::new());
         for cell in 0..in_cell.len() {
             for pair in problem.pairs(cell).filter(|pair| onward[*pair] > 0.0) {
@@ -182,6 +225,9 @@ impl Tally {
     async fn onward_counts(&self, problem: &Problem) -> Vec<f64> {
         let mut onward: Vec<f64> = self.pairs.iter().map(|seen| seen.count).collect();
         let mut is_open = vec![true; problem.states.count()];
+        if (0..is_open.len()).all(|cell| onward[problem.pairs(cell)].iter().any(|count| *count > 0.0)) {
+            return onward;
+        }
         loop {
             let mut has_closed = false;
             for cell in (0..is_open.len()).rev() {
@@ -205,4 +251,19 @@ impl Tally {
             }
         }
     }
+}
+
+/// The counts of two lists that are in order of their cells, with those of the second multiplied by a factor.
+fn merge(mut one: &[(u32, f64)], mut other: &[(u32, f64)], factor: f64) -> Vec<(u32, f64)> {
+    let mut merged = Vec::with_capacity(one.len() + other.len());
+    // Which list comes next cannot be predicted, so no branch depends on it.
+    while let (Some(&(first, first_times)), Some(&(second, second_times))) = (one.first(), other.first()) {
+        let (takes_one, takes_other) = (u8::from(first <= second), u8::from(second <= first));
+        let times = f64::from(takes_one) * first_times + f64::from(takes_other) * factor * second_times;
+        merged.push((first.min(second), times));
+        (one, other) = (&one[takes_one.into()..], &other[takes_other.into()..]);
+    }
+    merged.extend(one);
+    merged.extend(other.iter().map(|(cell, times)| (*cell, factor * times)));
+    merged
 }

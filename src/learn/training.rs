@@ -16,6 +16,9 @@ pub const GAP_DIVISOR: u64 = 7;
 /// The fewest samples between two checkpoints, however small the problem.
 pub const LEAST_GAP: u64 = 10;
 
+/// A model with no more entries than this is solved at every checkpoint, however few samples have come since the last.
+const QUICKLY_SOLVED: u64 = 10_000;
+
 /// Up to sixteen replicas, which share a source and a learner.
 pub struct ReplicaGroup {
     replicas: usize,
@@ -48,14 +51,16 @@ impl ReplicaGroup {
 }
 
 /// The sample counts at which to measure, from the last to the first. They are evenly spaced on a logarithmic axis,
-/// but never so close that measuring outweighs learning.
-fn schedule(problem: &Problem, steps: u64, unit: u64) -> Vec<u64> {
+/// but never so close that measuring outweighs learning. A checkpoint solves a model with up to so many `entries`.
+fn schedule(problem: &Problem, entries: u64, steps: u64, unit: u64) -> Vec<u64> {
     let least_gap = (problem.pair_count() as u64 / 2).max(LEAST_GAP);
     let mut schedule = Vec::new();
     let mut samples = steps / unit * unit;
     loop {
         schedule.push(samples);
-        let gap = (samples / GAP_DIVISOR).max(least_gap);
+        // The model has no more entries than samples.
+        let solving = Some(entries.min(samples / 2)).filter(|entries| *entries > QUICKLY_SOLVED);
+        let gap = (samples / GAP_DIVISOR).max(least_gap).max(solving.unwrap_or(0));
         samples = samples.saturating_sub(gap) / unit * unit;
         if samples < least_gap {
             return schedule;
@@ -97,11 +102,14 @@ impl<'a> Training<'a> {
         let visited: Vec<usize> = (0..is_recurrent.len()).filter(|cell| is_recurrent[*cell]).collect();
         let count = visited.len().min(TRACED_CELLS);
         let traced = (0..count).map(|at| visited[at * (visited.len() - 1) / (count - 1).max(1)]).collect();
+        let solves = groups.iter().any(|group| group.learner.solves_a_model());
+        let pairs = 0..if solves { limit.finite.pair_count() } else { 0 };
+        let entries = pairs.map(|pair| limit.finite.transitions(pair).count() as u64).sum();
         Self {
             problem,
             limit,
             groups,
-            schedule: schedule(problem, steps, unit),
+            schedule: schedule(problem, entries, steps, unit),
             samples: 0,
             feedback,
             is_recurrent,

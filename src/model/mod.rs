@@ -33,7 +33,9 @@ pub(crate) use kernel::{Kernel, MAX_QUANTITY};
 pub(crate) use lanes::{Extremes, TO_BITS, Vector, copy, lanewise, nearest, pick_below, whole_numbers};
 pub use law::Family;
 pub(crate) use law::{Continuous, Depth, Discrete, Law, PointMass};
-pub(crate) use law::{Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, PROBABILITY_ROUNDING};
+pub(crate) use law::{
+    Cut, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, PROBABILITY_ROUNDING, is_shape, plain_sum,
+};
 pub use objective::Objective;
 pub(crate) use stepper::Stepper;
 pub(crate) use syntax::{MAX_LENGTH, ModelText};

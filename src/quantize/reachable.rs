@@ -62,15 +62,29 @@ async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>
     let mut found = Found::default();
     let nowhere = Grid::new(Vec::new());
     let start = start_task(model, &nowhere, task.to, start_fineness(model));
-    Successors::new(start).visit(0, 0, &mut |code| found.add(code))?;
+    let mut starts = Successors::new(start);
+    starts.step(0, 0)?;
+    found.add(&starts.codes, 0);
 
-    let (mut successors, mut actions) = (Successors::new(task), Vec::new());
+    // As in a factored model, the certain part of a step between exact states only shifts what the noisy part reaches.
+    let is_exact = task.kernel.targets.iter().all(|target| !target.domain.is_interval());
+    let first: Vec<f64> = task.to.axes.iter().map(|axis| axis.centre(0)).collect();
+    let parts = task.kernel.split(&first).filter(|_| is_exact && task.problem.is_some());
+    let mut noisy =
+        Successors::new(Task { kernel: parts.as_ref().map_or(task.kernel, |[noisy, _]| noisy), ..task });
+    let mut certain = parts.as_ref().map(|[_, kernel]| Successors::new(Task { kernel, ..task }));
+    let mut actions = Vec::new();
     while let Some(cell) = found.pending.pop().filter(|_| (found.all.len() as f64) < task.to.product()) {
         actions.clear();
         work::spend(choices(cell, &mut actions)?).await;
         for action in &actions {
-            let work = successors.visit(cell, *action, &mut |code| found.add(code))?;
-            work::spend_many(work).await;
+            let (mut work, mut shift) = (noisy.step(cell, *action)?, 0);
+            if let Some(certain) = &mut certain {
+                work += certain.step(cell, *action)?;
+                shift = certain.codes[0];
+            }
+            found.add(&noisy.codes, shift);
+            work::spend_many(work + 50 * noisy.codes.len() as u64).await;
             if found.all.len() > most {
                 let message = format!("more states can be reached than the limit of {}", count(most as u64));
                 return Err(Error::too_large(message).hint(model.how_to_shrink(&[])));
@@ -88,9 +102,7 @@ struct Found {
 }
 
 impl Found {
-    fn add(&mut self, code: Code) {
-        if self.all.insert(code) {
-            self.pending.push(code);
-        }
+    fn add(&mut self, codes: &[Code], shift: Code) {
+        self.pending.extend(codes.iter().map(|code| code + shift).filter(|code| self.all.insert(*code)));
     }
 }

@@ -5,6 +5,9 @@
 //! simulated average is summed there. Learners get their steps from a [`Source`].
 
 mod actor;
+mod categorical;
+mod elementary;
+mod gamma;
 mod pairs;
 mod path;
 mod relay;

@@ -1,5 +1,6 @@
 //! Runs a kernel on random draws.
 
+use super::categorical::KnownRows;
 use super::transform::Transform;
 use super::varying::Varying;
 use super::{BLOCK, Streams};
@@ -22,7 +23,7 @@ pub struct Sampler {
     pub batch: Batch,
     /// `None` for a draw whose law varies. Those are listed apart, by their numbers.
     transforms: Vec<Option<Transform>>,
-    varying: Vec<(usize, Varying)>,
+    varying: Vec<(usize, Varying, Option<KnownRows>)>,
 }
 
 impl Sampler {
@@ -35,7 +36,8 @@ impl Sampler {
                 DrawLaw::Fixed(law) => transforms.push(Some(Transform::new(law))),
                 DrawLaw::Varying(family, columns) => {
                     let column = batch.shape().draw(number);
-                    varying.push((number, Varying::new(*family, column, columns, draw.guard)));
+                    let rows = kernel.dynamics.tape().and_then(|tape| KnownRows::new(tape, number));
+                    varying.push((number, Varying::new(*family, column, columns, draw.guard), rows));
                     transforms.push(None);
                 }
             }
@@ -122,7 +124,12 @@ impl Sampler {
     }
 
     fn finish_draws(&mut self) {
-        for (number, varying) in &mut self.varying {
+        for (number, varying, rows) in &mut self.varying {
+            if let Some((rows, tape)) = rows.as_mut().zip(self.kernel.dynamics.tape())
+                && rows.apply(tape, &mut self.batch)
+            {
+                continue;
+            }
             self.kernel.dynamics.prepare(*number, &mut self.batch);
             varying.apply(&mut self.batch);
         }

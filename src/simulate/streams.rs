@@ -121,11 +121,33 @@ fn uniform<S: Simd>(bits: S::u64s) -> S::f64s {
     from_one_to_two - (1.0 - f64::EPSILON / 2.0)
 }
 
+/// A uniform number from the output of SplitMix64 at a place, counted from 1, in the sequence of each seed.
+#[inline(always)]
+pub(super) fn split_mix<S: Simd>(seeds: S::u64s, place: u64) -> S::f64s {
+    let mut bits = seeds + place.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 30) * 0xbf58_476d_1ce4_e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d0_49bb_1331_11eb;
+    uniform::<S>(bits ^ bits >> 31)
+}
+
 #[cfg(test)]
 mod tests {
     use rand_xoshiro::Xoshiro256Plus;
 
     use super::*;
+
+    #[test]
+    fn further_numbers_are_the_named_generator() {
+        #[inline(always)]
+        fn at<S: Simd>(simd: S, seed: u64, place: u64) -> f64 {
+            split_mix::<S>(S::u64s::splat(simd, seed), place)[0]
+        }
+        let mut reference = SplitMix64::seed_from_u64(7);
+        for place in 1..5 {
+            let expected = ((reference.next_u64() >> 12) as f64 + 0.5) * f64::EPSILON;
+            assert_eq!(dispatch!(Level::new(), simd => at(simd, 7, place)), expected);
+        }
+    }
 
     #[test]
     fn each_lane_is_the_named_generator() {

@@ -1,14 +1,14 @@
 //! Turns uniform numbers into draws of a fixed law, many at a time.
 
-use std::f64::consts::{LN_2, SQRT_2};
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::BLOCK;
+use super::elementary::{log, polynomial};
+use super::gamma;
 use crate::model::{
-    Chunk, Continuous, Discrete, LANES, Law, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, TO_BITS, Vector,
-    lanewise, pick_below,
+    Chunk, Continuous, Discrete, LANES, Law, NORMAL_CENTRE, NORMAL_TAIL, NORMAL_TAIL_MASS, Vector, lanewise,
+    pick_below,
 };
 
 pub enum Transform {
@@ -17,7 +17,9 @@ pub enum Transform {
     Normal,
     Exponential,
     Table(AliasTable),
-    LaneByLane(Law),
+    Gamma(f64),
+    Beta(f64, f64),
+    LaneByLane(Discrete),
 }
 
 impl Transform {
@@ -27,11 +29,13 @@ impl Transform {
             Law::Continuous(Continuous::Uniform) => Self::Uniform,
             Law::Continuous(Continuous::Normal) => Self::Normal,
             Law::Continuous(Continuous::Gamma(1.0)) => Self::Exponential,
+            Law::Continuous(Continuous::Gamma(shape)) => Self::Gamma(*shape),
+            Law::Continuous(Continuous::Beta(a, b)) => Self::Beta(*a, *b),
             Law::Discrete(Discrete::Bernoulli(p)) => Self::Bernoulli(*p),
             Law::Discrete(law) if law.list(&mut outcomes) => Self::Table(AliasTable::new(
                 outcomes.iter().map(|outcome| (outcome.value, outcome.probability)),
             )),
-            _ => Self::LaneByLane(law.clone()),
+            Law::Discrete(law) => Self::LaneByLane(law.clone()),
         }
     }
 
@@ -42,6 +46,10 @@ impl Transform {
                 for value in chunks.as_flattened_mut() {
                     *value = law.sample(*value);
                 }
+            }
+            Self::Gamma(shape) => chunks.iter_mut().for_each(|chunk| gamma::draw(chunk, &[[*shape; LANES]])),
+            Self::Beta(a, b) => {
+                chunks.iter_mut().for_each(|chunk| gamma::draw(chunk, &[[*a; LANES], [*b; LANES]]))
             }
             Self::Normal => {
                 for block in chunks.chunks_mut(BLOCK) {
@@ -70,18 +78,9 @@ impl Transform {
                     *value = values[usize::from(*value * count >= *threshold)];
                 }
             }
-            Self::Uniform | Self::Normal | Self::LaneByLane(_) => {}
+            _ => {}
         }
     }
-}
-
-#[inline(always)]
-fn polynomial<S: Simd, const N: usize>(simd: S, coefficients: [f64; N], x: Vector<S>) -> Vector<S> {
-    let mut sum = Vector::<S>::splat(simd, coefficients[0]);
-    for coefficient in &coefficients[1..] {
-        sum = sum * x + *coefficient;
-    }
-    sum
 }
 
 #[inline(always)]
@@ -116,18 +115,6 @@ fn normal<S: Simd>(simd: S, block: &mut [Chunk]) {
     for (place, value) in places[..tails].iter().zip(offsets.as_flattened()) {
         block.as_flattened_mut()[usize::from(*place)] = *value;
     }
-}
-
-/// The logarithm of a uniform number, to 1e-12, from arithmetic that is the same on every processor.
-#[inline(always)]
-fn log<S: Simd>(simd: S, x: Vector<S>) -> Vector<S> {
-    // x = 2^exponent × mantissa, with the mantissa near 1; then the series of 2·atanh.
-    let biased = (x * SQRT_2).bitcast::<S::u64s>() >> 52;
-    let exponent = (biased | TO_BITS.to_bits()).bitcast::<Vector<S>>() - (TO_BITS + 1023.0);
-    let mantissa = (x.bitcast::<S::u64s>() + (1023 << 52) - (biased << 52)).bitcast::<Vector<S>>();
-    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let series = [2.0 / 13.0, 2.0 / 11.0, 2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0];
-    exponent * LN_2 + ratio * polynomial(simd, series, ratio * ratio)
 }
 
 /// Walker's table: slot `i` covers `i..i + 1`.

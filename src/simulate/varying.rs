@@ -3,7 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use crate::model::{Batch, Chunk, Family, Law, PROBABILITY_ROUNDING, PointMass, Vector, lanewise};
+use super::gamma;
+use crate::model::{
+    Batch, Chunk, Family, LANES, Law, PROBABILITY_ROUNDING, PointMass, Vector, is_shape, lanewise,
+};
 
 /// The laws that are remembered, as a power of two, and the outcomes of each.
 const SLOT_BITS: u32 = 7;
@@ -11,7 +14,7 @@ const OUTCOMES: usize = 48;
 /// 2⁶⁴ over the golden ratio, the multiplier of Fibonacci hashing.
 const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Gives what [`Family::sample`] does, sooner.
+/// For a discrete law, gives what [`Family::sample`] does, sooner.
 pub struct Varying {
     family: Family,
     /// The columns of the draw, of its parameters and of its guard.
@@ -40,6 +43,11 @@ impl Varying {
                 continue;
             }
             let mut draws = chunks[drawn];
+            if !self.family.is_discrete() {
+                self.draw_continuous(&mut draws, |column| chunks[column * stride + at]);
+                chunks[drawn] = draws;
+                continue;
+            }
             for (lane, draw) in draws.iter_mut().enumerate() {
                 let value = |column: usize| chunks[column * stride + at][lane];
                 self.parameters.clear();
@@ -50,6 +58,29 @@ impl Varying {
                 };
             }
             chunks[drawn] = draws;
+        }
+    }
+
+    /// Only gamma and beta laws have parameters. A lane with no valid law draws from another, and drops that.
+    fn draw_continuous(&self, draws: &mut Chunk, column: impl Fn(usize) -> Chunk) {
+        let (mut shapes, mut are_valid) = ([[1.0; LANES]; 2], [true; LANES]);
+        for (shapes, parameter) in shapes.iter_mut().zip(&self.columns) {
+            for ((shape, is_valid), value) in shapes.iter_mut().zip(&mut are_valid).zip(column(*parameter)) {
+                *is_valid &= is_shape(value);
+                *shape = if *is_valid { value } else { 1.0 };
+            }
+        }
+        gamma::draw(draws, &shapes[..self.columns.len()]);
+        for ((draw, is_valid), guard) in
+            draws.iter_mut().zip(are_valid).zip(self.guard.map_or([1.0; LANES], column))
+        {
+            *draw = if guard == 0.0 {
+                0.0
+            } else if is_valid {
+                *draw
+            } else {
+                f64::NAN
+            };
         }
     }
 
@@ -89,7 +120,7 @@ fn toss<S: Simd>(simd: S, chunks: &mut [Chunk], drawn: usize, chance: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{DrawLaw, LANES, Model};
+    use crate::model::{DrawLaw, Model};
     use crate::simulate::Streams;
 
     #[test]

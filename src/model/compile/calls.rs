@@ -8,6 +8,9 @@ use crate::model::law::Family;
 use crate::model::syntax::Comparison;
 use crate::model::tape::{Id, Op};
 
+/// A choice among up to so many numbers tests for each, which vectors do faster than they read a table.
+const MOST_TESTED: usize = 8;
+
 impl Lowerer<'_> {
     pub fn call(&mut self, builtin: &Builtin, convention: Convention, arguments: &[Formula]) -> Result<Id> {
         let arguments = match (builtin.parameters, arguments) {
@@ -47,7 +50,11 @@ impl Lowerer<'_> {
     fn choice(&mut self, values: Vec<Id>) -> Result<Id> {
         let share = self.graph.constant(1.0 / values.len() as f64);
         let index = self.graph.draw(Family::Categorical, vec![share; values.len()]);
-        let list = Value::List(values.into_iter().map(Value::Number).collect());
+        let constants: Option<Vec<f64>> = values.iter().map(|id| self.graph.value(*id)).collect();
+        let list = match constants {
+            Some(entries) if entries.len() > MOST_TESTED => self.row(&entries),
+            _ => Value::List(values.into_iter().map(Value::Number).collect()),
+        };
         let picked = self.index(&list, index)?;
         self.scalar(picked, self.graph.span)
     }

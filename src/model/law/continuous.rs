@@ -4,10 +4,9 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::LazyLock;
 
 use libm::{erfc, exp, expm1, lgamma, log};
-use rand::distr::Open01;
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::SplitMix64;
-use special::{Beta, Gamma};
+use special::Gamma;
+
+use super::incomplete_beta::{beta_front, beta_tails};
 
 /// Pieces of the tables of tails in each deviation.
 const TAIL_STEPS: f64 = 128.0;
@@ -53,7 +52,7 @@ impl Continuous {
             Self::Normal => 0.5 * erfc(-x * FRAC_1_SQRT_2),
             Self::Gamma(1.0) => -expm1(-x),
             Self::Gamma(shape) => x.max(0.0).inc_gamma(shape),
-            Self::Beta(a, b) => x.clamp(0.0, 1.0).inc_beta(a, b, a.ln_beta(b)),
+            Self::Beta(a, b) => beta_tails(a, b, x, self.partial_moment(x))[0],
         }
     }
 
@@ -101,54 +100,7 @@ impl Continuous {
             Self::Normal => exp(-x * x / 2.0) / TAU.sqrt(),
             Self::Gamma(1.0) => x * exp(-x),
             Self::Gamma(shape) => exp(shape * log(x) - x - lgamma(shape)),
-            Self::Beta(a, b) => exp(a * log(x) + b * log(1.0 - x) - a.ln_beta(b)),
-        }
-    }
-
-    pub fn sample(self, uniform: f64) -> f64 {
-        // Rejection needs more numbers; seeding them from this one keeps a draw a function of one uniform.
-        let mut more = SplitMix64::seed_from_u64(uniform.to_bits());
-        match self {
-            Self::Uniform => uniform,
-            Self::Normal => normal_quantile(uniform),
-            Self::Gamma(1.0) => -log(uniform),
-            Self::Gamma(shape) if shape >= 1.0 => gamma_draw(shape, &mut more),
-            Self::Gamma(shape) => (gamma_draw(shape + 1.0, &mut more)
-                * exp(log(more.sample(Open01)) / shape))
-            .max(f64::MIN_POSITIVE),
-            Self::Beta(a, b) if a.min(b) >= 1.0 => {
-                1.0 / (1.0 + gamma_draw(b, &mut more) / gamma_draw(a, &mut more))
-            }
-            Self::Beta(a, b) => {
-                let log_ratio = log_of_gamma_draw(b, &mut more) - log_of_gamma_draw(a, &mut more);
-                // Rounding must not give an end, which the law never takes.
-                (1.0 / (1.0 + exp(log_ratio))).clamp(f64::MIN_POSITIVE, 1f64.next_down())
-            }
-        }
-    }
-}
-
-/// Logarithms keep tiny shapes from underflowing.
-fn log_of_gamma_draw(shape: f64, random: &mut SplitMix64) -> f64 {
-    if shape < 1.0 {
-        log(gamma_draw(shape + 1.0, random)) + log(random.sample(Open01)) / shape
-    } else {
-        log(gamma_draw(shape, random))
-    }
-}
-
-/// Marsaglia and Tsang's method, for a shape of 1 or more. Their squeeze accepts most tries without a logarithm.
-fn gamma_draw(shape: f64, random: &mut SplitMix64) -> f64 {
-    let d = shape - 1.0 / 3.0;
-    loop {
-        let z = normal_quantile(random.sample(Open01));
-        let root = 1.0 + z / (9.0 * d).sqrt();
-        let (v, uniform): (f64, f64) = (root * root * root, random.sample(Open01));
-        if v > 0.0
-            && (uniform < 1.0 - 0.0331 * (z * z) * (z * z)
-                || log(uniform) < z * z / 2.0 + d * (1.0 - v + log(v)))
-        {
-            return d * v;
+            Self::Beta(a, b) => beta_front(a, b, x),
         }
     }
 }

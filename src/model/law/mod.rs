@@ -5,6 +5,7 @@
 
 mod continuous;
 mod discrete;
+mod incomplete_beta;
 mod strata;
 mod support;
 
@@ -100,38 +101,31 @@ impl Family {
         })
     }
 
-    /// A draw from the law with these parameters, or NaN if they are not valid.
+    /// A draw from the discrete law with these parameters, or NaN if they are not valid.
     pub(crate) fn sample(self, parameters: &[f64], uniform: f64) -> f64 {
-        let is_plain = |p: &f64| (0.0..=1.0).contains(p);
-        let sum: f64 = parameters.iter().sum();
         // Building a categorical law would allocate.
-        match (self, parameters) {
-            (Self::Categorical, [.., _])
-                if parameters.iter().all(is_plain) && (sum - 1.0).abs() <= PROBABILITY_ROUNDING =>
-            {
-                let target = uniform * sum;
-                let mut below = 0.0;
-                let mut index = 0_usize;
-                for probability in parameters {
-                    below += probability;
-                    index += usize::from(below < target);
-                }
-                index as f64
-            }
-            _ => self.law(parameters).map_or(f64::NAN, |law| law.sample(uniform)),
+        if let Some(sum) = plain_sum(parameters).filter(|_| self == Self::Categorical) {
+            let below = parameters.iter().scan(0.0, |below, probability| {
+                *below += probability;
+                Some(*below)
+            });
+            return below.filter(|below| *below < uniform * sum).count() as f64;
+        }
+        match self.law(parameters) {
+            Ok(Law::Discrete(law)) => law.sample(uniform),
+            _ => f64::NAN,
         }
     }
 }
 
-impl Law {
-    /// Turns a uniform number in (0, 1) into a draw.
-    pub fn sample(&self, uniform: f64) -> f64 {
-        match self {
-            Self::Continuous(law) => law.sample(uniform),
-            Self::Discrete(law) => law.sample(uniform),
-        }
-    }
+/// The sum of a categorical law's probabilities, if they can be used as they are.
+pub(crate) fn plain_sum(probabilities: &[f64]) -> Option<f64> {
+    let sum: f64 = probabilities.iter().sum();
+    let are_plain = probabilities.iter().all(|p| (0.0..=1.0).contains(p));
+    (are_plain && (sum - 1.0).abs() <= PROBABILITY_ROUNDING).then_some(sum)
+}
 
+impl Law {
     /// A value that the law can take, for a draw whose value does not matter.
     pub fn typical(&self) -> f64 {
         match self {
@@ -150,6 +144,11 @@ fn probability(p: f64) -> Result<f64> {
     Ok(require(holds, "a probability must be from 0 to 1", p)?.clamp(0.0, 1.0))
 }
 
+#[inline]
+pub(crate) fn is_shape(value: f64) -> bool {
+    value > 0.0 && value <= MAX_PARAMETER
+}
+
 fn shape(value: f64) -> Result<f64> {
-    require(value > 0.0 && value <= MAX_PARAMETER, "a shape must be above 0 and at most 10,000,000", value)
+    require(is_shape(value), "a shape must be above 0 and at most 10,000,000", value)
 }

@@ -5,6 +5,7 @@ use libm::{asin, log, sin};
 use super::Depth;
 use super::continuous::{Continuous, normal_quantile};
 use super::discrete::PointMass;
+use super::incomplete_beta::beta_tails;
 
 /// Even strata go as far as this score, and one more holds the rest of a tail. The normal law has 3e-7 beyond it.
 const REACH: f64 = 5.0;
@@ -62,7 +63,10 @@ impl Continuous {
             Self::Gamma(shape) if at > shape + 3.0 * shape.sqrt() + 4.0 => {
                 partial_moment / legendre_fraction(shape, at)
             }
-            Self::Beta(a, b) if at > self.mean().max(0.5) => Self::Beta(b, a).cdf(1.0 - at),
+            Self::Beta(a, b) => {
+                let [below, above] = beta_tails(a, b, at, partial_moment);
+                return Cut { at, below, above, partial_moment };
+            }
             _ => {
                 let below = self.cdf(at);
                 return Cut { at, below, above: 1.0 - below, partial_moment };

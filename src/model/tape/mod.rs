@@ -117,6 +117,11 @@ impl Tape {
         batch
     }
 
+    /// Runs only the first so many instructions of a draw's preparation.
+    pub fn prepare_partly(&self, draw: usize, instructions: usize, batch: &mut Batch) {
+        vector::run(&self.preparations[draw][..instructions], self.tables(), batch);
+    }
+
     pub fn prepare(&self, draw: usize, batch: &mut Batch) {
         vector::run(&self.preparations[draw], self.tables(), batch);
     }
