@@ -12,10 +12,13 @@ use crate::quantize::{
 use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
 use crate::statistics::{Averages, Basis, Estimate};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, work};
 
 /// The least relative error of an exact chain's average, which allows for rounding.
 const EXACT_ERROR: f64 = 1e-12;
+
+/// The most work of a search for the reachable states: a few seconds, since runs can be judged without them.
+const SEARCH_WORK: u64 = 10_000_000_000;
 
 /// The most classes that a [`LongRun`] describes.
 const MAX_CLASSES: usize = 100;
@@ -212,7 +215,10 @@ async fn steps(system: &System, depth: Depth) -> Result<(Grid, Quantized)> {
             built => return built,
         }
     }
-    on(reachable_under(system, &whole, None, depth).await?).await
+    let too_many = || Error::too_large("its states are too many to search for those that runs can reach");
+    let (reached, _) =
+        work::within(SEARCH_WORK, reachable_under(system, &whole, None, depth)).await.ok_or_else(too_many)?;
+    on(reached?).await
 }
 
 /// Whether no draw needs numerical integration. A continuous one does not if it moves no state, and the cost and the

@@ -23,7 +23,7 @@ pub struct Placer<'a> {
     /// For each axis, the strides of offsets and of codes.
     strides: Vec<(usize, Code)>,
     /// In a grid that is not whole, the codes that the latest landing reaches, with their probabilities.
-    coded: Vec<(Code, f64)>,
+    pub(super) coded: Vec<(Code, f64)>,
     pub rows: Rows,
     /// The probability that has landed off the values that a real state was taken to keep to.
     pub misplaced: f64,
@@ -85,24 +85,9 @@ impl<'a> Placer<'a> {
         work
     }
 
-    /// Adds the code of each cell that a landing reaches, in a grid that is not whole. Returns the work done.
-    pub fn reach(&mut self, landing: &Landing<'_>, codes: &mut Vec<Code>) -> u64 {
-        let work = self.encode(landing);
-        for (code, _) in &self.coded {
-            // Repeats are dropped before the list grows.
-            if codes.len() == codes.capacity() {
-                codes.sort_unstable();
-                codes.dedup();
-                codes.reserve(codes.len());
-            }
-            codes.push(*code);
-        }
-        work
-    }
-
-    /// Lists the cells of a landing one by one, and returns the work done.
+    /// Lists the cells of a landing in `coded`, and returns the work done.
     #[inline(never)]
-    fn encode(&mut self, landing: &Landing<'_>) -> u64 {
+    pub(super) fn encode(&mut self, landing: &Landing<'_>) -> u64 {
         let (whole, work) = self.divide(landing);
         self.combine();
         if self.combined.is_empty() {

@@ -4,6 +4,9 @@ use super::{Lander, Placer, Regions, Task};
 use crate::Result;
 use crate::grid::{Code, Grid};
 
+/// Repeats are dropped whenever the list has doubled, and grown by at least so many.
+const REPEATS: usize = 1024;
+
 pub struct Successors<'a> {
     from: &'a Grid,
     regions: Regions<'a>,
@@ -12,13 +15,15 @@ pub struct Successors<'a> {
     /// The inputs that the targets depend on, and their bounds in the latest step if that had one region.
     read: Vec<usize>,
     latest: Option<Vec<[f64; 2]>>,
+    enough: usize,
     /// The codes that the latest step leads to, in order.
     pub codes: Vec<Code>,
 }
 
 impl<'a> Successors<'a> {
-    /// For a task whose grid `to` is not whole. Only the axes of its grids matter.
-    pub fn new(task: Task<'a>) -> Self {
+    /// For a task whose grid `to` is not whole. Only the axes of its grids matter. A step may stop listing once it has
+    /// more codes than `enough`.
+    pub fn new(task: Task<'a>, enough: usize) -> Self {
         let (lander, placer) = task.landing();
         let is_read = |input: &usize| task.kernel.dynamics.influence(*input).total & task.targets() != 0;
         Self {
@@ -28,13 +33,14 @@ impl<'a> Successors<'a> {
             placer,
             read: (0..task.kernel.inputs.len()).filter(is_read).collect(),
             latest: None,
+            enough,
             codes: Vec::new(),
         }
     }
 
     /// Finds the codes that an action leads to from a cell. Returns the work done.
     pub fn step(&mut self, cell: Code, action: usize) -> Result<u64> {
-        let Self { from, regions, lander, placer, read, latest, codes } = self;
+        let Self { from, regions, lander, placer, read, latest, enough, codes } = self;
         let states: Vec<[f64; 2]> = from.decode(cell).map(|(axis, at)| axis.bounds(at).into()).collect();
         let mut earlier = latest.take();
         if earlier.is_none() {
@@ -48,10 +54,27 @@ impl<'a> Successors<'a> {
                 Some(_) => codes.clear(),
                 None => {}
             }
-            lander.land(bounds, weight, &mut |landing| placer.reach(landing, codes))
+            let mut distinct = 0;
+            lander.land(bounds, weight, &mut |landing| {
+                if distinct > *enough {
+                    return 0;
+                }
+                let work = placer.encode(landing);
+                codes.extend(placer.coded.iter().map(|(code, _)| code));
+                if codes.len() > 2 * distinct + REPEATS {
+                    distinct = drop_repeats(codes);
+                }
+                work
+            })
         })?;
-        codes.sort_unstable();
-        codes.dedup();
+        drop_repeats(codes);
         Ok(std::mem::take(&mut lander.parts.inspector.program.work))
     }
+}
+
+/// Returns how many are left.
+fn drop_repeats(codes: &mut Vec<Code>) -> usize {
+    codes.sort_unstable();
+    codes.dedup();
+    codes.len()
 }

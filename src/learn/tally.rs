@@ -267,3 +267,30 @@ fn merge(mut one: &[(u32, f64)], mut other: &[(u32, f64)], factor: f64) -> Vec<(
     merged.extend(other.iter().map(|(cell, times)| (*cell, factor * times)));
     merged
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gathering_and_merging_change_no_count() {
+        let empty = Tally { pairs: vec![Seen::default(); 100], entries: 0, gathered: Vec::new() };
+        let (mut plain, mut gathering, mut halves) = (empty.clone(), empty.clone(), [empty.clone(), empty]);
+        for step in 0..50_000_usize {
+            let (pair, to) = (step % 100, (step * step % 1009 % 300) as u32);
+            plain.record(pair, to, 1.0);
+            gathering.record_soon(pair, to, 1.0);
+            halves[usize::from(step % 7 < 3)].record(pair, to, 1.0);
+        }
+        assert!(!gathering.gathered.is_empty());
+        gathering.settle();
+        let [mut merged, other] = halves;
+        work::finish(merged.add(&other));
+        for tally in [gathering, merged] {
+            assert_eq!(tally.entries, plain.entries);
+            for (found, seen) in tally.pairs.iter().zip(&plain.pairs) {
+                assert_eq!((found.count, found.cost, &found.next), (seen.count, seen.cost, &seen.next));
+            }
+        }
+    }
+}

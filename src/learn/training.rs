@@ -13,6 +13,8 @@ const SAMPLE_WORK: usize = 12;
 const TRACED_CELLS: usize = 6;
 /// Each checkpoint comes before the next by that one's samples over this, which gives about 15 to a power of ten.
 pub const GAP_DIVISOR: u64 = 7;
+/// The same where measuring is slow. It still leaves enough checkpoints to find a rate.
+const WIDEST_GAP_DIVISOR: u64 = 3;
 /// The fewest samples between two checkpoints, however small the problem.
 pub const LEAST_GAP: u64 = 10;
 
@@ -59,7 +61,8 @@ fn schedule(problem: &Problem, entries: u64, steps: u64, unit: u64) -> Vec<u64> 
     loop {
         schedule.push(samples);
         // The model has no more entries than samples.
-        let solving = Some(entries.min(samples / 2)).filter(|entries| *entries > QUICKLY_SOLVED);
+        let solving =
+            Some(entries.min(samples / WIDEST_GAP_DIVISOR)).filter(|entries| *entries > QUICKLY_SOLVED);
         let gap = (samples / GAP_DIVISOR).max(least_gap).max(solving.unwrap_or(0));
         samples = samples.saturating_sub(gap) / unit * unit;
         if samples < least_gap {

@@ -114,6 +114,13 @@ impl Model {
         self.assumptions.iter().find(|assumption| assumption.name == name)
     }
 
+    /// Makes each real state stop at the ends of its range.
+    pub(crate) fn clamp_real_states(&mut self) {
+        for target in self.transition.iter_mut().flat_map(|kernel| &mut kernel.targets) {
+            target.clamped |= target.domain.is_interval();
+        }
+    }
+
     /// The hint for a problem that is too large, with some settings to lower besides the model's own.
     pub(crate) fn how_to_shrink(&self, settings: &[&str]) -> String {
         how_to_shrink(&self.states, &self.actions, settings)

@@ -7,14 +7,17 @@ use fnv::FnvHashSet;
 use super::build::{finest_task, system_task};
 use super::start::{start_fineness, start_task};
 use crate::format::count;
-use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem};
+use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem, Survey};
 use crate::integrate::{Fineness, Successors, Task};
 use crate::model::{Depth, Model};
 use crate::simulate::System;
-use crate::{Error, Result, work};
+use crate::{Error, ErrorKind, Result, work};
 
 /// The most cells that a search finds before it gives up.
 pub const MAX_REACHED: usize = 1_000_000;
+
+/// The most work of the search on fine bins, which is about a second.
+const FINE_SEARCH_WORK: u64 = 1_000_000_000;
 
 /// Lists the actions that may be taken in a cell, and returns the work done.
 type Choices<'a> = &'a mut (dyn FnMut(Code, &mut Vec<usize>) -> Result<usize> + Send);
@@ -41,6 +44,22 @@ pub async fn reachable(
     search(model, task, MAX_REACHED.min(MAX_PAIRS / actions.count()), &mut choices).await
 }
 
+/// The same for [`Quantized::new`](super::Quantized::new), with the model to build there.
+///
+/// Wide bins can blur a state out of its range. If fine bins show that it never really leaves, it is clamped.
+pub async fn reachable_despite_blur(mut model: Model, grid: &Grid, actions: &Grid) -> Result<(Model, Grid)> {
+    let on = async |model: &Model, grid: &Grid| reachable(model, grid, actions, None, Depth::Usual).await;
+    let fault = match on(&model, grid).await {
+        Err(error) if error.kind == ErrorKind::Fault && !model.is_finite() => error,
+        reached => return Ok((model, reached?)),
+    };
+    let fine = Survey::fine_grid(grid, actions);
+    let Some((Ok(_), _)) = work::within(FINE_SEARCH_WORK, on(&model, &fine)).await else { return Err(fault) };
+    model.clamp_real_states();
+    let reached = on(&model, grid).await?;
+    Ok((model, reached))
+}
+
 /// The part of a grid of a system's variables that it reaches.
 pub async fn reachable_under(
     system: &System,
@@ -62,7 +81,7 @@ async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>
     let mut found = Found::default();
     let nowhere = Grid::new(Vec::new());
     let start = start_task(model, &nowhere, task.to, start_fineness(model));
-    let mut starts = Successors::new(start);
+    let mut starts = Successors::new(start, most);
     starts.step(0, 0)?;
     found.add(&starts.codes, 0);
 
@@ -70,11 +89,17 @@ async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>
     let is_exact = task.kernel.targets.iter().all(|target| !target.domain.is_interval());
     let first: Vec<f64> = task.to.axes.iter().map(|axis| axis.centre(0)).collect();
     let parts = task.kernel.split(&first).filter(|_| is_exact && task.problem.is_some());
-    let mut noisy =
-        Successors::new(Task { kernel: parts.as_ref().map_or(task.kernel, |[noisy, _]| noisy), ..task });
-    let mut certain = parts.as_ref().map(|[_, kernel]| Successors::new(Task { kernel, ..task }));
+    let mut noisy = Successors::new(
+        Task { kernel: parts.as_ref().map_or(task.kernel, |[noisy, _]| noisy), ..task },
+        most,
+    );
+    let mut certain = parts.as_ref().map(|[_, kernel]| Successors::new(Task { kernel, ..task }, most));
     let mut actions = Vec::new();
-    while let Some(cell) = found.pending.pop().filter(|_| (found.all.len() as f64) < task.to.product()) {
+    while let Some(cell) = found.pending.pop() {
+        // Building finds any fault, and does so faster. Between bins it must be known here, since blur may be to blame.
+        if is_exact && found.all.len() as f64 == task.to.product() {
+            break;
+        }
         actions.clear();
         work::spend(choices(cell, &mut actions)?).await;
         for action in &actions {

@@ -93,3 +93,40 @@ impl KnownRows {
         Some(self.sums.len() - row.len())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Model;
+    use crate::simulate::Streams;
+
+    #[test]
+    fn known_rows_change_no_draw() {
+        let row = |first: usize| {
+            format!("{:?}", (0..10).map(|at| ((first + at) % 10) as f64 / 45.0).collect::<Vec<_>>())
+        };
+        let table = (0..10).map(row).collect::<Vec<_>>().join(", ");
+        for picked in ["P[s]", "if s > 4 then P[s] else P[9 - s]"] {
+            let text = format!(
+                "param P = [{table}] \n state s in 0..9 \n cost = 0 \n next s = categorical({picked})"
+            );
+            let model = Model::parse(&text).unwrap();
+            let (tape, _) = model.tapes().unwrap();
+            let (mut rows, mut batch) = (KnownRows::new(tape, 0).unwrap(), tape.batch(1));
+            let mut streams = Streams::new(1, 0);
+            for round in 0..200 {
+                for (lane, s) in batch.column_mut(0).iter_mut().enumerate() {
+                    *s = ((round + lane / 8) % 10) as f64;
+                }
+                streams.fill(batch.column_mut(1).as_chunks_mut().0);
+                let uniforms = batch.draw(0).to_vec();
+                assert!(rows.apply(tape, &mut batch));
+                tape.prepare(0, &mut batch);
+                for (lane, uniform) in uniforms.into_iter().enumerate() {
+                    let row: Vec<f64> = rows.probabilities.iter().map(|at| batch.column(*at)[lane]).collect();
+                    assert_eq!(batch.draw(0)[lane], Family::Categorical.sample(&row, uniform));
+                }
+            }
+        }
+    }
+}

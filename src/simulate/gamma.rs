@@ -75,3 +75,48 @@ fn further<S: Simd>(simd: S, seeds: &Chunk, place: u64) -> Chunk {
     lanewise!(simd, uniforms, seed @ seeds => split_mix::<S>(seed.bitcast(), place));
     uniforms
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Continuous;
+    use crate::simulate::Streams;
+
+    fn uniforms(chunks: usize) -> Vec<Chunk> {
+        let mut uniforms = vec![[0.0; LANES]; chunks];
+        Streams::new(3, 0).fill(&mut uniforms);
+        uniforms
+    }
+
+    #[test]
+    fn draws_pass_kolmogorovs_test_at_a_thousandth() {
+        let gammas = [0.02, 0.5, 1.0, 2.5, 1e4].map(|shape| (Continuous::Gamma(shape), vec![shape]));
+        let betas = [(0.5, 0.5), (0.05, 3.0), (0.5, 1000.0), (4.0, 0.4), (2.0, 21.0)];
+        for (law, shapes) in
+            gammas.into_iter().chain(betas.map(|(a, b)| (Continuous::Beta(a, b), vec![a, b])))
+        {
+            let shapes: Vec<Chunk> = shapes.into_iter().map(|shape| [shape; LANES]).collect();
+            let mut chunks = uniforms(10_000);
+            chunks.iter_mut().for_each(|chunk| draw(chunk, &shapes));
+            let values = chunks.as_flattened_mut();
+            values.sort_by(f64::total_cmp);
+            let count = values.len() as f64;
+            let gap = |(rank, value): (usize, &f64)| (law.cdf(*value) - rank as f64 / count).abs();
+            assert!(values.iter().enumerate().map(gap).fold(0.0, f64::max) * count.sqrt() < 1.95, "{law:?}");
+        }
+    }
+
+    #[test]
+    fn no_lane_depends_on_another() {
+        let mixed: Chunk = std::array::from_fn(|lane| 0.1 + 0.2 * lane as f64);
+        for given in uniforms(200) {
+            let mut together = given;
+            draw(&mut together, &[mixed, [2.0; LANES]]);
+            for lane in 0..LANES {
+                let mut alone = [given[lane]; LANES];
+                draw(&mut alone, &[[mixed[lane]; LANES], [2.0; LANES]]);
+                assert_eq!(alone[0], together[lane]);
+            }
+        }
+    }
+}

@@ -100,9 +100,13 @@ fn faults_while_running_name_the_state_and_action() {
         ("cost = [1, 2][2*u]\nnext x = x", "[1, 2][2*u]", &["from 0 to 1, but is 2", "u = 1"]),
         ("cost = bernoulli(x + u)\nnext x = x", "bernoulli(x + u)", &["from 0 to 1", "u = 1"]),
         ("cost = categorical(0.5, 0.4)\nnext x = x", "categorical(0.5, 0.4)", &["must be 1, but is 0.9"]),
-        ("allow u > x + 0.2\ncost = x\nnext x = x", "u > x + 0.2", &["no action is allowed at x = 0.8"]),
         (
-            "state n in 0..3\ncost = x\nnext x = x\nnext n = n/2",
+            "allow u > x + 0.2\ncost = x\nnext x = uniform(0, 1)",
+            "u > x + 0.2",
+            &["no action is allowed at x = 0.8"],
+        ),
+        (
+            "state n in 0..3\nstart n = 2\ncost = x\nnext x = x\nnext n = n/2",
             "n/2",
             &["0.5, which is not in 0..3", "n = 1"],
         ),

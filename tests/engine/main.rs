@@ -14,7 +14,9 @@ mod grids;
 mod layers;
 mod misreadings;
 
+mod reachable;
 mod rust_dynamics;
+mod shared_noise;
 mod ties;
 mod truths;
 

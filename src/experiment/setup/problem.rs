@@ -6,8 +6,8 @@ use super::grids::{action_grid, state_grid};
 use crate::experiment::limits::{check_cells, may_be_sparse};
 use crate::experiment::settings::{Spacing, Weighting, about};
 use crate::grid::{Axis, Grid, Problem, Survey, Weights};
-use crate::model::{Depth, Model};
-use crate::quantize::{Exploration, reachable, survey_costs, survey_gains};
+use crate::model::Model;
+use crate::quantize::{Exploration, reachable_despite_blur, survey_costs, survey_gains};
 use crate::{ErrorKind, Experiment, Result, Verb};
 
 pub async fn problem(experiment: &Experiment) -> Result<Problem> {
@@ -23,10 +23,17 @@ pub async fn even_problem(experiment: &Experiment) -> Result<Problem> {
 }
 
 /// The problem on all cells of a grid, or on the reachable ones if the rest are too many or have faults.
-async fn on_grid(experiment: &Experiment, model: Model, mut states: Grid, actions: Grid) -> Result<Problem> {
+async fn on_grid(
+    experiment: &Experiment,
+    mut model: Model,
+    mut states: Grid,
+    actions: Grid,
+) -> Result<Problem> {
     let fits = check_cells(experiment, &model, &states, &actions);
-    if (fits.is_err() && may_be_sparse(&model)) || (experiment.is_narrowed && model.transition().is_ok()) {
-        states = match reachable(&model, &states, &actions, None, Depth::Usual).await {
+    let searches =
+        (fits.is_err() && may_be_sparse(&model)) || (experiment.is_narrowed && model.transition().is_ok());
+    if searches {
+        (model, states) = match reachable_despite_blur(model, &states, &actions).await {
             Err(error) if error.kind == ErrorKind::TooLarge => return fits.and(Err(error)),
             reached => reached?,
         };
@@ -55,8 +62,13 @@ pub async fn survey(experiment: &Experiment, even: &Problem) -> Result<Option<Su
     }
     // Nothing is learned on the fine grid.
     let solving = Experiment { verb: Verb::Solve, ..experiment.clone() };
-    let fine =
-        on_grid(&solving, even.model.clone(), Survey::fine_grid(even), Grid::clone(&even.actions)).await?;
+    let fine = on_grid(
+        &solving,
+        even.model.clone(),
+        Survey::fine_grid(&even.states, &even.actions),
+        Grid::clone(&even.actions),
+    )
+    .await?;
     if spacing == Spacing::Cost { survey_costs(&fine).await } else { survey_gains(&fine).await }.map(Some)
 }
 

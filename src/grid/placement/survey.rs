@@ -26,13 +26,13 @@ enum Guide {
 
 impl Survey {
     /// The grid that a survey looks at.
-    pub fn fine_grid(problem: &Problem) -> Grid {
-        let mut bins = FINE_BINS[problem.states.bins().len().clamp(1, FINE_BINS.len()) - 1];
-        let pairs = |bins: usize| problem.states.recut(bins).count().saturating_mul(problem.actions.count());
+    pub fn fine_grid(states: &Grid, actions: &Grid) -> Grid {
+        let mut bins = FINE_BINS[states.bins().len().clamp(1, FINE_BINS.len()) - 1];
+        let pairs = |bins: usize| states.recut(bins).count().saturating_mul(actions.count());
         while bins > LEAST_BINS && pairs(bins) > MAX_PAIRS {
             bins /= 2;
         }
-        problem.states.recut(bins)
+        states.recut(bins)
     }
 
     /// Edges at evenly spaced levels of the cost, from the mean cost of each pair of the fine problem.

@@ -49,3 +49,44 @@ fn fraction(a: f64, b: f64, x: f64) -> f64 {
     }
     value
 }
+
+#[cfg(test)]
+mod tests {
+    use libm::{asin, lgamma, pow};
+
+    use super::*;
+
+    #[track_caller]
+    fn assert_tails(a: f64, b: f64, x: f64, expected: [f64; 2]) {
+        for (found, expected) in beta_tails(a, b, x, beta_front(a, b, x)).into_iter().zip(expected) {
+            let rounding = 1e-13 + 1e-14 * (a + b);
+            assert!((found - expected).abs() <= rounding * expected, "{a}, {b}, {x}: {found} for {expected}");
+        }
+    }
+
+    #[test]
+    fn both_tails_match_closed_forms() {
+        for x in [0.0, 1e-9, 0.01, 0.3, 0.5, 0.75, 1.0] {
+            let arcsine = |x: f64| asin(x.sqrt()) / asin(1.0);
+            assert!((beta_tails(0.5, 0.5, x, beta_front(0.5, 0.5, x))[0] - arcsine(x)).abs() < 1e-14);
+        }
+        assert_tails(1.0, 1000.0, 0.25, [1.0, pow(0.75, 1000.0)]);
+        assert_tails(1e7, 1e7, 0.5, [0.5; 2]);
+        assert_tails(0.5, 1000.0, 0.9, [1.0, 0.0]);
+    }
+
+    /// For whole shapes, the chance of a or more successes in a + b − 1 trials.
+    #[test]
+    fn both_tails_match_binomial_sums() {
+        for (a, b, x) in [(2, 3, 0.3), (30, 500, 0.01), (30, 500, 0.056), (30, 500, 0.4), (900, 4, 0.99)] {
+            let n = f64::from(a + b - 1);
+            let chance = |k: f64| {
+                exp(lgamma(n + 1.0) - lgamma(k + 1.0) - lgamma(n - k + 1.0)
+                    + k * log(x)
+                    + (n - k) * log1p(-x))
+            };
+            let sums = [a..a + b, 0..a].map(|successes| successes.map(f64::from).map(chance).sum());
+            assert_tails(a.into(), b.into(), x, sums);
+        }
+    }
+}

@@ -10,7 +10,7 @@ use crate::model::Depth;
 use crate::quantize::{Quantized, reachable, reachable_under, start_with_doubt};
 use crate::solve::Solution;
 use crate::truth::subject::Subject;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A cell with a pole and no mean is given the mean of a few points, which may be off by so many times itself.
 const POLE_ERROR: f64 = 10.0;
@@ -66,12 +66,16 @@ impl Rung {
             }
         }
         let reached = match subject {
-            Subject::Policy(system) => reachable_under(system, &grid, Some(fineness), depth).await?,
+            Subject::Policy(system) => reachable_under(system, &grid, Some(fineness), depth).await,
             Subject::Optimum(of) | Subject::AnyAction(of) => {
-                reachable(&of.model, &grid, &of.actions, Some(fineness), depth).await?
+                reachable(&of.model, &grid, &of.actions, Some(fineness), depth).await
             }
         };
-        Self::new(reached, recipe).await
+        // The problem's own search met no fault, so one here comes from wider bins.
+        let excused = |error: Error| {
+            if subject.kept_share() < 1.0 { error.blaming(ErrorKind::TooLarge) } else { error }
+        };
+        Self::new(reached.map_err(excused)?, recipe).await
     }
 
     async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {

@@ -180,6 +180,27 @@ fn maps_and_slices_hold_the_right_cells() {
 }
 
 #[test]
+fn maps_are_blank_where_the_model_cannot_go() {
+    let tokens = |most: usize| {
+        format!(
+            "state a in 0..{most} \n state b in 0..{most} \n state c in 0..1 \n start a = 2 \n action u in {{0, 1}}
+            let m = if bernoulli(0.5) then -(a > 0) else (b > 0) \n cost = abs(u - c)
+            next a = a + m \n next b = b - m \n next c = (a + m == 1)"
+        )
+    };
+    let page = typed(Verb::Solve, &tokens(2));
+    let policy = page.chart("policy", &ChartOptions { slice: 1, ..LOG }).panels.remove(0).heat.unwrap();
+    assert!(policy.value(1, 1) == 1.0 && policy.value(2, 0).is_nan());
+    let shares = page.chart("stationary", &LOG).panels.remove(0).heat.unwrap();
+    assert_near(shares.value(1, 1), 1.0 / 3.0);
+    assert!(shares.value(0, 0).is_nan());
+    page.assert_all_draw("reachable", &LOG);
+    typed(Verb::Learn, &tokens(100_000)).assert_all_draw("reachable-vast", &LOG);
+    let doses = "state c in [0, 30] \n state h in 0..7 \n cost = c \n next c = 0.9*c + 6*(h == 0) \n next h = mod(h + 1, 8)";
+    typed(Verb::Solve, doses).assert_all_draw("reachable-bins", &LOG);
+}
+
+#[test]
 fn an_average_that_depends_on_the_start_is_shown_by_start() {
     let page = typed(Verb::Solve, "state island in {east, west} \ncost = 1 - island \nnext island = island");
     assert_eq!(heights(&page.chart("relative-values", &LOG).panels[0].marks[0]), [1.0, 0.0]);
