@@ -85,7 +85,7 @@ impl JointLaws {
             work::spend_many(std::mem::take(&mut program.work)).await;
         }
 
-        let (mut outcomes, mut size, mut combinations) = (Outcomes::new(&program), 0, 0.0);
+        let (mut outcomes, mut size, mut combinations) = (Outcomes::unmerged(&program), 0, 0.0);
         for bounds in examples {
             let mut law = JointLaw::default();
             program.begin(&bounds);

@@ -1,14 +1,17 @@
 //! What a dimension ranges over at the present point: one value, some outcomes or a continuous law.
 
-use super::program::{Program, parameters};
+use super::program::{Dimension, Program, parameters};
 use crate::format::count;
-use crate::model::{Continuous, Depth, Discrete, DrawLaw, Law, PointMass};
+use crate::model::{Continuous, Depth, Discrete, Draw, DrawLaw, Law, PointMass};
 use crate::{Error, Result};
 
 /// How many listings of one draw are remembered. Its laws tend to come round again, one with each state or action.
 const REMEMBERED: usize = 64;
 /// The most outcomes that one row may take, over all its draws.
 const MAX_OUTCOMES: usize = 20_000_000;
+
+/// Counting this much work ends a step at its next discrete draw.
+pub const GIVE_UP: u64 = 1 << 60;
 
 pub enum Range {
     /// It does not matter here, or has one value. It has been set.
@@ -29,15 +32,35 @@ pub struct Listing {
 
 /// Lists the outcomes of discrete draws, and remembers them.
 pub struct Outcomes {
-    /// For each dimension and depth, so many slots.
+    /// For each dimension and depth, so many slots. Then one for each dimension's merged outcomes.
     listings: Vec<Option<Box<Listing>>>,
+    /// For each dimension, whether outcomes that leave the rest of the step alike are merged.
+    merges: Vec<bool>,
+    /// What the latest outcome has left to the rest of the step.
+    left: Vec<f64>,
     /// The outcomes that the row has taken.
     pub taken: usize,
 }
 
 impl Outcomes {
     pub fn new(program: &Program<'_>) -> Self {
-        Self { listings: vec![None; 2 * REMEMBERED * program.dimensions.len()], taken: 0 }
+        let dimensions = &program.dimensions;
+        // Outcomes that are alike at one point of an outer continuous dimension may differ along it.
+        let discrete = dimensions.iter().take_while(|of| of.draw.is_some_and(Draw::is_discrete)).count();
+        let merges = |at: usize| {
+            let is_used_up = |next: &Dimension<'_>| !next.settled.contains(&dimensions[at].column);
+            at < discrete
+                && program.kernel.dynamics.tape().is_some()
+                && dimensions.get(at + 1).is_some_and(is_used_up)
+        };
+        Self { merges: (0..dimensions.len()).map(merges).collect(), ..Self::unmerged(program) }
+    }
+
+    /// For a caller that reads more of a program than its outputs.
+    pub fn unmerged(program: &Program<'_>) -> Self {
+        let count = program.dimensions.len();
+        let listings = vec![None; (2 * REMEMBERED + 1) * count];
+        Self { listings, merges: vec![false; count], left: Vec::new(), taken: 0 }
     }
 
     #[inline]
@@ -63,7 +86,13 @@ impl Outcomes {
             }
             Some(_) if !matters => 0.5,
             Some(draw) if draw.is_discrete() => {
-                return self.list(program, dimension, depth).map(Range::Listed);
+                let listing = self.list(program, dimension, depth)?;
+                let merges = self.merges[dimension];
+                return Ok(Range::Listed(if merges {
+                    self.merge(program, dimension, listing)
+                } else {
+                    listing
+                }));
             }
             Some(draw) => match (&draw.law, || program.law(draw)) {
                 (DrawLaw::Fixed(Law::Continuous(law)), _) => return Ok(Range::Continuous(*law)),
@@ -100,7 +129,7 @@ impl Outcomes {
             listing.fill(program.law(draw), depth)?;
         }
         self.taken += listing.outcomes.len();
-        if self.taken > MAX_OUTCOMES {
+        if self.taken > MAX_OUTCOMES || program.work >= GIVE_UP {
             let limit = count(MAX_OUTCOMES as u64);
             return Err(Error::too_large(format!(
                 "one step has more combinations of draws than the limit of {limit}"
@@ -108,6 +137,31 @@ impl Outcomes {
             .hint("merge draws that are added up, as `binomial` merges `bernoulli`s"));
         }
         Ok(listing)
+    }
+
+    /// Joins neighbouring outcomes that make no difference from here on, as whether an idle machine would have worked.
+    /// Many such draws would otherwise multiply.
+    fn merge(&mut self, program: &mut Program<'_>, dimension: usize, listing: Box<Listing>) -> Box<Listing> {
+        let slot = self.listings.len() - 1 - dimension;
+        let mut merged = self.listings[slot].take().unwrap_or_default();
+        (merged.slot, merged.has_tails) = (slot, listing.has_tails);
+        merged.outcomes.clear();
+        for outcome in &listing.outcomes {
+            program.set(dimension, outcome.value);
+            let left = program.dimensions[dimension + 1].settled.iter().map(|column| program.values[*column]);
+            match merged.outcomes.last_mut() {
+                Some(last) if left.clone().eq(self.left.iter().copied()) => {
+                    last.probability += outcome.probability
+                }
+                _ => {
+                    merged.outcomes.push(*outcome);
+                    self.left.clear();
+                    self.left.extend(left);
+                }
+            }
+        }
+        self.put_back(listing);
+        merged
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The cells that one step can lead to, before any cells are numbered.
 
+use super::outcomes::GIVE_UP;
 use super::{Lander, Placer, Regions, Task};
 use crate::Result;
 use crate::grid::{Code, Grid};
@@ -55,7 +56,7 @@ impl<'a> Successors<'a> {
                 None => {}
             }
             let mut distinct = 0;
-            lander.land(bounds, weight, &mut |landing| {
+            let landed = lander.land(bounds, weight, &mut |landing| {
                 if distinct > *enough {
                     return 0;
                 }
@@ -64,11 +65,12 @@ impl<'a> Successors<'a> {
                 if codes.len() > 2 * distinct + REPEATS {
                     distinct = drop_repeats(codes);
                 }
-                work
-            })
+                if distinct > *enough { GIVE_UP } else { work }
+            });
+            if distinct > *enough { Ok(()) } else { landed }
         })?;
         drop_repeats(codes);
-        Ok(std::mem::take(&mut lander.parts.inspector.program.work))
+        Ok(std::mem::take(&mut lander.parts.inspector.program.work) % GIVE_UP)
     }
 }
 

@@ -157,6 +157,6 @@ pub(super) fn whole_pairs(problem: &Problem) -> impl Fn(usize, &mut Vec<Patch>) 
 /// The panels along each axis of a bin that give a grid about [`STATE_POINTS`].
 fn panels(grid: &Grid) -> usize {
     let dimensions = grid.bins().len().max(1) as f64;
-    (libm::pow(STATE_POINTS[usize::from(dimensions > 1.0)] / grid.product(), 1.0 / dimensions) / 2.0).ceil()
-        as usize
+    (libm::pow(STATE_POINTS[usize::from(dimensions > 1.0)] / grid.count() as f64, 1.0 / dimensions) / 2.0)
+        .ceil() as usize
 }

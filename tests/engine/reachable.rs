@@ -85,6 +85,17 @@ fn few_states_of_a_vast_product_are_solved_and_learned() {
 }
 
 #[test]
+fn the_draws_of_idle_machines_do_not_multiply() {
+    // Every draw of all thirty would be a billion combinations. The one part moves on every other step.
+    let mut model = String::from("start q0 = 1 \n reward = d0 \n");
+    for at in 0..30 {
+        model += &format!("state q{at} in 0..1 \n let d{at} = min(q{at}, bernoulli(0.5)) \n");
+        model += &format!("next q{at} = q{at} - d{at} + d{} \n", (at + 29) % 30);
+    }
+    assert_near(&solve(&model, "")["optimal_average"], 0.5 / 30.0, 1e-12);
+}
+
+#[test]
 fn their_policies_are_evaluated() {
     let model = ring(2, 20);
     assert_near(&run(Verb::Evaluate, &model, "policy=solve steps=1e3")["average"], throughput(2.0), 1e-10);

@@ -49,7 +49,7 @@ fn shared_rows_and_costs_are_those_of_plain_enumeration() {
 fn merged_draws_keep_their_faults_and_their_tails() {
     let with =
         |lines: &str| format!("state x in 0..299 \n let d = geometric(0.5) + binomial(9, 0.5) \n {lines}");
-    for lines in ["cost = 0 \n next x = max(x - 1, d) + (d == 3)", "cost = max(x, 2^d) \n next x = x"] {
+    for lines in ["cost = 0 \n next x = max(x, d) + (d == 3)", "cost = max(x, 2^d) \n next x = x"] {
         assert_eq!(
             experiment(Verb::Solve, &with(lines), "").run().unwrap_err().kind,
             ErrorKind::Fault,
