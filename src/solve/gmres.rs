@@ -1,4 +1,5 @@
-//! A chain's linear equations by restarted GMRES (Saad and Schultz), scaled by the diagonal.
+//! A chain's linear equations by restarted GMRES (Saad and Schultz). They are scaled by the diagonal, and preconditioned
+//! by [`Sweeps`] once that proves too little.
 //!
 //! I − P is singular, with one null vector for each recurrent class. Each class's average is an extra unknown that
 //! takes that vector's place, so the system has one solution.
@@ -7,6 +8,7 @@ use super::budget::Budget;
 use super::classes::TRANSIENT;
 use super::matrix::TransitionMatrix;
 use super::prefix_sums::PrefixSums;
+use super::sweeps::Sweeps;
 use super::vector::{add, dot, magnitude};
 
 use crate::extremes::greater;
@@ -21,8 +23,12 @@ const CYCLE: usize = 16;
 /// That progress: what the residual must have been multiplied by. An earlier restart saves work on each step, and
 /// takes more steps.
 const RESTART_REDUCTION: f64 = 1e-3;
+/// Sweeps are brought in once that many steps leave more than this part of the residual.
+const SLOW_REDUCTION: f64 = 0.1;
 /// The least diagonal entry that is scaled by, so that a state which hardly moves does not get a huge weight.
 const LEAST_DIAGONAL: f64 = 0.01;
+/// The same with sweeps, which carry a change past a state only as far as its diagonal entry is true.
+const LEAST_SWEPT_DIAGONAL: f64 = 1e-6;
 /// Limits on the memory of the basis: in vectors, and in numbers.
 const MOST_VECTORS: usize = 512;
 const MOST_NUMBERS: usize = 30_000_000;
@@ -30,6 +36,20 @@ const MOST_NUMBERS: usize = 30_000_000;
 /// The roles in which each class is solved by itself, and transient states take no part.
 pub fn recurrent_roles(class_of: &[u32]) -> Vec<u32> {
     class_of.iter().map(|&class| if class == TRANSIENT { FIXED } else { class }).collect()
+}
+
+/// The inverse of each diagonal entry of I − P + damping, raised to at least `least`. A fixed state gets 0.
+async fn inverse_diagonal(
+    matrix: &TransitionMatrix<'_>,
+    roles: &[u32],
+    damping: f64,
+    least: f64,
+) -> Vec<f64> {
+    let mut scales = matrix.diagonal().await;
+    for (scale, &role) in scales.iter_mut().zip(roles) {
+        *scale = if role == FIXED { 0.0 } else { 1.0 / greater(1.0 - *scale + damping, least) };
+    }
+    scales
 }
 
 /// The equations (I − P)·x + damping·x + average = b, with one unknown average for each class.
@@ -48,6 +68,9 @@ pub struct LinearSystem<'a> {
     pub damping: f64,
     /// Whether P acts on distributions instead of values.
     pub transposed: bool,
+    /// Whether scaling has proved too little.
+    pub is_slow: bool,
+    sweeps: Option<Sweeps>,
 }
 
 /// A solution, as far as it was found.
@@ -64,9 +87,8 @@ pub struct Correction {
 impl<'a> LinearSystem<'a> {
     pub async fn new(matrix: &'a TransitionMatrix<'a>, roles: Vec<u32>) -> Self {
         let mut sizes = Vec::new();
-        let mut scales = matrix.diagonal().await;
-        for (scale, &role) in scales.iter_mut().zip(&roles) {
-            *scale = if role == FIXED { 0.0 } else { 1.0 / greater(1.0 - *scale, LEAST_DIAGONAL) };
+        let scales = inverse_diagonal(matrix, &roles, 0.0, LEAST_DIAGONAL).await;
+        for &role in &roles {
             if role < FIXED {
                 sizes.resize(sizes.len().max(role as usize + 1), 0.0);
                 sizes[role as usize] += 1.0;
@@ -83,13 +105,18 @@ impl<'a> LinearSystem<'a> {
             scaled,
             damping: 0.0,
             transposed: false,
+            is_slow: false,
+            sweeps: None,
         }
     }
 
-    /// A vector of unknowns stands for its scaled self as x, and for its mean over each class as the average.
-    fn unpack(&mut self, unknowns: &[f64]) -> Vec<f64> {
+    /// A vector of unknowns stands for its preconditioned self as x, and for its mean over each class as the average.
+    async fn unpack(&mut self, unknowns: &[f64]) -> Vec<f64> {
         for ((scaled, unknown), scale) in self.scaled.iter_mut().zip(unknowns).zip(&self.scales) {
             *scaled = unknown * scale;
+        }
+        if let Some(sweeps) = &self.sweeps {
+            sweeps.solve(&mut self.scaled).await;
         }
         let mut averages = vec![0.0; self.sizes.len()];
         if let [average] = &mut averages[..] {
@@ -109,7 +136,7 @@ impl<'a> LinearSystem<'a> {
 
     /// The left side of the equations.
     async fn apply(&mut self, unknowns: &[f64]) -> Vec<f64> {
-        let averages = self.unpack(unknowns);
+        let averages = self.unpack(unknowns).await;
         let mut image = vec![0.0; unknowns.len()];
         if self.transposed {
             self.matrix.add_inflows(&self.scaled, &mut image).await;
@@ -123,33 +150,38 @@ impl<'a> LinearSystem<'a> {
         image
     }
 
-    /// Iterates until the residual has shrunk by the factor `goal`, or the budget is used up.
-    pub async fn solve(&mut self, mut target: Vec<f64>, goal: f64, mut budget: Budget) -> Correction {
+    /// Iterates until the residual has shrunk by the factor `goal`, or the budget is used up. Each
+    /// [`RESTART_REDUCTION`] renews the budget, so that an iteration that is well on its way is not thrown away.
+    pub async fn solve(&mut self, mut residual: Vec<f64>, goal: f64, allowance: Budget) -> Correction {
         // Squares of very large or very small costs would leave the range of floating point.
-        let unit = magnitude(target.iter().copied()).max(f64::MIN_POSITIVE);
-        for entry in &mut target {
+        let unit = magnitude(residual.iter().copied()).max(f64::MIN_POSITIVE);
+        for entry in &mut residual {
             *entry /= unit;
         }
-        let initial = dot(&target, &target).sqrt();
-        let (mut unknowns, mut residual) = (vec![0.0; target.len()], target.clone());
-        let mut remaining = initial;
+        let initial = dot(&residual, &residual).sqrt();
+        let (mut values, mut averages) = (vec![0.0; residual.len()], vec![0.0; self.sizes.len()]);
+        let (mut remaining, mut renewed_at, mut budget) = (initial, initial, allowance.clone());
         while remaining > goal * initial {
-            remaining = self.cycle(residual, goal * initial, &mut unknowns, &mut budget).await;
+            if self.is_slow && self.sweeps.is_none() {
+                self.scales =
+                    inverse_diagonal(self.matrix, &self.roles, self.damping, LEAST_SWEPT_DIAGONAL).await;
+                self.sweeps = Some(Sweeps::new(self.matrix, &self.scales, self.transposed).await);
+            }
+            let mut unknowns = vec![0.0; residual.len()];
+            remaining = self.cycle(residual.clone(), goal * initial, &mut unknowns, &mut budget).await;
+            add(&mut averages, unit, &self.unpack(&unknowns).await, 0.0);
+            add(&mut values, unit, &self.scaled, 0.0);
+            if remaining < RESTART_REDUCTION * renewed_at {
+                renewed_at = remaining;
+                budget = allowance.clone();
+            }
             if remaining <= goal * initial || budget.is_spent() {
                 break;
             }
-            residual = self.apply(&unknowns).await;
-            for (entry, target) in residual.iter_mut().zip(&target) {
-                *entry = target - *entry;
-            }
+            add(&mut residual, -1.0, &self.apply(&unknowns).await, 0.0);
         }
-        for unknown in &mut unknowns {
-            *unknown *= unit;
-        }
-        let averages = self.unpack(&unknowns);
-        let remainder =
-            if dot(&self.scales, &unknowns).is_finite() { remaining / initial.max(1.0) } else { 1.0 };
-        Correction { values: self.scaled.clone(), averages, remainder, converged: remainder <= goal }
+        let remainder = if dot(&self.ones, &values).is_finite() { remaining / initial.max(1.0) } else { 1.0 };
+        Correction { values, averages, remainder, converged: remainder <= goal }
     }
 
     /// Improves the unknowns within one Krylov space, and returns the norm of the residual that is left.
@@ -163,7 +195,7 @@ impl<'a> LinearSystem<'a> {
         let count = next.len();
         let most = (MOST_NUMBERS / count).clamp(CYCLE, MOST_VECTORS);
         let initial = dot(&next, &next).sqrt();
-        let (mut norm, mut remaining) = (initial, initial);
+        let (mut norm, mut remaining, mut earlier) = (initial, initial, initial);
         // Arnoldi's orthonormal basis, and the columns of its Hessenberg matrix as Givens rotations make it triangular.
         let mut basis: Vec<Vec<f64>> = Vec::new();
         let mut triangle: Vec<Vec<f64>> = Vec::new();
@@ -191,7 +223,8 @@ impl<'a> LinearSystem<'a> {
             }
             let last = &mut column[rotations.len()];
             let diagonal = (*last * *last + norm * norm).sqrt();
-            let is_spent = budget.spend(self.matrix.entry_count() + 15 * count).await.is_none();
+            let work = self.matrix.entry_count() + 15 * count + self.sweeps.as_ref().map_or(0, Sweeps::work);
+            let is_spent = budget.spend(work).await.is_none();
             if diagonal.is_nan() || diagonal == 0.0 {
                 break;
             }
@@ -201,6 +234,13 @@ impl<'a> LinearSystem<'a> {
             triangle.push(column);
             weights.push(cos * remaining);
             remaining *= -sin;
+            if self.sweeps.is_none() && basis.len().is_multiple_of(CYCLE) {
+                self.is_slow = remaining.abs() > SLOW_REDUCTION * earlier;
+                earlier = remaining.abs();
+                if self.is_slow {
+                    break;
+                }
+            }
             // A restart forgets the slow modes that have been found, so it waits for real progress.
             let is_costly =
                 basis.len().is_multiple_of(CYCLE) && basis.len() * count > self.matrix.entry_count();

@@ -82,11 +82,11 @@ impl<'a> Improver<'a> {
         let PolicyEvaluation { averages, mixture_errors, values, .. } = evaluation;
         tree.average(values);
         for node in tree.inner().rev() {
-            let halves = tree.halves(node);
-            let (average, spread) = mix(&halves, averages, 0.0);
+            let (halves, probabilities) = tree.halves(node);
+            let (average, spread) = mix(&halves, &probabilities, averages, 0.0);
             averages[node] = average;
             let mut error = ACCURACY * spread;
-            for (half, probability) in halves {
+            for (half, probability) in halves.into_iter().zip(probabilities) {
                 error += probability * mixture_errors[half as usize];
             }
             mixture_errors[node] = error;

@@ -12,6 +12,7 @@ use super::blocks::blocks;
 use super::chosen::ChosenPairs;
 use super::finite::FiniteModel;
 use super::prefix_sums::{PrefixSums, WeightedSums};
+use super::rows::ShiftedRow;
 use super::vector::add;
 use crate::grid::StateRun;
 use crate::work;
@@ -200,6 +201,10 @@ impl<'a> TransitionMatrix<'a> {
 
     pub fn state_count(&self) -> usize {
         self.written.state_count()
+    }
+
+    pub fn row(&self, state: usize) -> ShiftedRow<'a> {
+        self.model.row(self.written.pair(state))
     }
 
     /// With the padding.

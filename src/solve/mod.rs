@@ -44,18 +44,27 @@ mod chain;
 mod classes;
 mod matrix;
 mod mixing;
+mod shape;
 mod tree;
 
-// A chain's equations, by elimination or by iteration.
+// Elimination.
+mod assembly_tree;
 mod band;
 mod eliminate;
+mod factors;
+mod front;
+mod multifrontal;
+mod ordering;
+mod pivoting;
+
+// A chain's equations, by elimination or by iteration.
 mod evaluate;
 mod evaluation;
-mod factors;
 mod gmres;
 mod refine;
 mod schedule;
 mod stationary;
+mod sweeps;
 
 // The fast methods, with one bracket for all starts.
 mod action_elimination;

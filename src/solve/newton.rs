@@ -9,6 +9,7 @@ use super::bellman::Bellman;
 use super::budget::Budget;
 use super::gmres::LinearSystem;
 use super::iteration_log::IterationLog;
+use super::shape::is_lattice;
 use super::solution::Solution;
 
 /// After so many rounds, policy iteration takes over.
@@ -25,6 +26,8 @@ const OPENING_STEPS: usize = 3;
 const FAST_MIXING: f64 = 0.75;
 /// How far plain steps may fall behind that pace, as they do until a delay has passed.
 const LAG: f64 = 5.0;
+/// Where a plain step leaves more than this part of the span, elimination may beat GMRES.
+const SLOW_MIXING: f64 = 0.97;
 
 /// The damping before the first round, and what each round multiplies it by: in a band, and otherwise.
 const FIRST_DAMPING: f64 = 0.1;
@@ -50,9 +53,16 @@ const NORM_MARGIN: f64 = 0.3;
 const GMRES_STEPS: u64 = 100;
 const USEFUL_REDUCTION: f64 = 0.1;
 
-/// Gives no solution if the rounds stop making progress.
+/// Gives no solution if the rounds stop making progress, or the model is a lattice that mixes slowly.
 pub async fn newton(bellman: &mut Bellman<'_>, log: &mut IterationLog<'_>) -> Option<Solution> {
-    let mut corrector = Corrector { round: 0, damping: FIRST_DAMPING, mixes_fast: true };
+    let mut corrector = Corrector {
+        round: 0,
+        damping: FIRST_DAMPING,
+        mixes_fast: true,
+        pace: 0.0,
+        has_seen_shape: false,
+        needs_sweeps: false,
+    };
     let mut changes = bellman.values.len();
     let mut fewest_changes = usize::MAX;
     let mut narrowest = f64::INFINITY;
@@ -94,6 +104,11 @@ struct Corrector {
     /// Early policies are evaluated over a short horizon, which keeps the values bounded if one traps the chain.
     damping: f64,
     mixes_fast: bool,
+    /// What the last plain step multiplied the span by.
+    pace: f64,
+    has_seen_shape: bool,
+    /// Whether GMRES has needed its sweeps for an earlier policy.
+    needs_sweeps: bool,
 }
 
 impl Corrector {
@@ -124,19 +139,27 @@ impl Corrector {
             let is_quick = bellman.improvement_work < 4 * step_work;
             let goal = goal_for(if is_quick { forcing.max(LEAST_QUICK_FORCING) } else { forcing });
             let most_steps = if is_new && self.round < OPENING_ROUNDS { OPENING_STEPS } else { usize::MAX };
-            self.mixes_fast = take_plain_steps(bellman, goal, most_steps).await;
+            self.mixes_fast = self.take_plain_steps(bellman, goal, most_steps).await;
             if self.mixes_fast {
                 return Convergence::Reached;
             }
         }
 
+        if self.pace > SLOW_MIXING && !self.has_seen_shape {
+            self.has_seen_shape = true;
+            if is_lattice(bellman.matrix.model, bellman.matrix.entry_count()).await {
+                return Convergence::Stalled;
+            }
+        }
         let mut system = LinearSystem::new(&bellman.matrix, vec![0; states]).await;
         system.damping = if is_final { 0.0 } else { self.damping };
+        system.is_slow = self.needs_sweeps;
         let goal = goal_for(forcing);
         let margin = if goal == last_goal { NORM_MARGIN } else { 1.0 };
         let reduction = margin * goal / bellman.span();
         let budget = Budget::steps(GMRES_STEPS, states, bellman.matrix.entry_count());
         let correction = system.solve(bellman.residuals(), reduction, budget).await;
+        self.needs_sweeps = system.is_slow;
         let is_useful = correction.remainder <= reduction.max(USEFUL_REDUCTION);
         if !is_useful {
             return Convergence::Stalled;
@@ -144,19 +167,21 @@ impl Corrector {
         bellman.correct(&correction.values).await;
         if correction.converged { Convergence::Reached } else { Convergence::Partial }
     }
-}
 
-/// Takes steps of value iteration under the policy until the increments' span is down to the goal, and returns
-/// whether they kept pace.
-async fn take_plain_steps(bellman: &mut Bellman<'_>, goal: f64, most_steps: usize) -> bool {
-    let mut allowed = LAG * bellman.span();
-    for _ in 0..most_steps {
-        bellman.step(1.0).await;
-        let span = bellman.span();
-        allowed = FAST_MIXING * allowed.min(LAG * span);
-        if span <= goal || span > allowed || !allowed.is_finite() {
-            return span <= goal;
+    /// Takes steps of value iteration under the policy until the increments' span is down to the goal, and returns
+    /// whether they kept pace.
+    async fn take_plain_steps(&mut self, bellman: &mut Bellman<'_>, goal: f64, most_steps: usize) -> bool {
+        let mut allowed = LAG * bellman.span();
+        for _ in 0..most_steps {
+            let before = bellman.span();
+            bellman.step(1.0).await;
+            let span = bellman.span();
+            self.pace = span / before;
+            allowed = FAST_MIXING * allowed.min(LAG * span);
+            if span <= goal || span > allowed || !allowed.is_finite() {
+                return span <= goal;
+            }
         }
+        true
     }
-    true
 }

@@ -2,7 +2,8 @@
 
 use super::chain::Chain;
 use super::chosen::ChosenPairs;
-use super::eliminate::{Elimination, underflow};
+use super::eliminate::Eliminator;
+use super::factors::underflow;
 use super::finite::FiniteModel;
 use super::schedule::{LinearSolver, Schedule};
 use super::stationary::by_iteration;
@@ -35,18 +36,19 @@ pub async fn occupancy(model: &FiniteModel, policy: &Policy, start: &[f64]) -> R
     let mut mass: Vec<f64> = start.iter().map(|mass| mass / total).collect();
     let mut schedule = Schedule::default();
     loop {
-        match schedule.attempt(&chain)? {
+        match schedule.attempt(&chain).await? {
             (LinearSolver::Iteration, budget) => {
                 if let Some(shares) = by_iteration(&chain, &tree, &mass, &budget).await {
                     return Ok(shares);
                 }
             }
             (LinearSolver::Elimination, mut budget) => {
-                if let Some(elimination) = Elimination::new(&chain, &tree, &mut budget).await {
+                let mut eliminator = Eliminator::default();
+                if let Some(factors) = eliminator.eliminate(&chain, &tree, Some(&mass), &mut budget).await {
                     mass.resize(tree.node_count(), 0.0);
-                    elimination.factors.limiting_distribution(&mut mass).await;
+                    factors.limiting_distribution(&mut mass).await;
                     mass.truncate(states);
-                    return if elimination.underflowed { Err(underflow()) } else { Ok(mass) };
+                    return if factors.underflowed { Err(underflow()) } else { Ok(mass) };
                 }
             }
         }

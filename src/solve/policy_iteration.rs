@@ -6,9 +6,9 @@
 use super::chain::Chain;
 use super::chosen::ChosenPairs;
 use super::double_double::DoubleDouble;
-use super::eliminate::underflow;
 use super::evaluate::evaluate;
 use super::evaluation::PolicyEvaluation;
+use super::factors::underflow;
 use super::finite::FiniteModel;
 use super::improve::{Improvement, Improver};
 use super::iteration_log::IterationLog;
@@ -21,6 +21,8 @@ use crate::{Error, Result};
 
 /// A bracket wider than this, relative to the policy's largest cost, is an error. It leaves six digits.
 const WIDEST_BRACKET: f64 = 1e-6;
+/// An average whose error is more than this part of its natural scale is worth an elimination.
+const ROUGH: f64 = 1e-9;
 /// Most models are solved within this many rounds, so until then a round does no more than it must.
 const PLAIN_ROUNDS: usize = 8;
 /// The limit on policies, with a part for each state since a round may carry a change only one state further.
@@ -53,7 +55,10 @@ pub async fn policy_iteration(
         let chain = Chain::new(model, &policy);
         let mut evaluation = evaluate(&chain, &tree, &values, &mut schedule).await?;
         check_range(&evaluation)?;
-        if model.is_chain() {
+        if model.is_chain() && is_rough(&evaluation, scale) && schedule.switch_to_elimination() {
+            values = evaluation.values;
+            continue;
+        } else if model.is_chain() {
             return conclude(model, &evaluation, Improvement::none(&policy), log);
         }
         let relative_values = if log.is_traced() { evaluation.relative_values(states) } else { Vec::new() };
@@ -61,15 +66,15 @@ pub async fn policy_iteration(
         let mut improvement = improver.improve(&policy, margin, has_cycled).await;
         if improvement.policy == policy {
             // Only elimination resolves faint differences between two mixtures of averages.
-            if evaluation.mixture_errors.iter().any(|&error| error > 0.0) && schedule.switch_to_elimination()
-            {
+            let mixes = evaluation.mixture_errors.iter().any(|&error| error > 0.0);
+            if (mixes || is_rough(&evaluation, scale)) && schedule.switch_to_elimination() {
                 values = evaluation.values;
                 continue;
             }
             return conclude(model, &evaluation, improvement, log);
         }
         log.step(improvement.bracket, &relative_values, &improvement.policy);
-        if improvement.is_clear && !has_cycled && (round >= PLAIN_ROUNDS || schedule.has_failed()) {
+        if improvement.is_clear && !has_cycled && (round >= PLAIN_ROUNDS || schedule.is_costly()) {
             improver.gauss_seidel(&mut improvement.policy).await;
         }
         policy = improvement.policy;
@@ -90,6 +95,12 @@ pub async fn policy_iteration(
         }
     }
     Err(Error::numerical(format!("policy iteration reached its limit of {most} policies without settling")))
+}
+
+/// Whether an average has few digits. An iteration's error grows with the relative values, and elimination's does not.
+fn is_rough(evaluation: &PolicyEvaluation, scale: CostScale) -> bool {
+    (evaluation.errors.iter().zip(&evaluation.averages))
+        .any(|(&error, average)| error > ROUGH * scale.of(average.high))
 }
 
 fn check_range(evaluation: &PolicyEvaluation) -> Result<()> {

@@ -1,13 +1,15 @@
 //! Chooses between elimination and iteration for a chain's equations.
 //!
-//! Elimination is slow where the matrix fills in, iteration where the chain mixes slowly, and neither is easy to
-//! foresee. So they take turns, with a budget that grows once both have failed. The work is then within a constant
+//! Elimination is slow where the matrix fills in, iteration where the chain mixes slowly, and the model's shape
+//! only hints at which. So they take turns, with a budget that grows once both have failed. The work is then within a constant
 //! factor of that of the better one.
 
 use super::band::WIDEST_BAND;
 use super::budget::Budget;
 use super::chain::Chain;
+use super::eliminate::Eliminator;
 use super::rows::ShiftedRow;
+use super::shape::is_lattice;
 use crate::{Error, Result};
 
 /// Up to this many states, elimination is cheap whatever the rows.
@@ -41,7 +43,7 @@ pub fn suits_elimination<'a>(states: usize, mut rows: impl Iterator<Item = (usiz
     states <= FEW_STATES || rows.all(is_narrow)
 }
 
-/// Remembers, from one policy to the next, the method that succeeded and the budget it needed.
+/// Remembers, from one policy to the next, the method that succeeded, the budget it needed, and elimination's order.
 #[derive(Default)]
 pub struct Schedule {
     /// The method to try next. The first chain decides which starts.
@@ -49,22 +51,27 @@ pub struct Schedule {
     failures: u32,
     /// Whether elimination has been asked for because it is more accurate.
     wants_accuracy: bool,
+    /// Whether the model's shape chose elimination.
+    is_lattice: bool,
+    pub eliminator: Eliminator,
 }
 
 impl Schedule {
     /// One that starts with elimination, and a generous budget for it.
     pub fn eliminating() -> Self {
-        Self { next: Some(LinearSolver::Elimination), failures: 0, wants_accuracy: true }
+        Self { next: Some(LinearSolver::Elimination), wants_accuracy: true, ..Self::default() }
     }
 
     /// The method to try next, and the budget for the attempt.
-    pub fn attempt(&mut self, chain: &Chain<'_>) -> Result<(LinearSolver, Budget)> {
+    pub async fn attempt(&mut self, chain: &Chain<'_>) -> Result<(LinearSolver, Budget)> {
         let states = chain.state_count();
-        let solver = *self.next.get_or_insert_with(|| {
-            let rows = (0..states).map(|state| (state, chain.row(state)));
-            if suits_elimination(states, rows) { LinearSolver::Elimination } else { LinearSolver::Iteration }
-        });
-        let Budget(first) = Budget::steps(FIRST_STEPS, states, chain.entry_count);
+        let solver = match self.next {
+            Some(solver) => solver,
+            None => self.choose_first(chain).await,
+        };
+        // An iteration cannot cross a lattice in fewer steps, so elimination is worth as much.
+        let crossing = if self.is_lattice { states.isqrt() as u64 / 2 } else { 0 };
+        let Budget(first) = Budget::steps(FIRST_STEPS.max(crossing), states, chain.entry_count);
         let mut allowance = first.max(LEAST_WORK) * GROWTH.pow(self.failures / 2);
         if solver == LinearSolver::Elimination && self.wants_accuracy {
             allowance = allowance.max(WORK_FOR_ACCURACY);
@@ -79,6 +86,18 @@ impl Schedule {
         Ok((solver, Budget(allowance.min(MOST_WORK))))
     }
 
+    async fn choose_first(&mut self, chain: &Chain<'_>) -> LinearSolver {
+        let states = chain.state_count();
+        let is_cheap = suits_elimination(states, (0..states).map(|state| (state, chain.row(state))));
+        self.is_lattice = !is_cheap && is_lattice(chain.model, chain.entry_count).await;
+        self.eliminator.shares_order = self.is_lattice && !chain.model.is_chain();
+        *self.next.insert(if is_cheap || self.is_lattice {
+            LinearSolver::Elimination
+        } else {
+            LinearSolver::Iteration
+        })
+    }
+
     /// Notes that the last attempt failed, which gives the other method its turn.
     pub fn fail(&mut self) {
         self.next = self.next.map(|solver| match solver {
@@ -88,9 +107,9 @@ impl Schedule {
         self.failures += 1;
     }
 
-    /// Whether any attempt has failed. An evaluation then costs far more than a sweep.
-    pub fn has_failed(&self) -> bool {
-        self.failures > 0
+    /// Whether an evaluation costs far more than a sweep.
+    pub fn is_costly(&self) -> bool {
+        self.failures > 0 || self.is_lattice
     }
 
     /// Turns to elimination for its accuracy, and returns whether that is a change. It is tried only once.

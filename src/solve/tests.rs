@@ -4,7 +4,7 @@
 #[path = "../../tests/finite_solver/models.rs"]
 mod models;
 
-use self::models::{blocks, linear_quadratic, lost_sales, queue};
+use self::models::{blocks, cyclic_network, linear_quadratic, lost_sales, queue};
 use super::{FiniteModel, Options, Row, StateRun, break_ties, optimise};
 use crate::work::{finish, within};
 
@@ -21,4 +21,14 @@ fn common_models_take_the_work_of_few_sweeps() {
         let solution = finish(optimise(&model, Options::default())).unwrap();
         assert!(finish(within(4 * model.sweep_work() as u64, break_ties(&model, solution))).is_some());
     }
+}
+
+#[test]
+fn the_work_on_a_lattice_grows_more_slowly_than_in_a_band() {
+    // With nine times the states, elimination within a band would take 81 times the work, and iteration at least 27.
+    let [small, large] = [100, 300].map(|customers| {
+        let (model, _) = cyclic_network(customers, [1.0, 1.1, 1.2]);
+        finish(within(u64::MAX, optimise(&model, Options::default()))).unwrap().1
+    });
+    assert!(large < 20 * small, "{small} grew to {large}");
 }

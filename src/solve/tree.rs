@@ -50,8 +50,12 @@ impl RunTree {
     }
 
     /// An inner node's halves, with their probabilities.
-    pub fn halves(&self, node: usize) -> [(u32, f64); 2] {
-        self.children(node).map(|child| (child as u32, self.widths[child] / self.widths[node]))
+    pub fn halves(&self, node: usize) -> ([u32; 2], [f64; 2]) {
+        let [one, other] = self.children(node);
+        (
+            [one as u32, other as u32],
+            [self.widths[one] / self.widths[node], self.widths[other] / self.widths[node]],
+        )
     }
 
     /// Visits the nodes that a row leads to, with their probabilities, and returns the work done.
@@ -86,7 +90,8 @@ impl RunTree {
         if node < self.states {
             return self.targets(chain.row(node), visit);
         }
-        for (half, probability) in self.halves(node) {
+        let (halves, probabilities) = self.halves(node);
+        for (half, probability) in halves.into_iter().zip(probabilities) {
             visit(half as usize, probability);
         }
         10
@@ -95,7 +100,8 @@ impl RunTree {
     /// Gives each inner node the mean of the values under it.
     pub fn average(&self, values: &mut [DoubleDouble]) {
         for node in self.inner().rev() {
-            values[node] = mix(&self.halves(node), values, 0.0).0;
+            let (halves, probabilities) = self.halves(node);
+            values[node] = mix(&halves, &probabilities, values, 0.0).0;
         }
     }
 
@@ -121,11 +127,12 @@ impl RunTree {
 
 /// `extra` plus the mean of the values under a law, and their mean distance from the likeliest one. Working
 /// from that one keeps equal values exactly equal, and keeps the effect of a tiny probability.
-pub fn mix(law: &[(u32, f64)], values: &[DoubleDouble], extra: f64) -> (DoubleDouble, f64) {
-    let likeliest = law.iter().fold(law[0], |best, &entry| if entry.1 > best.1 { entry } else { best });
+pub fn mix(nodes: &[u32], probabilities: &[f64], values: &[DoubleDouble], extra: f64) -> (DoubleDouble, f64) {
+    let law = nodes.iter().copied().zip(probabilities.iter().copied());
+    let likeliest = law.clone().fold((0, -1.0), |best, entry| if entry.1 > best.1 { entry } else { best });
     let base = values[likeliest.0 as usize];
     let (mut shift, mut distance) = (extra, 0.0);
-    for &(next, probability) in law {
+    for (next, probability) in law {
         let term = probability * values[next as usize].minus(base);
         shift += term;
         distance += term.abs();

@@ -1,5 +1,7 @@
 //! Hard families of models, against closed forms, published values and their dense expansions.
 
+use std::ops::Range;
+
 use longrun::grid::Policy;
 use longrun::solve::{FiniteModel, Method, Solution, discounted};
 use longrun::work::finish;
@@ -16,7 +18,7 @@ fn solve(model: &FiniteModel) -> Solution {
 
 /// The same average from every start, within a tight bracket.
 #[track_caller]
-fn assert_average(solution: &Solution, expected: f64) {
+pub fn assert_average(solution: &Solution, expected: f64) {
     assert!(!solution.depends_on_start());
     for [low, high] in &solution.brackets {
         let slack = 1e-13 * expected.abs();
@@ -79,18 +81,21 @@ fn a_slowly_mixing_queue_has_a_geometric_law() {
     }
 }
 
+/// The average cost of a queue with arrivals at 0.3, and service at 0.2 or, at a price of 60, at 0.35.
+pub fn cost_of_serving_fast(fast: Range<usize>, lengths: usize) -> f64 {
+    let (mut weight, mut total, mut cost) = (1.0, 0.0, 0.0);
+    for length in 0..lengths {
+        total += weight;
+        cost += weight * (length as f64 + if fast.contains(&length) { 60.0 } else { 0.0 });
+        weight *= 0.3 / if fast.contains(&(length + 1)) { 0.35 } else { 0.2 };
+    }
+    cost / total
+}
+
 #[test]
 fn a_controlled_queue_takes_the_best_threshold() {
-    let threshold_cost = |threshold: usize| {
-        let (mut weight, mut total, mut cost) = (1.0, 0.0, 0.0);
-        for length in 0..3_000 {
-            total += weight;
-            cost += weight * (length as f64 + if length < threshold { 0.0 } else { 60.0 });
-            weight *= 0.3 / if length + 1 < threshold { 0.2 } else { 0.35 };
-        }
-        cost / total
-    };
-    let best = (0..100).map(threshold_cost).fold(f64::INFINITY, f64::min);
+    let best =
+        (0..100).map(|threshold| cost_of_serving_fast(threshold..3_000, 3_000)).fold(f64::INFINITY, f64::min);
     for method in [Method::Automatic, Method::PolicyIteration] {
         assert_average(&solve_by(&queue(3_000, 0.3, &[(0.2, 0.0), (0.35, 60.0)]), method), best);
     }

@@ -5,6 +5,7 @@ mod enumeration;
 mod families;
 mod inflated;
 mod interface;
+mod lattices;
 mod models;
 
 use longrun::grid::Policy;

@@ -204,3 +204,67 @@ pub fn condition(widths: Vec<f64>, actions: &[f64], reset: f64) -> FiniteModel {
     }
     model
 }
+
+/// So many customers go round three queues with these rates of service. The cost is the length of the first.
+/// Also returns each state's first two lengths.
+pub fn cyclic_network(customers: usize, rates: [f64; 3]) -> (FiniteModel, Vec<[usize; 2]>) {
+    let lengths: Vec<[usize; 2]> = (0..=customers)
+        .flat_map(|first| (0..=customers - first).map(move |second| [first, second]))
+        .collect();
+    let model = sparse(lengths.len(), |state| {
+        let [first, second] = lengths[state];
+        let served =
+            [[first.wrapping_sub(1), second + 1], [first, second.wrapping_sub(1)], [first + 1, second]];
+        let moves = served.iter().map(|next| lengths.binary_search(next).unwrap_or(state)).zip(rates);
+        vec![(first as f64, moves.collect())]
+    });
+    (model, lengths)
+}
+
+/// A box of points, numbered with the first coordinate changing fastest.
+pub struct Lattice {
+    pub sides: Vec<usize>,
+    /// Whether it wraps round. If not, a step that would leave it stays put.
+    pub is_torus: bool,
+}
+
+impl Lattice {
+    pub fn count(&self) -> usize {
+        self.sides.iter().product()
+    }
+
+    pub fn coordinate(&self, state: usize, axis: usize) -> usize {
+        state / self.stride(axis) % self.sides[axis]
+    }
+
+    pub fn step(&self, state: usize, axis: usize, by: isize) -> usize {
+        let (from, side) = (self.coordinate(state, axis), self.sides[axis] as isize);
+        let to = from as isize + by;
+        if !self.is_torus && !(0..side).contains(&to) {
+            return state;
+        }
+        state - from * self.stride(axis) + to.rem_euclid(side) as usize * self.stride(axis)
+    }
+
+    /// The states that these steps lead to, either way along each axis.
+    pub fn neighbours(&self, state: usize, steps: &[isize]) -> Vec<usize> {
+        let along = |axis| steps.iter().flat_map(move |&by| [-by, by].map(|by| self.step(state, axis, by)));
+        (0..self.sides.len()).flat_map(along).collect()
+    }
+
+    /// The Metropolis walk, whose shares are in proportion to exp(−energy). The cost is the first coordinate.
+    pub fn metropolis(&self, steps: &[isize], energies: &[f64]) -> FiniteModel {
+        sparse(self.count(), |state| {
+            let proposal = |next: usize| {
+                let accepted = libm::exp(energies[state] - energies[next]).min(1.0);
+                [(next, accepted), (state, 1.0 - accepted)]
+            };
+            let moves = self.neighbours(state, steps).into_iter().flat_map(proposal);
+            vec![(self.coordinate(state, 0) as f64, moves.collect())]
+        })
+    }
+
+    fn stride(&self, axis: usize) -> usize {
+        self.sides[..axis].iter().product()
+    }
+}
