@@ -4,7 +4,7 @@ import { cpus } from "node:os";
 import { build } from "../build.js";
 import { fail } from "../shell.js";
 import { learningInBrowsers, responsiveness } from "./browser.js";
-import { learningNatively, prepare, scale, solving, twoCores } from "./native.js";
+import { lattices, learningNatively, prepare, scale, solving, twoCores } from "./native.js";
 
 /** @type {Record<string, () => unknown>} */
 const PARTS = {
@@ -12,6 +12,7 @@ const PARTS = {
   page: () => responsiveness("one core"),
   learn: learningNatively,
   solve: solving,
+  lattices,
   scale,
   cores: () => responsiveness("two cores").then(twoCores),
 };

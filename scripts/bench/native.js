@@ -15,9 +15,14 @@ import {
   LONG_RUN,
   learning,
   longRun,
+  ratio,
   row,
   typed,
 } from "./table.js";
+
+/** How far a peer's average may lie from Longrun's. Storm stops sooner, and its error is relative. */
+const PEER_ERROR = 1e-7;
+const STORM_ERROR = 1e-3;
 
 const here = (/** @type {string} */ file) => join("scripts/bench", file);
 const environment = artifact("bench-python");
@@ -25,7 +30,8 @@ const environment = artifact("bench-python");
 export function prepare() {
   run("cargo", ["build", "--release", "--example", "bench"]);
   if (!existsSync(environment)) run("python3", ["-m", "venv", environment]);
-  run(join(environment, "bin/pip"), ["install", "--quiet", "numba", "scipy", "pymdptoolbox", "mdpsolver"]);
+  const peers = ["numba", "scipy", "pymdptoolbox", "mdpsolver", "stormpy>=2,<3"];
+  run(join(environment, "bin/pip"), ["install", "--quiet", ...peers]);
 }
 
 /** @type {(program: string, args: string[], env?: NodeJS.ProcessEnv) => any} */
@@ -51,6 +57,20 @@ const theirs = (...args) => json(join(environment, "bin/python"), [here("peers.p
 const linkOf = (/** @type {string} */ file) =>
   `${typed("solve", readFileSync(here(file), "utf8"))}&no-grade=1`;
 
+/**
+ * The name and result of the fastest peer, once all agree with Longrun's average.
+ * @param {Record<string, { seconds: number, average: number }>} peers
+ * @param {string} title
+ * @param {number} average
+ */
+function fastestOf(peers, title, average) {
+  for (const [name, peer] of Object.entries(peers)) {
+    const allowed = name === "Storm" ? STORM_ERROR * Math.abs(average) : PEER_ERROR;
+    assert(Math.abs(peer.average - average) < allowed, `${title}: ${average} against ${name}'s ${peer.average}`);
+  }
+  return Object.entries(peers).sort(([, a], [, b]) => a.seconds - b.seconds)[0];
+}
+
 export function learningNatively() {
   heading("Q-learning natively, in million updates a second", "Job", "Longrun", "Hard-coded Numba", "Ratio");
   for (const model of /** @type {(keyof typeof LEARNED)[]} */ (Object.keys(LEARNED))) {
@@ -73,15 +93,14 @@ export async function solving() {
     ["random_sparse", "Random sparse, 10,000 states", ""],
     ["queue", "Slow queue, 5,000 states", linkOf("queue.mdp")],
   ];
-  heading("Solving a finite model", "Model", "Longrun", "Fastest peer", "Which is", "Ratio");
+  heading("Solving a finite model", "Model", "Longrun", "Fastest peer", "Which is", "Storm", "Ratio");
   /** @type {{ title: string, link: string, seconds: number }[]} */
   const fromFormulas = [];
   for (const [name, title, link] of problems) {
     const { building, peers } = theirs("solve", name, file);
     const { seconds, average } = link ? ours("solve", link) : ours("solve-file", file);
-    const [peer, fastest] = Object.entries(peers).sort(([, a], [, b]) => a.seconds - b.seconds)[0];
-    assert(Math.abs(fastest.average - average) < 1e-7, `${title}: ${average} against ${fastest.average}`);
-    compareTimes(title, seconds, fastest.seconds, peer);
+    const [peer, fastest] = fastestOf(peers, title, average);
+    compareTimes(title, seconds, fastest.seconds, peer, duration(peers.Storm.seconds));
     if (link) fromFormulas.push({ title, link, seconds: building + fastest.seconds });
   }
 
@@ -93,6 +112,26 @@ export async function solving() {
       compareTimes(`${title}, in Chromium`, await timeInElement(page, link, 20), seconds);
     }
   });
+}
+
+export function lattices() {
+  heading("Queues in series", "Model", "States", "Longrun", "SciPy", "SciPy, tuned", "Storm", "Ratio");
+  for (const [queues, size, actions] of [
+    [2, 181, 1],
+    [2, 362, 1],
+    [2, 707, 1],
+    [2, 181, 2],
+    [2, 362, 2],
+    [3, 31, 1],
+  ]) {
+    const title = `${queues} queues${actions > 1 ? ", controlled" : ""}`;
+    const link = queues === 2 ? `${linkOf("tandem.mdp")}&set=choice=${actions - 1},` : `${linkOf("tandem-3.mdp")}&set=`;
+    const { seconds, average } = ours("solve", `${link}size=${size}`);
+    const peers = theirs("lattice", `${queues}`, `${size}`, `${actions}`);
+    const [, fastest] = fastestOf(peers, title, average);
+    const times = [seconds, ...Object.values(peers).map((peer) => peer.seconds)].map(duration);
+    row(title, (size ** queues).toLocaleString("en"), ...times, ratio(seconds, fastest.seconds));
+  }
 }
 
 export function scale() {

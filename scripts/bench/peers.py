@@ -1,4 +1,5 @@
-"""Times the Python peers: `peers.py learn MODEL`, or `peers.py solve PROBLEM FILE`. Prints JSON."""
+"""Times the Python peers: `peers.py learn MODEL`, `peers.py solve PROBLEM FILE` or `peers.py lattice QUEUES SIZE
+ACTIONS`. Prints JSON."""
 
 import json
 import sys
@@ -147,7 +148,36 @@ def queue(count=5000):
     return sparse.vstack(blocks, "csr"), 0.001 * np.arange(count) + 40 * np.array([[0], [0.02], [0.04]])
 
 
-def policy_iteration(matrix, costs, patience=None):
+def tandem(queues, size, actions):
+    """Queues in series. Under the second action, the first server waits."""
+    chances = {2: [0.3, 0.35, 0.35], 3: [0.22, 0.26, 0.26, 0.26]}[queues]
+    shape, count = (size,) * queues, size**queues
+    lengths = np.indices(shape).reshape(queues, count)
+
+    def after(event, waits):
+        moved = lengths.copy()
+        passes = 1 if event == 0 else (lengths[event - 1] > 0) & (not (waits and event == 1))
+        if event > 0:
+            moved[event - 1] -= passes
+        if event < queues:
+            moved[event] += passes
+        following = np.ravel_multi_index(moved, shape, mode="clip")
+        return sparse.csr_matrix((np.full(count, chances[event]), (np.arange(count), following)), (count, count))
+
+    blocks = [sum(after(event, waits) for event in range(queues + 1)) for waits in range(actions)]
+    return sparse.vstack(blocks, "csr"), np.tile(np.arange(1.0, queues + 1) @ lengths, (actions, 1))
+
+
+def tuned_values(chain, cost):
+    """Relative values by SuperLU at its best on a lattice: with minimum degree on A + Aᵀ, and no pivoting. That needs
+    a state that every other leads to, here the first."""
+    system = (sparse.eye(len(cost)) - chain).tocsc()[1:, 1:]
+    factors = scipy.sparse.linalg.splu(system, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    paid, steps = (np.append(0, factors.solve(each[1:])) for each in (cost, np.ones(len(cost))))
+    return paid - steps * (cost[0] + (chain[0] @ paid)[0]) / (1 + (chain[0] @ steps)[0])
+
+
+def policy_iteration(matrix, costs, patience=None, tuned=False):
     """Evaluates exactly, or with so many sweeps of the policy's own matrix."""
     count = costs.shape[1]
     states, h, evaluated = np.arange(count), np.zeros(count), None
@@ -157,7 +187,7 @@ def policy_iteration(matrix, costs, patience=None):
         improved = q[policy, states]
         low, high = (improved - h).min(), (improved - h).max()
         if high - low < TOLERANCE or (not patience and np.array_equal(policy, evaluated)):
-            return (low + high) / 2
+            return (low + high) / 2 if patience else improved[0] - h[0]
         evaluated = policy
         chain, cost = matrix[policy * count + states], costs[policy, states]
         if patience:
@@ -165,6 +195,8 @@ def policy_iteration(matrix, costs, patience=None):
             for _ in range(patience):
                 h = cost + chain @ h
             h -= h[0]
+        elif tuned:
+            h = tuned_values(chain, cost)
         elif sparse.issparse(chain):
             system = sparse.hstack([np.ones((count, 1)), (sparse.eye(count) - chain)[:, 1:]], "csc")
             h = scipy.sparse.linalg.spsolve(system, cost)
@@ -219,12 +251,46 @@ def mdp_solver(matrix, costs):
     return {"seconds": min(times), "average": float(np.mean((costs + (matrix @ h).reshape(costs.shape)).min(axis=0) - h))}
 
 
+def storm(matrix, costs, equations=None):
+    """Storm stops at about six digits, which its Python interface has no setting for."""
+    import stormpy
+    from stormpy import models
+
+    actions, count = costs.shape
+    rows = np.arange(actions * count).reshape(actions, count).T.ravel()
+    entries = sparse.csr_matrix(matrix)[rows].sorted_indices().tocoo()
+    builder = stormpy.datastructures.SparseMatrixBuilder(has_custom_row_grouping=actions > 1)
+    groups = list(range(0, len(rows), actions)) if actions > 1 else []
+    builder.add_next_values(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), groups)
+    labels = models.StateLabeling(count)
+    labels.add_label("init")
+    labels.add_label_to_state("init", 0)
+    rewards = {"cost": models.SparseRewardModel(optional_state_action_reward_vector=costs.T.ravel().tolist())}
+    parts = models.SparseModelComponents(builder.build(), labels, rewards)
+    model = (models.SparseMdp if actions > 1 else models.SparseDtmc)(parts)
+    question = stormpy.parse_property("Rmin=? [LRA]" if actions > 1 else "R=? [LRA]")
+    environment = stormpy.Environment()
+    if equations:
+        environment.solver().set_linear_equation_solver_type(getattr(stormpy.environments.EquationSolverType, equations))
+    return best_time(lambda: stormpy.model_checking(model, question, environment=environment).get_value(0))
+
+
+def lattice(queues, size, actions):
+    matrix, costs = tandem(int(queues), int(size), int(actions))
+    return {
+        "SciPy": best_time(lambda: policy_iteration(matrix, costs)),
+        "SciPy, tuned": best_time(lambda: policy_iteration(matrix, costs, tuned=True)),
+        # On these chains, Eigen is the fastest of Storm's linear solvers.
+        "Storm": storm(matrix, costs, "EIGEN" if len(costs) == 1 else None),
+    }
+
+
 def solve(name, path):
     build = globals()[name]
     matrix, costs = build()
     if name == "random_sparse":
         json.dump(by_state(matrix, costs), open(path, "w"))
-    peers = {}
+    peers = {"Storm": storm(matrix, costs)}
     # Sweeps take minutes on the queue, and factorising takes as long on the two sparse models that mix quickly.
     if name in ("case_study", "queue"):
         peers["SciPy policy iteration"] = best_time(lambda: policy_iteration(matrix, costs))
@@ -242,4 +308,4 @@ def learn(name, steps=4_000_000):
     return {"rate": steps / best_time(lambda: loop(steps))["seconds"]}
 
 
-print(json.dumps({"learn": learn, "solve": solve}[sys.argv[1]](*sys.argv[2:])))
+print(json.dumps({"learn": learn, "solve": solve, "lattice": lattice}[sys.argv[1]](*sys.argv[2:])))

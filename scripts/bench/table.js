@@ -38,6 +38,9 @@ export function heading(title, ...columns) {
 export const compareRates = (job, ours, theirs) =>
   row(job, `${rounded(ours / 1e6)}`, `${rounded(theirs / 1e6)}`, `${rounded(ours / theirs)}×`);
 
+/** How many times faster Longrun is. @type {(ours: number, theirs: number) => string} */
+export const ratio = (ours, theirs) => `${rounded(theirs / ours)}×`;
+
 /** @type {(job: string, ours: number, theirs: number, ...peer: string[]) => void} */
 export const compareTimes = (job, ours, theirs, ...peer) =>
-  row(job, duration(ours), duration(theirs), ...peer, `${rounded(theirs / ours)}×`);
+  row(job, duration(ours), duration(theirs), ...peer, ratio(ours, theirs));
