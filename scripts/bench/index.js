@@ -4,7 +4,7 @@ import { cpus } from "node:os";
 import { build } from "../build.js";
 import { fail } from "../shell.js";
 import { learningInBrowsers, responsiveness } from "./browser.js";
-import { lattices, learningNatively, prepare, scale, solving, twoCores } from "./native.js";
+import { graded, lattices, learningNatively, prepare, scale, sharedNoise, solving, twoCores } from "./native.js";
 
 /** @type {Record<string, () => unknown>} */
 const PARTS = {
@@ -13,6 +13,8 @@ const PARTS = {
   learn: learningNatively,
   solve: solving,
   lattices,
+  noise: sharedNoise,
+  graded,
   scale,
   cores: () => responsiveness("two cores").then(twoCores),
 };

@@ -1,7 +1,7 @@
 // Times the library against its Python peers.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { artifact } from "../rust.js";
 import { run } from "../shell.js";
@@ -23,6 +23,7 @@ import {
 /** How far a peer's average may lie from Longrun's. Storm stops sooner, and its error is relative. */
 const PEER_ERROR = 1e-7;
 const STORM_ERROR = 1e-3;
+const MDPAX_ERROR = 1e-3;
 
 const here = (/** @type {string} */ file) => join("scripts/bench", file);
 const environment = artifact("bench-python");
@@ -30,8 +31,12 @@ const environment = artifact("bench-python");
 export function prepare() {
   run("cargo", ["build", "--release", "--example", "bench"]);
   if (!existsSync(environment)) run("python3", ["-m", "venv", environment]);
-  const peers = ["numba", "scipy", "pymdptoolbox", "mdpsolver", "stormpy>=2,<3"];
-  run(join(environment, "bin/pip"), ["install", "--quiet", ...peers]);
+  const install = (/** @type {string[]} */ ...args) =>
+    run(join(environment, "bin/python"), ["-m", "pip", "install", "--quiet", "--no-warn-conflicts", ...args]);
+  install("numba", "scipy", "pymdptoolbox", "mdpsolver", "stormpy>=2,<3");
+  // By itself, mdpax asks for gigabytes of CUDA.
+  install("jax", "chex", "hydra-core", "jaxtyping", "loguru", "numpyro", "orbax-checkpoint");
+  install("--no-deps", "mdpax");
 }
 
 /** @type {(program: string, args: string[], env?: NodeJS.ProcessEnv) => any} */
@@ -46,12 +51,14 @@ function json(program, args, env) {
   return JSON.parse(output.trim().split("\n").at(-1) ?? "");
 }
 
-/** @type {(job: string, link: string, threads?: number) => { seconds: number, average: number, megabytes: number }} */
+/** @type {(job: string, link: string, threads?: number) => { seconds: number, average: number, megabytes: number, result: any }} */
 const ours = (job, link, threads = 1) =>
   json(artifact("release/examples/bench"), [job, link], { RAYON_NUM_THREADS: `${threads}` });
 
-/** @param {string[]} args */
-const theirs = (...args) => json(join(environment, "bin/python"), [here("peers.py"), ...args]);
+/** @type {(script: string, ...args: string[]) => any} */
+const python = (script, ...args) => json(join(environment, "bin/python"), [here(script), ...args]);
+
+const theirs = (/** @type {string[]} */ ...args) => python("peers.py", ...args);
 
 /** The link of an ungraded solve of a model file. */
 const linkOf = (/** @type {string} */ file) =>
@@ -92,16 +99,18 @@ export async function solving() {
     ["lost_sales", "Lost sales, lead time 3", "#model=lost-sales&set=lead_time=3&no-grade=1"],
     ["random_sparse", "Random sparse, 10,000 states", ""],
     ["queue", "Slow queue, 5,000 states", linkOf("queue.mdp")],
+    ["exported", "Reservoir, 30 × 30 bins", "#model=reservoir&bins=30x30&no-grade=1"],
   ];
   heading("Solving a finite model", "Model", "Longrun", "Fastest peer", "Which is", "Storm", "Ratio");
   /** @type {{ title: string, link: string, seconds: number }[]} */
   const fromFormulas = [];
   for (const [name, title, link] of problems) {
+    if (name === "exported") writeFileSync(file, JSON.stringify(ours("export", link)));
     const { building, peers } = theirs("solve", name, file);
     const { seconds, average } = link ? ours("solve", link) : ours("solve-file", file);
     const [peer, fastest] = fastestOf(peers, title, average);
     compareTimes(title, seconds, fastest.seconds, peer, duration(peers.Storm.seconds));
-    if (link) fromFormulas.push({ title, link, seconds: building + fastest.seconds });
+    if (link) fromFormulas.push({ title, link, seconds: (name === "exported" ? 0 : building) + fastest.seconds });
   }
 
   heading("From formulas to a policy", "Model", "Longrun", "NumPy, then the fastest peer", "Ratio");
@@ -133,6 +142,56 @@ export function lattices() {
     row(title, (size ** queues).toLocaleString("en"), ...times, ratio(seconds, fastest.seconds));
   }
 }
+
+export function sharedNoise() {
+  heading("Many actions over shared noise", "Model", "Longrun", "mdpax", "Ratio");
+  const [own, peer] = [ours("run", linkOf("two-products.mdp")), theirs("two_products")];
+  assert(Math.abs(own.average - peer.average) < MDPAX_ERROR, `${own.average} against mdpax's ${peer.average}`);
+  compareTimes("Two perishable products", own.seconds, peer.seconds);
+}
+
+/**
+ * The model that `interpolated.py` has written into its loops.
+ * @param {{ states: number, keep: number, reach: number, bins: number, levels: number }} sizes
+ */
+function regulator({ states, keep, reach, bins, levels }) {
+  const names = ["x", "y", "z", "w"].slice(0, states);
+  const push = (/** @type {number} */ at) => (at + 1 < states ? `0.3*${names[at + 1]}` : "u");
+  return [
+    ...names.map((name) => `state ${name} in [-${reach}, ${reach}] bins ${bins} clamped`),
+    `action u in [-3, 3] levels ${levels}`,
+    `cost = ${[...names, "u"].map((name) => `${name}^2`).join(" + ")}`,
+    ...names.map((name, at) => `next ${name} = ${keep}*${name} + ${push(at)} + normal(0, 0.5)`),
+  ].join("\n");
+}
+
+export function graded() {
+  const columns = ["Longrun", "Error", "Memory", "Numba's optimum", "Numba's grade", "Ratio"];
+  heading("Time to a graded policy", "Model", ...columns);
+  const file = artifact("bench-regulator.json");
+  for (const sizes of [
+    { states: 2, keep: 0.8, reach: 5, bins: 40, levels: 13 },
+    { states: 3, keep: 0.6, reach: 4, bins: 12, levels: 9 },
+    { states: 4, keep: 0.5, reach: 4, bins: 6, levels: 9 },
+  ]) {
+    const { seconds, megabytes, result } = ours("run", typed("solve", regulator(sizes)));
+    const interval = result.interval[1] - result.policy_average;
+    const error = result.error - interval;
+    writeFileSync(file, JSON.stringify({ ...sizes, policy: result.policy, error, interval }));
+    const { optimum, grade } = python("interpolated.py", file);
+    assert(Math.abs(optimum.average - result.optimal_average) < 2 * result.error, `${optimum.average} is no optimum`);
+    assert(Math.abs(grade.average - result.policy_average) < 2 * result.error, `${grade.average} is no grade`);
+    const own = [duration(seconds), errorShare(result), `${Math.round(megabytes)} MB`];
+    const peer = [optimum, grade].map((part) => duration(part.seconds));
+    row(`Regulator, ${sizes.states} states`, ...own, ...peer, ratio(seconds, optimum.seconds + grade.seconds));
+  }
+  for (const model of ["reservoir", "pendulum", "mountain-car"]) {
+    const { seconds, megabytes, result } = ours("run", `#model=${model}`);
+    row(`\`${model}\``, duration(seconds), errorShare(result), `${Math.round(megabytes)} MB`, "", "", "");
+  }
+}
+
+const errorShare = (/** @type {any} */ result) => `${((100 * result.error) / result.optimal_average).toPrecision(2)}%`;
 
 export function scale() {
   heading("Large models, from formulas to a policy", "Model", "Time", "Memory");

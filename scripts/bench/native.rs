@@ -1,5 +1,5 @@
 //! Times the library for the benchmark: `bench run LINK`, `bench solve LINK` or `bench solve-file FILE`.
-//! Prints the best of several runs in seconds, and the answer, as JSON.
+//! Prints the best of several runs in seconds, and the answer, as JSON. `bench export LINK` prints such a file.
 
 use std::time::{Duration, Instant};
 
@@ -13,14 +13,18 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let options = Options { tolerance: TOLERANCE, ..Options::default() };
     let solve = |finite: FiniteModel| time(|| Ok(work::finish(optimise(&finite, options))?.averages[0]));
-    let (seconds, average) = match (arguments[0].as_str(), arguments[1].as_str()) {
+    let mut result = serde_json::Value::Null;
+ let (seconds, average) = match (arguments[0].as_str(), arguments[1].as_str()) {
         ("solve", link) => solve(Experiment::from_link(link)?.export()?)?,
-        ("solve-file", path) => solve(read(path))?,
+        ("export", link) => {
+ println!("{}", serde_json::json!(by_state(&Experiment::from_link(link)?.export()?)));
+ return Ok(());
+}
+("solve-file", path) => solve(read(path))?,
         (_, link) => {
             let experiment = Experiment::from_link(link)?;
             let (seconds, report) = time(|| experiment.run())?;
-            let json = report.to_json();
-            let average = json.get("model_average").or(json.get("average"));
+            result = report.to_json(); let average = result.get("model_average").or(result.get("average"));
             (seconds, average.and_then(|average| average.as_f64()).unwrap_or(0.0))
         }
     };
@@ -28,10 +32,8 @@ fn main() -> Result<()> {
     let peak = status
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
-    println!(
-        "{}",
-        serde_json::json!({ "seconds": seconds, "average": average, "megabytes": peak.map(|kb| kb / 1024.0) })
-    );
+    let megabytes = peak.map(|kb| kb / 1024.0);
+println!("{}", serde_json::json!({ "seconds": seconds, "average": average, "megabytes": megabytes, "result": result }));
     Ok(())
 }
 
@@ -47,10 +49,20 @@ fn time<T>(job: impl Fn() -> Result<T>) -> Result<(f64, T)> {
     }
 }
 
-/// Reads a list, for each state, of each action's cost, next states and probabilities.
+/// An action's cost, next states and probabilities.
+type Pair = (f64, Vec<u32>, Vec<f64>);
+
+fn by_state(finite: &FiniteModel) -> Vec<Vec<Pair>> {
+    let listed = |pair: usize| {
+        let (states, probabilities) = (0..).zip(finite.dense_row(pair)).filter(|(_, chance)| *chance > 0.0).unzip();
+        (finite.costs()[pair], states, probabilities)
+    };
+    (0..finite.state_count()).map(|state| finite.pairs(state).map(listed).collect()).collect()
+}
+
+/// Reads what [`by_state`] gives.
 fn read(path: &str) -> FiniteModel {
-    type Pair = (f64, Vec<u32>, Vec<f64>);
-    let states: Vec<Vec<Pair>> = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+let states: Vec<Vec<Pair>> = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
     let mut finite = FiniteModel::new(vec![1.0; states.len()]);
     for (state, pairs) in states.iter().enumerate() {
         for (action, (cost, states, probabilities)) in pairs.iter().enumerate() {

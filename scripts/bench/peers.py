@@ -1,5 +1,7 @@
-"""Times the Python peers: `peers.py learn MODEL`, `peers.py solve PROBLEM FILE` or `peers.py lattice QUEUES SIZE
-ACTIONS`. Prints JSON."""
+"""Times the Python peers, and prints JSON.
+
+peers.py learn MODEL | solve PROBLEM FILE | lattice QUEUES SIZE ACTIONS | two_products
+"""
 
 import json
 import sys
@@ -148,6 +150,17 @@ def queue(count=5000):
     return sparse.vstack(blocks, "csr"), 0.001 * np.arange(count) + 40 * np.array([[0], [0.02], [0.04]])
 
 
+def exported(path):
+    """A model of Longrun's, in the form of `by_state`."""
+    with open(path) as file:
+        by_action = list(zip(*json.load(file)))
+    pairs = [pair for states in by_action for pair in states]
+    costs, columns, chances = zip(*pairs)
+    starts = np.cumsum([0, *map(len, columns)])
+    matrix = sparse.csr_matrix((np.concatenate(chances), np.concatenate(columns), starts))
+    return matrix, np.reshape(costs, (len(by_action), -1))
+
+
 def tandem(queues, size, actions):
     """Queues in series. Under the second action, the first server waits."""
     chances = {2: [0.3, 0.35, 0.35], 3: [0.22, 0.26, 0.26, 0.26]}[queues]
@@ -286,7 +299,7 @@ def lattice(queues, size, actions):
 
 
 def solve(name, path):
-    build = globals()[name]
+    build = (lambda: exported(path)) if name == "exported" else globals()[name]
     matrix, costs = build()
     if name == "random_sparse":
         json.dump(by_state(matrix, costs), open(path, "w"))
@@ -302,10 +315,22 @@ def solve(name, path):
     return {"building": best_time(lambda: build()[1].flat[0])["seconds"], "peers": peers}
 
 
+def two_products():
+    """mdpax has this problem built in. Its time includes its tables and compiling, which each new problem needs."""
+    from mdpax.problems import HendrixTwoProductPerishable
+    from mdpax.solvers import RelativeValueIteration
+
+    def job():
+        return RelativeValueIteration(HendrixTwoProductPerishable(), epsilon=1e-4, verbose=0).solve().info.gain
+
+    return best_time(job)
+
+
 def learn(name, steps=4_000_000):
     loop = globals()[f"learn_{name}"]
     loop(1)
     return {"rate": steps / best_time(lambda: loop(steps))["seconds"]}
 
 
-print(json.dumps({"learn": learn, "solve": solve, "lattice": lattice}[sys.argv[1]](*sys.argv[2:])))
+JOBS = {"learn": learn, "solve": solve, "lattice": lattice, "two_products": two_products}
+print(json.dumps(JOBS[sys.argv[1]](*sys.argv[2:])))

@@ -49,6 +49,7 @@ const ENTRIES: &[Entry] = gallery! {
     Learn: "case-study";
     Solve: "inventory", "inventory-continuous", "lost-sales", "linear-quadratic", "fishery", "access-control";
     Solve: "forest", "machine-replacement", "service-rate", "reservoir", "hidden-wear";
+    Solve: "pendulum", "mountain-car";
     Solve: "halving", "lattice-noise", "square-root", "smooth-contraction";
     Evaluate: "two-rooms", "infinite-queue", "binary-graph", "connected-queue";
     Evaluate: "fading-signal", "slow-seasons", "rare-signal", "hidden-markov", "stay-or-switch", "tiger";

@@ -25,6 +25,8 @@ pub const UNLISTED_SHARE: f64 = 1e-10;
 const STEEPEST_POWER: f64 = 0.995;
 /// A piece at a pole is extrapolated where its enclosure leaves more than this share of the mean in doubt.
 const NEGLIGIBLE_POLE: f64 = 1e-10;
+/// A probe near a pole ends in so many zero bits, so that scaling and shifting it round less, and often not at all.
+const SPARE_BITS: u32 = 8;
 /// The least share of an extrapolated part that is in doubt, for rounding so near to a pole.
 const EXTRAPOLATION_ERROR: f64 = 5e-4;
 
@@ -276,8 +278,11 @@ impl<'a> Averager<'a> {
         let is_tail = to.at - from.at > 1.0;
         let share = if is_tail { 0.5 } else { (remaining(wild.at) / piece.mass).sqrt().clamp(0.0, 0.5) };
         let inner = wild.at + (calm.at - wild.at) * share;
-        let probes = [[wild.at, remaining(wild.at)], [inner, remaining(inner)], [calm.at, piece.mass]];
-        self.extrapolate(dimension, probes, depends, &|power| piece.mass / (1.0 - power))
+        let probes = [wild.at, inner, calm.at].map(|at| f64::from_bits(at.to_bits() >> SPARE_BITS << SPARE_BITS));
+let probes = probes.map(|at| [at, remaining(at)]);
+        // The margin at the calm end has mass too.
+        let beyond = probes[2][1];
+        self.extrapolate(dimension, probes, depends, &|power| beyond / (1.0 - power) + (piece.mass - beyond))
     }
 
     /// The mean at a position that is too rare for a fault there to count.

@@ -19,6 +19,7 @@ mod weigh;
 mod fineness;
 mod landing;
 mod mean;
+mod rule;
 
 // From landings to cells.
 mod place;
@@ -44,6 +45,7 @@ pub use place::Placer;
 pub use program::Program;
 pub use range::range;
 pub use regions::{Bounds, Condition, Regions};
+pub use rule::{Points, Rule, Shifts, Spread};
 pub use successors::Successors;
 pub use task::{Integral, Patch, Patches, Task, beyond_tails};
 

@@ -140,14 +140,10 @@ impl<'a> Partitioner<'a> {
     /// The ends of all of a dimension.
     #[inline]
     pub fn whole(&self, dimension: usize, law: Continuous) -> [Cut; 2] {
-        let [low, high] = match self.inspector.program.dimensions[dimension].draw {
-            Some(_) => law.support(self.depth()),
-            None => [self.margin(dimension, law, 0.0), 1.0 - self.margin(dimension, law, 1.0)],
-        };
-        [
-            Cut { at: low, below: 0.0, above: 1.0, partial_moment: 0.0 },
-            Cut { at: high, below: 1.0, above: 0.0, partial_moment: 0.0 },
-        ]
+        match self.inspector.program.dimensions[dimension].draw {
+            Some(_) => law.whole(self.depth()),
+            None => Cut::around([self.margin(dimension, law, 0.0), 1.0 - self.margin(dimension, law, 1.0)]),
+        }
     }
 
     fn refine(&mut self, dimension: usize, law: Continuous, first: usize) {

@@ -209,14 +209,14 @@ impl<'a> Program<'a> {
         Some(errors[self.output_column(output)]).filter(|error| error.is_finite()).unwrap_or(0.0)
     }
 
-    /// Whether some inputs reach an equality, other than through a comparison.
-    pub fn tests_equality_of(&self, inputs: &[usize]) -> bool {
+    /// Whether some columns reach an operation of some kind, other than through a comparison.
+    pub fn leads_to(&self, columns: &[usize], is_of_kind: fn(Op) -> bool) -> bool {
         let mut is_reached: Vec<bool> =
-            (0..self.values.len()).map(|column| inputs.contains(&column)).collect();
+            (0..self.values.len()).map(|column| columns.contains(&column)).collect();
         self.steps.iter().any(|step| {
             let reads = step.operands.iter().any(|operand| is_reached[*operand]);
             is_reached[step.result] = reads && !step.op.is_comparison();
-            reads && matches!(step.op, Op::Eq | Op::Ne)
+            reads && is_of_kind(step.op)
         })
     }
 

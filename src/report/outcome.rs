@@ -146,6 +146,12 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
                 .into(),
         );
     }
+    if outcome.optimum.as_ref().is_some_and(|optimum| optimum.is_at_limit) {
+        notes.push(
+            "More `effort` would not make the optimum more precise: a finer grid would not fit in memory."
+                .into(),
+        );
+    }
     notes.extend(clamping_note(graded.averages.clamped));
     notes
 }

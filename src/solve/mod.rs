@@ -27,7 +27,7 @@ mod blocks;
 mod budget;
 mod double_double;
 mod scale;
-mod vector;
+pub(crate) mod vector;
 
 // The model, and what is returned.
 mod checks;

@@ -12,7 +12,7 @@ use super::factors::underflow;
 use super::finite::FiniteModel;
 use super::improve::{Improvement, Improver};
 use super::iteration_log::IterationLog;
-use super::scale::CostScale;
+use super::scale::{CostScale, ROUNDING};
 use super::schedule::Schedule;
 use super::solution::Solution;
 use super::tree::RunTree;
@@ -100,7 +100,7 @@ pub async fn policy_iteration(
 /// Whether an average has few digits. An iteration's error grows with the relative values, and elimination's does not.
 fn is_rough(evaluation: &PolicyEvaluation, scale: CostScale) -> bool {
     (evaluation.errors.iter().zip(&evaluation.averages))
-        .any(|(&error, average)| error > ROUGH * scale.of(average.high))
+        .any(|(&error, average)| error > ROUGH * scale.of(average.high) + ROUNDING * average.high.abs())
 }
 
 fn check_range(evaluation: &PolicyEvaluation) -> Result<()> {

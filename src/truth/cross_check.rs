@@ -6,11 +6,12 @@
 //! blurring.
 
 use super::Effort;
+use super::interpolant::{Gauge, Values};
 use super::ladder::{Ladder, Mixing};
 use super::scope::Scope;
-use super::simulation::{Observed, RUNS, Simulated};
+use super::simulation::{CONTRADICTION, Gauging, Observed, RUNS, Simulated};
 use crate::Result;
-use crate::simulate::System;
+use crate::simulate::{BLOCK, System};
 use crate::statistics::Estimate;
 
 /// The steps of each run in a first check.
@@ -19,8 +20,8 @@ const QUICK_STEPS: usize = 256;
 const UNSEEN_EVENTS: f64 = 4.0;
 /// Half a 95% interval, in standard errors.
 const STANDARD_ERRORS: f64 = 2.0;
-/// Runs contradict the grids when they are off by so many times their own error, which chance all but never gives.
-const CONTRADICTION: f64 = 2.5;
+/// Gauging may take this share of the work of a ladder.
+const GAUGING_SHARE: f64 = 0.4;
 /// Short runs suffice if what they may miss is below this share of an average.
 const TELLING: f64 = 0.1;
 /// An error below this share of an average is not worth replacing by that of runs.
@@ -41,10 +42,11 @@ pub async fn cross_check(
     quantities: usize,
     effort: Effort,
     seed: u64,
+    values: Option<&Values>,
 ) -> Result<(Vec<Checked>, Simulated)> {
     let mut chains = Vec::new();
     for quantity in 0..quantities {
-        chains.push(ladder.mixing(quantity).await?);
+        chains.push(ladder.mixing(quantity, None).await?);
     }
     // A chain that is too rough for the cost is no witness for a report.
     let is_steady = chains[0].is_some_and(|chain| chain.is_steady);
@@ -62,11 +64,38 @@ pub async fn cross_check(
         };
         chains.iter().enumerate().map(one).collect()
     };
-    let mut simulated = Simulated::new(system, seed, QUICK_STEPS).await?;
+    let gauging = |every: usize| values.map(|values| Gauging { values, every });
+    let mut simulated = Simulated::new(system, seed, QUICK_STEPS, gauging(BLOCK)).await?;
     if !evidence(&simulated).iter().all(|quick| quick.is_final(effort.simulation_steps() as f64)) {
-        simulated = Simulated::new(system, seed, effort.simulation_steps()).await?;
+        let (steps, every) = length(&simulated, values, effort);
+        simulated = Simulated::new(system, seed, steps, gauging(every)).await?;
     }
-    Ok((evidence(&simulated).iter().map(Evidence::verdict).collect(), simulated))
+    let mut all = evidence(&simulated);
+    let mut checked: Vec<Checked> = all.iter().map(Evidence::verdict).collect();
+    if let Some((values, (observed, _))) = values.zip(simulated.gauged) {
+        // The gauged cost is another quantity with the same average, and is judged as any other is.
+        let mut gauge = Gauge::new(&system.kernel, values, seed);
+        let chain = ladder.mixing(0, Some(&mut |inputs| gauge.measure(inputs))).await?;
+        let plain = all.swap_remove(0);
+        let gauged = Evidence { observed, chain, ..plain }.verdict();
+        if gauged.estimate.error < checked[0].estimate.error
+            && plain.observed.contradiction(gauged.estimate) == 0.0
+        {
+            checked[0].estimate = gauged.estimate;
+        }
+    }
+    Ok((checked, simulated))
+}
+
+/// The steps of each run, and how many of them one is gauged in. Quick runs show what the values' own precision takes.
+fn length(quick: &Simulated, values: Option<&Values>, effort: Effort) -> (usize, usize) {
+    let most = effort.simulation_steps();
+    let Some((values, (observed, work))) = values.zip(quick.gauged) else { return (most, BLOCK) };
+    let shortfall = observed.average.error / values.precision;
+    let affordable = GAUGING_SHARE * effort.limits().work as f64 / (work * RUNS as f64);
+    let gauged = (shortfall * shortfall * (QUICK_STEPS / BLOCK) as f64).min(affordable) as usize;
+    let every = (most / 2 / gauged.max(1)).next_power_of_two().min(most / QUICK_STEPS);
+    ((every * gauged).clamp(most / 2, most), every)
 }
 
 /// All that is known of one quantity.

@@ -2,16 +2,19 @@
 
 mod cross_check;
 mod effort;
+mod interpolant;
 mod ladder;
 mod optimum;
 mod performance;
 mod reach;
 mod scope;
+mod search;
 mod simulation;
 mod sites;
 mod subject;
 
 pub use effort::Effort;
+pub use interpolant::Values;
 
 pub use optimum::{FineOptimum, Optimum, any_action_optimum};
 pub use performance::Performance;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Effort;
 use super::cross_check::cross_check;
+use super::interpolant::{Interpolant, Values};
 use super::scope::Scope;
 use crate::model::Objective;
 
@@ -21,6 +22,8 @@ pub struct Optimum {
     pub average: Estimate,
     /// How much better than that it may be. The rest of the error is for what runs of its policy fell short by.
     pub upside: f64,
+    /// Whether more effort would find it no better, for lack of memory.
+    pub is_at_limit: bool,
     /// For figures, where the finest grid covers the states' whole ranges.
     pub fine: Option<FineOptimum>,
 }
@@ -35,7 +38,7 @@ pub struct FineOptimum {
 
 impl Optimum {
     pub fn new(average: Estimate, fine: Option<FineOptimum>) -> Self {
-        Self { average, upside: average.error, fine }
+        Self { average, upside: average.error, is_at_limit: false, fine }
     }
 
     /// The same, given that it is no worse than what some policy earns.
@@ -49,8 +52,45 @@ impl Optimum {
         self
     }
 
-    /// The optimum with a problem's actions, if fine enough grids are within reach.
+    /// The optimum with a problem's actions, if it is within reach. With several real states, its values come too.
     pub async fn of(
+        problem: &Problem,
+        effort: Effort,
+        preview: &(dyn Fn(Self) + Sync),
+    ) -> Result<(Option<Self>, Option<Values>)> {
+        match Self::interpolated(problem, effort, preview).await? {
+            Some((optimum, values)) => Ok((Some(optimum), Some(values))),
+            None => Ok((Self::on_grids(problem, effort, preview).await?, None)),
+        }
+    }
+
+    /// The optimum and its values, if an interpolant suits the problem and finds them.
+    pub async fn interpolated(
+        problem: &Problem,
+        effort: Effort,
+        preview: &(dyn Fn(Self) + Sync),
+    ) -> Result<Option<(Self, Values)>> {
+        let Some(mut interpolant) = Interpolant::new(Subject::Optimum(problem), effort).await? else {
+            return Ok(None);
+        };
+        let objective = problem.model.objective;
+        while interpolant.refine().await {
+            if let Some(so_far) = interpolant.estimate {
+                preview(Self::new(so_far.signed(objective), None));
+            }
+        }
+        let Some(average) = interpolant.estimate.filter(|_| interpolant.is_credible()) else {
+            return Ok(None);
+        };
+        let optimum = Self {
+            is_at_limit: interpolant.is_at_limit,
+            ..Self::new(average.signed(objective), interpolant.fine.take())
+        };
+        Ok(Some(optimum).zip(interpolant.into_values()))
+    }
+
+    /// The optimum from a ladder, if fine enough grids are within reach.
+    pub async fn on_grids(
         problem: &Problem,
         effort: Effort,
         preview: &(dyn Fn(Self) + Sync),
@@ -78,7 +118,7 @@ impl Optimum {
         let fine =
             Problem::new(problem.model.clone(), top.grid.clone(), Grid::clone(&problem.actions)).await?;
         let system = System::under_table(&fine, &top.policy)?;
-        let (checked, simulated) = cross_check(&ladder, &system, 1, effort, 0).await?;
+        let (checked, simulated) = cross_check(&ladder, &system, 1, effort, 0, None).await?;
         let earned = checked[0].estimate.signed(objective);
         if earned.basis == Basis::Simulation {
             // Runs of one policy bound the optimum on one side only, so they cannot narrow its error.
@@ -96,8 +136,14 @@ impl Optimum {
 
 /// The optimum with any value of each real action, unless it is out of reach or its chain mixes only by blurring.
 pub async fn any_action_optimum(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
+    if let Some(mut interpolant) = Interpolant::new(Subject::AnyAction(problem), effort).await? {
+        while interpolant.refine().await {}
+        if interpolant.is_credible() {
+            return Ok(interpolant.estimate.map(|average| average.signed(problem.model.objective)));
+        }
+    }
     let mut ladder = Ladder::new(Subject::AnyAction(problem), effort.limits()).await?;
     while ladder.climb().await? {}
-    let is_real = ladder.mixing(0).await?.is_some_and(|mixing| !mixing.is_growing);
+    let is_real = ladder.mixing(0, None).await?.is_some_and(|mixing| !mixing.is_growing);
     Ok(ladder.estimate(0).filter(|_| is_real).map(|average| average.signed(problem.model.objective)))
 }

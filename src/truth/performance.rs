@@ -4,14 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Effort;
 use super::cross_check::cross_check;
+use super::interpolant::Values;
 use super::ladder::Ladder;
-use super::simulation::RUNS;
+use super::simulation::{RUNS, Simulated};
 use super::subject::Subject;
 use crate::Result;
 
 use crate::model::Model;
 use crate::simulate::System;
 use crate::statistics::{Averages, Basis, Estimate};
+
+/// The steps of each run in a first look.
+const FIRST_STEPS: usize = 512;
 
 /// What a policy does on the continuous model, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,15 +30,18 @@ pub struct Performance {
 }
 
 impl Performance {
-    /// Grades a policy on ever finer grids and by simulation. `preview` is shown the estimate from each rung.
+    /// Grades a policy on ever finer grids and by simulation, which is far more precise with the optimum's `values`.
+    /// `preview` is shown the estimate from each rung.
     pub async fn of(
         system: &System,
         effort: Effort,
         seed: u64,
+        values: Option<&Values>,
         preview: &(dyn Fn(Self) + Sync),
     ) -> Result<Self> {
         let subject = Subject::Policy(system);
-        let mut ladder = Ladder::new(subject, effort.limits()).await?;
+        let limits = if values.is_some() { effort.limits_of_a_check() } else { effort.limits() };
+        let mut ladder = Ladder::new(subject, limits).await?;
         let from_ladder = |ladder: &Ladder<'_>| {
             let estimates = (0..=subject.quantities()).map(|quantity| ladder.estimate(quantity));
             let averages = Averages::from_list(estimates.collect::<Option<_>>()?);
@@ -45,18 +52,29 @@ impl Performance {
                 preview(so_far);
             }
         }
-        Self::checked(&ladder, system, effort, seed).await
+        Self::checked(&ladder, system, effort, seed, values).await
+    }
+
+    /// From a few short runs, to be shown until there is something better.
+    pub async fn first_look(system: &System, seed: u64) -> Result<Self> {
+        let Simulated { observed, shares, .. } = Simulated::new(system, seed, FIRST_STEPS, None).await?;
+        Ok(Self::new(
+            &system.model,
+            Averages::from_list(observed.iter().map(|of| of.average).collect()),
+            shares,
+        ))
     }
 
     /// The same for a system that may have faults where it never goes, or no mean. Runs alone are then left.
     pub async fn despite_faults(system: &System, effort: Effort, seed: u64) -> Result<Self> {
-        match Self::of(system, effort, seed, &|_| ()).await {
+        match Self::of(system, effort, seed, None, &|_| ()).await {
             Err(_) => {
                 Self::checked(
                     &Ladder::new(Subject::Policy(system), effort.limits()).await?,
                     system,
                     effort,
                     seed,
+                    None,
                 )
                 .await
             }
@@ -64,10 +82,17 @@ impl Performance {
         }
     }
 
-    async fn checked(ladder: &Ladder<'_>, system: &System, effort: Effort, seed: u64) -> Result<Self> {
+    async fn checked(
+        ladder: &Ladder<'_>,
+        system: &System,
+        effort: Effort,
+        seed: u64,
+        values: Option<&Values>,
+    ) -> Result<Self> {
         let subject = Subject::Policy(system);
 
-        let (checked, simulated) = cross_check(ladder, system, subject.quantities(), effort, seed).await?;
+        let (checked, simulated) =
+            cross_check(ladder, system, subject.quantities(), effort, seed, values).await?;
 
         let is_simulated = checked[0].estimate.basis == Basis::Simulation;
         let clamped = ladder.estimate(subject.quantities()).filter(|_| !is_simulated);

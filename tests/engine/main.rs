@@ -7,15 +7,13 @@ mod command_line;
 mod corpus;
 mod docs;
 mod errors;
-
 mod grading;
 mod grids;
-
 mod layers;
 mod misreadings;
-
 mod reachable;
 mod rust_dynamics;
+mod several_states;
 mod shared_noise;
 mod ties;
 mod truths;

@@ -226,12 +226,13 @@ fn no_certificate_of_a_generated_model_misses() {
             &longrun::simulate::System::under_table(&problem, &policy).unwrap(),
             Effort(0),
             1,
+            None,
             &|_| (),
         ))
         .unwrap()
         .averages
         .payoff;
-        let best = finish(Optimum::of(&problem, Effort(0), &|_| ())).unwrap().unwrap().average;
+        let best = finish(Optimum::of(&problem, Effort(0), &|_| ())).unwrap().0.unwrap().average;
         let cost = |average: f64| problem.model.objective.signed(average);
         let [a, b] = ends.map(cost);
         let margins =

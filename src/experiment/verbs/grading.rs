@@ -6,7 +6,7 @@ use crate::experiment::setup;
 use crate::grid::Problem;
 use crate::simulate::{SamplePath, System};
 use crate::theory::{Certificate, Conditions, Constants};
-use crate::truth::{Effort, Optimum, Performance};
+use crate::truth::{Effort, Optimum, Performance, Values};
 use crate::{Experiment, Result};
 
 /// Finds what an outcome's policy really earns, unless that is known or not wanted.
@@ -14,13 +14,15 @@ pub async fn grade_policy(
     experiment: &Experiment,
     problem: &Problem,
     outcome: &mut Outcome,
+    values: Option<&Values>,
     feed: &Feed,
 ) -> Result<()> {
     if !experiment.settings.grid.no_grade && outcome.performance.is_none() {
         let preview = |so_far| amend(feed, |shown| shown.performance = Some(so_far));
         let (system, seed) =
             (System::under_table(problem, &outcome.policy)?, experiment.settings.learning.seed.0);
-        outcome.performance = Some(Performance::of(&system, experiment.effort(), seed, &preview).await?);
+        outcome.performance =
+            Some(Performance::of(&system, experiment.effort(), seed, values, &preview).await?);
     }
     Ok(())
 }
@@ -38,25 +40,7 @@ pub async fn grade(
         outcome.path = Some(SamplePath::new(problem, &outcome.policy, experiment.settings.learning.seed.0)?);
         amend(feed, |shown| shown.path.clone_from(&outcome.path));
 
-        feed.stage("Grading the policy", from, from);
-        grade_policy(experiment, problem, outcome, feed).await?;
-        amend(feed, |shown| shown.performance.clone_from(&outcome.performance));
-
-        if outcome.optimum.is_none() {
-            feed.stage("Finding the optimum", (from + halfway) / 2.0, halfway);
-            let preview = |so_far| amend(feed, |shown| shown.optimum = Some(so_far));
-            if let Some(average) = outcome.policy_average().filter(|_| problem.actions.count() == 1) {
-                // The only policy is the best one, so grids are wanted only for a curve of the relative values.
-                let is_curve = problem.states.bins().len() == 1;
-                let drawn = if is_curve { Optimum::of(problem, Effort(0), &|_| ()).await? } else { None };
-                outcome.optimum = Some(Optimum::new(average, drawn.and_then(|optimum| optimum.fine)));
-            } else {
-                outcome.set_optimum(
-                    Optimum::of(problem, experiment.effort(), &preview).await?,
-                    problem.model.objective,
-                );
-            }
-        }
+        grade_against_the_optimum(experiment, problem, outcome, feed, [from, halfway]).await?;
         amend(feed, |shown| shown.optimum.clone_from(&outcome.optimum));
 
         feed.stage("Checking the assumptions", halfway, halfway);
@@ -78,6 +62,56 @@ pub async fn grade(
         outcome.certificate = Some(certificate);
     }
     amend(feed, |shown| shown.clone_from(outcome));
+    Ok(())
+}
+
+/// Grades an outcome's policy and finds the optimum, between two points of the run's progress.
+async fn grade_against_the_optimum(
+    experiment: &Experiment,
+    problem: &Problem,
+    outcome: &mut Outcome,
+    feed: &Feed,
+    [from, to]: [f64; 2],
+) -> Result<()> {
+    if outcome.optimum.is_some() {
+        return Ok(());
+    }
+    let (effort, middle) = (experiment.effort(), from.midpoint(to));
+    let preview = |so_far| amend(feed, |shown| shown.optimum = Some(so_far));
+    // With several real states the optimum comes first, since its values make the policy's grade precise.
+    let mut interpolated = None;
+    if problem.states.bins().len() > 1 && problem.actions.count() > 1 {
+        feed.stage("Finding the optimum", from, from);
+        let first = Performance::first_look(
+            &System::under_table(problem, &outcome.policy)?,
+            experiment.settings.learning.seed.0,
+        )
+        .await?;
+        amend(feed, |shown| shown.performance = Some(first));
+        interpolated = Optimum::interpolated(problem, effort, &preview).await?;
+    }
+    let (mut optimum, values) = interpolated.unzip();
+
+    let progress = if values.is_some() { middle } else { from };
+    feed.stage("Grading the policy", progress, progress);
+    grade_policy(experiment, problem, outcome, values.as_ref(), feed).await?;
+    amend(feed, |shown| shown.performance.clone_from(&outcome.performance));
+
+    let only_policy = outcome.policy_average().filter(|_| problem.actions.count() == 1);
+    // The only policy is the best one, so grids are then wanted only for a curve of the relative values.
+    if optimum.is_none() && (only_policy.is_none() || problem.states.bins().len() == 1) {
+        feed.stage("Finding the optimum", middle, to);
+        optimum = match only_policy {
+            Some(_) => Optimum::on_grids(problem, Effort(0), &|_| ()).await?,
+            None => Optimum::on_grids(problem, effort, &preview).await?,
+        };
+    }
+    match only_policy {
+        Some(average) => {
+            outcome.optimum = Some(Optimum::new(average, optimum.and_then(|optimum| optimum.fine)))
+        }
+        None => outcome.set_optimum(optimum, problem.model.objective),
+    }
     Ok(())
 }
 

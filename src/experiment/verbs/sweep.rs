@@ -12,7 +12,7 @@ use crate::experiment::setup;
 use crate::format::number;
 use crate::grid::Survey;
 use crate::theory::Constants;
-use crate::truth::Optimum;
+use crate::truth::{Optimum, Values};
 use crate::{Error, Experiment, Result, Verb, work};
 
 /// The most bins on which a row's L_c and L_T are measured.
@@ -130,6 +130,7 @@ fn series(experiment: &Experiment, first_bins: &Counts) -> Result<Vec<BinSeries>
 struct SharedByRows {
     /// Without its fine solution. A model that is exactly finite, or has one action, finds its own in each row.
     optimum: Option<Optimum>,
+    values: Option<Values>,
     constants: Option<Constants>,
     survey: Option<Survey>,
 }
@@ -141,7 +142,8 @@ impl SharedByRows {
         let mut shared = Self { survey: setup::survey(one, &problem).await?, ..Self::default() };
         let has_its_own = problem.actions.count() == 1 || (is_solved && problem.model.is_enumerable());
         if !(one.settings.grid.no_grade || has_its_own) {
-            shared.optimum = Optimum::of(&problem, one.effort(), &|_| ()).await?.map(bare);
+            let (optimum, values) = Optimum::of(&problem, one.effort(), &|_| ()).await?;
+            (shared.optimum, shared.values) = (optimum.map(bare), values);
         }
         if is_solved {
             shared.constants = assumed_constants(&problem).await;
@@ -168,7 +170,7 @@ async fn row(
         None => RowResult::Solved(solve::ungraded(one, &problem, &unread).await?),
     };
     let outcome = found.outcome_mut();
-    grade_policy(one, &problem, outcome, &unread).await?;
+    grade_policy(one, &problem, outcome, shared.values.as_ref(), &unread).await?;
 
     let only_policy = outcome.policy_average().filter(|_| problem.actions.count() == 1);
     match (outcome.optimum.take(), only_policy) {

@@ -23,6 +23,9 @@ const LEARNED_STEPS: u64 = 100_000;
 const MOST_REPLICAS: u64 = 16;
 /// The most states × actions over all the grids of a sweep.
 const MOST_PAIRS: u64 = 8000;
+/// A curve needs so many grids, which may have up to so many states × actions.
+const LEAST_GRIDS: usize = 4;
+const MOST_PAIRS_FOR_A_CURVE: u64 = 40_000;
 
 /// The experiment itself if it sweeps bins; otherwise an exact sweep and, for `learn`, a learned one. Those
 /// do not depend on the experiment's own bins, so moving that slider does not rerun them.
@@ -92,10 +95,11 @@ fn is_sparse(draw: &Draw) -> bool {
 /// The coarsest of these grids that fit the budget, if there are enough of them for a curve.
 fn affordable(mut grids: Vec<Vec<usize>>, pairs_per_bin: u64) -> Option<Counts> {
     grids.dedup();
-    let mut pairs = 0;
+    let (mut pairs, mut count) = (0, 0);
     grids.retain(|bins| {
         pairs += bins.iter().fold(pairs_per_bin, |pairs, count| pairs * *count as u64);
-        pairs <= MOST_PAIRS
+        count += 1;
+        pairs <= if count <= LEAST_GRIDS { MOST_PAIRS_FOR_A_CURVE } else { MOST_PAIRS }
     });
     (grids.len() > 2).then_some(Counts(grids))
 }

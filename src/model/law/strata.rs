@@ -24,7 +24,7 @@ const THIN_LENGTH: f64 = 1e-5;
 /// points off the ends, where a formula may jump or have a pole.
 const LONGEST_ARM: f64 = 0.9;
 
-/// Halvings that place a knot, to about 1e-8 of the range searched. Its masses are exact wherever it falls.
+/// Halvings that place a knot or a quantile, to about 1e-8 of the range searched. Its masses are exact wherever it falls.
 const BISECTIONS: u32 = 26;
 
 /// A value, with the probability on each side of it. Having both keeps the digits of either far tail.
@@ -38,6 +38,15 @@ pub struct Cut {
 }
 
 impl Cut {
+    /// Cuts that have all the probability between them.
+    #[inline]
+    pub fn around([low, high]: [f64; 2]) -> [Self; 2] {
+        [
+            Self { at: low, below: 0.0, above: 1.0, partial_moment: 0.0 },
+            Self { at: high, below: 1.0, above: 0.0, partial_moment: 0.0 },
+        ]
+    }
+
     /// The probability between this cut and a later one.
     #[inline]
     pub fn mass_to(self, later: Self) -> f64 {
@@ -53,6 +62,12 @@ impl Continuous {
             Self::Uniform => Cut { at, below: at, above: 1.0 - at, partial_moment: 0.0 },
             _ => self.cut_curved(at),
         }
+    }
+
+    /// The ends of all of the law.
+    #[inline]
+    pub(crate) fn whole(self, depth: Depth) -> [Cut; 2] {
+        Cut::around(self.support(depth))
     }
 
     fn cut_curved(self, at: f64) -> Cut {
@@ -184,6 +199,16 @@ impl Continuous {
             let to = if stratum == count { ends[1] } else { self.cut(at().max(from.at).min(ends[1].at)) };
             [std::mem::replace(&mut from, to), to]
         })
+    }
+
+    /// The value that has a probability below it.
+    pub(crate) fn quantile(self, below: f64) -> f64 {
+        match self {
+            Self::Uniform => below,
+            Self::Normal => normal_quantile(below),
+            Self::Gamma(1.0) => -libm::log1p(-below),
+            _ => bisect(self.support(Depth::Usual)[1], &|x| self.cdf(x) < below),
+        }
     }
 
     /// The ends of `pieces` pieces that cover all but a negligible tail. Their lengths follow the density to

@@ -1,6 +1,6 @@
 //! The optimum of a grid over all values of the real actions, by policy iteration with a search in each cell.
 
-use super::search::Search;
+use super::cell_step::CellStep;
 use super::solver::{Solver, mean};
 use crate::extremes::{extremes, span};
 use crate::grid::{Grid, Problem};
@@ -8,8 +8,11 @@ use crate::integrate::{Fineness, beyond_tails};
 use crate::model::Depth;
 use crate::quantize::Quantized;
 use crate::solve::Solution;
+use crate::truth::search::{Inputs, Search, wells};
 use crate::{Result, work};
 
+/// About the most actions that are tried in a cell.
+const TRIES: usize = 64;
 /// The most rounds of policy iteration.
 const MAX_ROUNDS: usize = 16;
 /// A search stops when it can gain no more than this share of the size of the costs.
@@ -46,12 +49,23 @@ pub async fn best_actions(
             (ranking(&solver.optimise(&finite, None).await?), 0.0)
         }
     };
-    let mut search = Search::new(problem, grid, fineness, depth)?;
+    let binned: Vec<usize> =
+        (0..grid.axes.len()).filter(|state| grid.axes[*state].edges().is_some()).collect();
+    let mut search = Search::new(problem, &binned, grid.count(), fineness)?;
+    let mut step = CellStep::new(
+        problem.model.transition()?,
+        grid,
+        &binned,
+        fineness.shared_by(TRIES * grid.count()),
+        depth,
+    );
     search.tolerance = TOLERANCE * size;
     let (mut chosen, mut earlier_shares, mut rounds) = (Vec::new(), Vec::new(), 0);
     loop {
-        search.weigh_by(values.clone());
-        let Round { mut steps, options, gains, doubts } = Round::new(&mut search, grid, &chosen).await?;
+        search.wells = wells(grid, &values);
+        step.weigh_by(values.clone());
+        let Round { mut steps, options, gains, doubts } =
+            Round::new(&mut search, &mut step, grid, &chosen).await?;
         let solution = solver.optimise(&steps.finite, Some(&values)).await?;
         let shares = solver.occupancy(&steps.finite, &solution.policy, start).await?;
         let sizes: Vec<f64> = steps.finite.costs().iter().map(|cost| cost.abs()).collect();
@@ -67,7 +81,7 @@ pub async fn best_actions(
             TOLERANCE * span(steps.finite.costs().iter().copied()).clamp(LEAST_SPREAD * size, size);
         rounds += 1;
         if rounds == MAX_ROUNDS || (rounds > 1 && most <= SETTLED_GAINS * TOLERANCE * size) {
-            steps.work = search.work;
+            steps.work = search.work + step.work;
             steps.beyond_tails = beyond_tails(problem.model.transition()?, grid.axes.len(), depth);
             let unseen = left + SHARE_MARGIN * search.tolerance + mean(&shares, doubts.into_iter());
             return Ok((steps, solution, unseen));
@@ -78,9 +92,6 @@ pub async fn best_actions(
         earlier_shares = shares;
     }
 }
-
-/// The inputs of a step: the bounds of a cell, and then an action.
-type Inputs = Vec<[f64; 2]>;
 
 /// A search in every cell.
 struct Round {
@@ -93,22 +104,31 @@ struct Round {
 }
 
 impl Round {
-    async fn new(search: &mut Search<'_>, grid: &Grid, chosen: &[Inputs]) -> Result<Self> {
+    async fn new(
+        search: &mut Search<'_>,
+        step: &mut CellStep<'_>,
+        grid: &Grid,
+        chosen: &[Inputs],
+    ) -> Result<Self> {
         let (options, gains, doubts) = Default::default();
         let mut round = Self { steps: Quantized::empty(grid, 1), options, gains, doubts };
         for cell in 0..grid.count() {
-            let before = search.work;
-            let (best, found) = search.best_in(cell)?;
-            round.doubts.push(search.unresolved + SHARE_MARGIN * search.owed_to_margins(&found));
+            let before = search.work + step.work;
+            let states: Inputs = grid.position(cell).map(|(axis, at)| axis.bounds(at).into()).collect();
+            let (best, found) = search.best_from(&states, &mut |inputs| step.q_value(inputs))?;
+            round.doubts.push(
+                search.unresolved
+                    + SHARE_MARGIN * search.owed_to_margins(&found, &mut |inputs| step.q_value(inputs)),
+            );
             let own: Vec<Inputs> = chosen.get(cell).cloned().into_iter().chain([found]).collect();
             for (action, inputs) in own.iter().enumerate() {
-                let value = search.add_pair(&mut round.steps, cell, action, inputs)?;
+                let value = step.add_pair(&mut round.steps, cell, action, inputs)?;
                 if action == 0 {
                     round.gains.push((value - best).max(0.0));
                 }
             }
             round.options.push(own);
-            work::spend_many(search.work - before).await;
+            work::spend_many(search.work + step.work - before).await;
         }
         Ok(round)
     }

@@ -6,13 +6,12 @@ use crate::Result;
 use crate::grid::{MAX_CELLS, MAX_PAIRS};
 use crate::integrate::Fineness;
 use crate::quantize::MAX_ENTRIES;
+use crate::truth::effort::ALLOWANCE;
 use crate::truth::subject::Subject;
 
 /// The points of the rules for draws on the first rung, and the most strata that they take for each deviation.
 const FIRST_POINTS: f64 = 64.0;
 const FIRST_FINENESS: f64 = 1.0;
-/// The work that the first few rungs may take at any effort.
-const LEAST_ALLOWANCE: u64 = 400_000_000;
 /// A row of the first rung is guessed to reach every cell, up to so many.
 const LONGEST_ROW: f64 = 1000.0;
 
@@ -23,13 +22,13 @@ impl Ladder<'_> {
         let starts_coarse = self.mesh.is_fixed() || matches!(self.subject, Subject::AnyAction(_));
         let finest = if starts_coarse { FIRST_FINENESS / 2.0 } else { FIRST_FINENESS };
         let draws = growth * Fineness::affordable(self.subject.kernel()?, FIRST_POINTS, finest);
-        let most_work = self.limits.work.max(LEAST_ALLOWANCE);
+        let most_work = self.limits.work.max(ALLOWANCE);
         Ok(Fineness { least_strata: growth.ceil() as usize, most_work, ..Fineness::new(1, draws, 1) })
     }
 
     /// The most work that one solution may take. There is no limit where the finite model is the model itself.
     pub(super) fn solving_budget(&self) -> u64 {
-        if self.needs_one_rung() { u64::MAX } else { 4 * self.limits.work }
+        if self.needs_one_rung() { u64::MAX } else { (4 * self.limits.work).max(2 * ALLOWANCE) }
     }
 
     /// Whether a few more rungs like this one would leave half of the budget.
@@ -56,8 +55,9 @@ impl Ladder<'_> {
         // An estimate at all is worth more than a further rung, unless runs would do better than three rough ones.
         let suits_runs = matches!(self.subject, Subject::Policy(_)) && self.mesh.dimensions() > 1;
         let allowance = match level {
-            ..LEAST_RUNGS if !suits_runs => (2 * self.limits.work).max(LEAST_ALLOWANCE),
-            ..CONVINCING_RUNGS => self.limits.work.max(LEAST_ALLOWANCE),
+            0 => (2 * self.limits.work).max(ALLOWANCE),
+            ..LEAST_RUNGS if !suits_runs => (2 * self.limits.work).max(self.limits.allowance),
+            ..CONVINCING_RUNGS => self.limits.work.max(self.limits.allowance),
             _ => self.limits.work,
         };
         cells <= MAX_CELLS as f64

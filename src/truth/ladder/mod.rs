@@ -2,11 +2,9 @@
 
 // One rung.
 mod actions;
-mod line_search;
+mod cell_step;
 mod mesh;
 mod rung;
-mod search;
-mod seeds;
 mod solver;
 mod unseen;
 

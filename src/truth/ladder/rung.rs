@@ -197,8 +197,12 @@ impl Rung {
         match &self.solution {
             Some(solution) => Ok(solution.clone()),
             None if quantity == 0 => solver.optimise(&self.steps.finite, None).await,
-            None => solver.optimise(&self.steps.finite.with_costs(self.steps.quantity(quantity)), None).await,
+            None => self.solve_with(self.steps.quantity(quantity), budget).await,
         }
+    }
+
+    pub async fn solve_with(&self, costs: &[f64], budget: u64) -> Result<Solution> {
+        Solver { budget, work: 0 }.optimise(&self.steps.finite.with_costs(costs), None).await
     }
 
     /// How much the start can add to the total of a run: the mean distance between its relative value and those of
@@ -215,15 +219,20 @@ impl Rung {
     }
 
     /// The deviation of a long run's total of a quantity, over the root of its steps. It counts steps of any rarity.
-    pub fn deviation(&self, quantity: usize, relative_values: &[f64]) -> f64 {
+    /// Without a quantity, the values are those of something that no draw affects.
+    pub fn deviation(&self, quantity: Option<usize>, relative_values: &[f64]) -> f64 {
         let middle = mean(&self.shares, relative_values.iter().copied());
         let centred: Vec<f64> = relative_values.iter().map(|value| value - middle).collect();
         let squares: Vec<f64> = centred.iter().map(|value| value * value).collect();
         let [next, next_square] = [&centred, &squares].map(|values| self.steps.finite.expect(values));
         let of_moves =
             self.chosen(&next_square).zip(self.chosen(&next)).map(|(square, mean)| square - mean * mean);
-        let of_draws =
-            self.chosen(&self.steps.means[quantity]).map(|mean| mean.square - mean.value * mean.value);
-        (mean(&self.shares, of_moves).max(0.0) + mean(&self.shares, of_draws).max(0.0)).sqrt()
+        let of_draws = quantity.map_or(0.0, |quantity| {
+            mean(
+                &self.shares,
+                self.chosen(&self.steps.means[quantity]).map(|mean| mean.square - mean.value * mean.value),
+            )
+        });
+        (mean(&self.shares, of_moves).max(0.0) + of_draws.max(0.0)).sqrt()
     }
 }

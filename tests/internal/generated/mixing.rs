@@ -46,6 +46,7 @@ fn integration_agrees_with_simulation_on_generated_models() {
             &System::under_table(&problem, &policy).unwrap(),
             longrun::truth::Effort(1),
             1,
+            None,
             &|_| (),
         ));
         let graded = graded.unwrap_or_else(|error| panic!("{text}{error}")).averages.payoff;

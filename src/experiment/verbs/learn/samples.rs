@@ -90,7 +90,7 @@ impl Samples {
                 Error::setting("`online` is measured against the optimum, which needs finer grids than this `effort` reaches")
                     .hint("raise `effort`, or choose another `learner`")
             };
-            let optimum = Optimum::of(problem, experiment.effort(), &|_| ()).await?;
+            let (optimum, _) = Optimum::of(problem, experiment.effort(), &|_| ()).await?;
             limit.average = problem.model.objective.signed(optimum.ok_or_else(unknown)?.average.value);
             limit.relative_values.fill(f64::NAN);
         }

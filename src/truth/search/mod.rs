@@ -1,18 +1,20 @@
-//! The best value of the real actions in one cell.
+//! The best value of the real actions, in one cell or at one state.
 //!
 //! A real action is cut as a draw is, into pieces on which `allow`, the cost and the next state are smooth. So no
 //! narrow peak, cliff or window lies between the samples. Several real actions are searched one inside another.
 
-use super::line_search::minimise;
-use super::seeds::{aiming_at, cheapest, wells};
-use crate::grid::{Axis, Grid, Problem, Row, spaced};
-use crate::integrate::{
-    Aim, Averager, Bounds, Condition, CutKind, Fineness, Inspector, Lander, Mean, Partitioner, Placer,
-    Program,
-};
-use crate::model::{Continuous, Depth, Interval, Kernel, Law, PointMass};
-use crate::quantize::Quantized;
-use crate::{Error, Result};
+mod line_search;
+mod seeds;
+
+use std::borrow::Cow;
+
+use self::line_search::minimise;
+pub use self::seeds::wells;
+use self::seeds::{aiming_at, cheapest};
+use crate::grid::{Axis, Problem, spaced};
+use crate::integrate::{Aim, Bounds, Condition, CutKind, Fineness, Inspector, Partitioner, Program};
+use crate::model::{Continuous, Depth, Interval, Kernel, Law, Op, PointMass};
+use crate::{Error, ErrorKind, Result};
 
 /// The samples of each real action that all cells share, and the fewest and the most that one gets.
 const SHARED_SAMPLES: f64 = 4096.0;
@@ -29,15 +31,22 @@ const MARGIN: f64 = 1e-12;
 /// An equality in `allow` holds if it does within this share of an action's range.
 const EQUALITY_ROUNDING: f64 = 1e-10;
 
+/// The inputs of a step: the bounds of a cell or a state, and then an action.
+pub type Inputs = Vec<[f64; 2]>;
+
+/// What is minimised.
+pub type QValue<'a> = dyn FnMut(&Bounds) -> Result<f64> + 'a;
+
 pub struct Search<'a> {
-    grid: &'a Grid,
     kernel: &'a Kernel,
     /// Each combination of the actions that are not real, with the bounds of those that are.
-    menus: Vec<Vec<[f64; 2]>>,
+    menus: Vec<Inputs>,
     /// The inputs that are real actions.
     reals: Vec<usize>,
     /// For the cost, the next states and `allow`.
     cutters: Vec<Partitioner<'a>>,
+    /// Whether actions are cut for the next states.
+    cuts_for_targets: bool,
     allow: Option<Condition<'a>>,
     /// Whether any formula, and whether `allow`, tests a real action for equality.
     has_equality: bool,
@@ -48,40 +57,37 @@ pub struct Search<'a> {
     pub tolerance: f64,
     fineness: Fineness,
     pub work: u64,
-    /// The most that the cost varies in a piece of the cell in hand that may hide a peak.
+    /// The most that the cost varies in a piece of the latest search that may hide a peak.
     pub unresolved: f64,
-    averager: Averager<'a>,
-    lander: Lander<'a>,
-    placer: Placer<'a>,
-    /// The value of each cell, and the running sums of that times its width.
-    values: Vec<f64>,
-    sums: Vec<f64>,
     /// States that the values favour, and actions that the cost does, each as an input with its value.
-    wells: Vec<(usize, f64)>,
+    pub wells: Vec<(usize, f64)>,
     seeds: Vec<(usize, f64)>,
-    /// The least Q-value in the cell so far, with its inputs.
-    best: (f64, Vec<[f64; 2]>),
+    /// The least Q-value so far, with its inputs.
+    best: (f64, Inputs),
 }
 
 impl<'a> Search<'a> {
-    pub fn new(problem: &'a Problem, grid: &'a Grid, fineness: Fineness, depth: Depth) -> Result<Self> {
-        let fineness = fineness.shared_by(SAMPLES[1] as usize * grid.count());
-        let (kernel, model, states) = (problem.model.transition()?, &problem.model, grid.axes.len());
-        let binned: Vec<usize> = (0..states).filter(|state| grid.axes[*state].edges().is_some()).collect();
+    /// For so many searches, in which the `binned` states span an interval.
+    pub fn new(problem: &'a Problem, binned: &[usize], searches: usize, fineness: Fineness) -> Result<Self> {
+        let fineness = fineness.shared_by(SAMPLES[1] as usize * searches);
+        let (kernel, model, states) =
+            (problem.model.transition()?, &problem.model, problem.model.states.len());
         let reals: Vec<usize> = (states..kernel.inputs.len())
             .filter(|input| kernel.inputs[*input].domain.is_interval())
             .collect();
         let (targets, cost) = ((1 << states) - 1, 1 << states);
         let cutter = |kernel: &'a Kernel, outputs: u64, aim: Aim| {
             let mut inspector =
-                Inspector::new(Program::new(kernel, outputs, &[&reals[..], &binned].concat(), 0));
+                Inspector::new(Program::new(kernel, outputs, &[&reals[..], binned].concat(), 0));
             inspector.keeps_points = true;
             Partitioner::new(inspector, aim, if aim == Aim::Mean { 4.0 } else { 1.0 })
         };
         let mut cutters =
             vec![cutter(kernel, cost, Aim::Mean), cutter(kernel, targets, Aim::Law(Depth::Usual))];
         cutters.extend(model.allow().map(|allow| cutter(allow, 1, Aim::Law(Depth::Usual))));
-        let has_equality = |cutter: &Partitioner<'_>| cutter.inspector.program.tests_equality_of(&reals);
+        let has_equality = |cutter: &Partitioner<'_>| {
+            cutter.inspector.program.leads_to(&reals, |op| matches!(op, Op::Eq | Op::Ne))
+        };
         let is_read =
             |state: &&usize| model.allow().is_some_and(|allow| allow.dynamics.influence(**state).direct != 0);
 
@@ -96,26 +102,21 @@ impl<'a> Search<'a> {
                 .flat_map(|menu| options.iter().map(move |option| [&menu[..], &[*option]].concat()))
                 .collect();
         }
-        let share = SHARED_SAMPLES / (grid.count() * menus.len()) as f64;
+        let share = SHARED_SAMPLES / (searches * menus.len()) as f64;
         Ok(Self {
             has_equality: cutters.iter().any(has_equality),
             allows_by_equality: cutters[2..].iter().any(has_equality),
             read_by_allow: binned.iter().filter(is_read).copied().collect(),
             samples: libm::pow(share / 4.0, 1.0 / reals.len() as f64).clamp(SAMPLES[0], SAMPLES[1]) as usize,
             allow: model.allow().and_then(|allow| allow.dynamics.tape()).map(Condition::new),
-            averager: Averager::new(Program::new(kernel, cost, &binned, 0), fineness),
-            lander: Lander::new(Program::new(kernel, targets, &binned, 0), fineness, depth),
-            placer: Placer::new(grid, &kernel.targets, depth),
+            cuts_for_targets: true,
             tolerance: 0.0,
             fineness,
             work: 0,
             unresolved: 0.0,
-            values: Vec::new(),
-            sums: Vec::new(),
             wells: Vec::new(),
             seeds: Vec::new(),
             best: (0.0, Vec::new()),
-            grid,
             kernel,
             menus,
             reals,
@@ -123,33 +124,18 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Sets the values by which next states are compared.
-    pub fn weigh_by(&mut self, values: Vec<f64>) {
-        self.sums = vec![0.0];
-        for (value, width) in values.iter().zip(self.grid.widths()) {
-            self.sums.push(self.sums[self.sums.len() - 1] + value * width);
-        }
-        self.wells = wells(self.grid, &values);
-        self.values = values;
+    /// For values that are continuous, which a kink or a wrap of the next states makes no cliff in.
+    #[must_use]
+    pub fn for_smooth_values(self) -> Self {
+        let cuts_for_targets = self.cutters[1].inspector.program.leads_to(&self.reals, Op::is_comparison);
+        Self { cuts_for_targets, ..self }
     }
 
-    fn count_work(&mut self) -> Result<()> {
-        for parts in self.cutters.iter_mut().chain([&mut self.averager.parts, &mut self.lander.parts]) {
-            self.work += std::mem::take(&mut parts.inspector.program.work);
-        }
-        if self.work > self.fineness.most_work {
-            Err(Error::too_large("the search for actions takes more work than the effort allows"))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// The least Q-value in a cell, and the inputs that have it.
-    pub fn best_in(&mut self, cell: usize) -> Result<(f64, Vec<[f64; 2]>)> {
+    /// The least Q-value from some states, and the inputs that have it.
+    pub fn best_from(&mut self, states: &Bounds, q_value: &mut QValue<'_>) -> Result<(f64, Inputs)> {
         (self.best, self.unresolved) = ((f64::INFINITY, Vec::new()), 0.0);
         for menu in 0..self.menus.len() {
-            let states = self.grid.position(cell).map(|(axis, at)| axis.bounds(at).into());
-            let mut bounds: Vec<[f64; 2]> = states.chain(self.menus[menu].iter().copied()).collect();
+            let mut bounds = [states, &self.menus[menu]].concat();
             if self.reals.len() > 1 {
                 self.seeds = cheapest(
                     &mut self.cutters[0].inspector,
@@ -159,7 +145,7 @@ impl<'a> Search<'a> {
                     SEED_SPLITS * self.samples,
                 );
             }
-            self.least(0, &mut bounds, true)?;
+            self.least(0, &mut bounds, true, q_value)?;
         }
         if self.best.1.is_empty() {
             return Err(Error::numerical("no allowed action was found"));
@@ -168,12 +154,18 @@ impl<'a> Search<'a> {
     }
 
     /// The least Q-value over the real actions from one on. The earlier ones are set.
-    fn least(&mut self, real: usize, bounds: &mut [[f64; 2]], is_inside: bool) -> Result<f64> {
-        let Some(&input) = self.reals.get(real) else { return self.try_action(bounds, is_inside) };
+    fn least(
+        &mut self,
+        real: usize,
+        bounds: &mut Bounds,
+        is_inside: bool,
+        q_value: &mut QValue<'_>,
+    ) -> Result<f64> {
+        let Some(&input) = self.reals.get(real) else { return self.try_action(bounds, is_inside, q_value) };
         let (whole, pieces) = (bounds[input], self.pieces(input, bounds)?);
         let least = minimise(&pieces, self.tolerance, &mut |at, is_within| {
             bounds[input] = [at; 2];
-            self.least(real + 1, bounds, is_inside && is_within)
+            self.least(real + 1, bounds, is_inside && is_within, q_value)
         });
         bounds[input] = whole;
         least
@@ -184,7 +176,9 @@ impl<'a> Search<'a> {
     fn pieces(&mut self, input: usize, bounds: &Bounds) -> Result<Vec<Vec<f64>>> {
         let [low, high] = bounds[input];
         let (mut cuts, mut positions) = (Vec::new(), spaced(low, high, self.samples));
-        for cutter in &mut self.cutters {
+        for (_, cutter) in
+            self.cutters.iter_mut().enumerate().filter(|(at, _)| *at != 1 || self.cuts_for_targets)
+        {
             let Some(dimension) =
                 cutter.inspector.program.dimensions.iter().position(|of| of.column == input)
             else {
@@ -251,10 +245,13 @@ impl<'a> Search<'a> {
 
     /// The Q-value of an action, which is infinite unless all of the cell allows it. No action can keep an equality
     /// with a state all over a bin, so that is asked only of the middle, and the step is taken from there.
-    fn try_action(&mut self, bounds: &Bounds, is_inside: bool) -> Result<f64> {
+    fn try_action(&mut self, bounds: &Bounds, is_inside: bool, q_value: &mut QValue<'_>) -> Result<f64> {
         self.work += TRY_WORK;
-        self.count_work()?;
-        let mut bounds = bounds.to_vec();
+        for cutter in &mut self.cutters {
+            self.work += std::mem::take(&mut cutter.inspector.program.work);
+        }
+        check_work(self.work, self.fineness)?;
+        let mut bounds = Cow::from(bounds);
         if let Some(allow) = &mut self.allow
             && allow.holds_in(&bounds) != Interval::ONE
         {
@@ -262,9 +259,9 @@ impl<'a> Search<'a> {
                 return Ok(f64::INFINITY);
             }
             for &state in &self.read_by_allow {
-                bounds[state] = [bounds[state][0].midpoint(bounds[state][1]); 2];
+                bounds.to_mut()[state] = [bounds[state][0].midpoint(bounds[state][1]); 2];
             }
-            let mut near = bounds.clone();
+            let mut near = bounds.to_vec();
             for &input in &self.reals {
                 let (low, high) = self.kernel.inputs[input].domain.ends();
                 near[input] =
@@ -274,45 +271,29 @@ impl<'a> Search<'a> {
                 return Ok(f64::INFINITY);
             }
         }
-        let value = match self.step(&bounds) {
-            Ok((_, value)) => value,
-            Err(fault) if is_inside => return Err(fault),
+        let value = match q_value(&bounds) {
+            Ok(value) => value,
+            Err(error) if is_inside || error.kind == ErrorKind::TooLarge => return Err(error),
             Err(_) => f64::INFINITY,
         };
         if value < self.best.0 {
-            self.best = (value, bounds);
+            self.best.0 = value;
+            bounds[..].clone_into(&mut self.best.1);
         }
         Ok(value)
     }
 
-    /// The mean cost of a step and its Q-value. Its row is left with the placer.
-    fn step(&mut self, bounds: &Bounds) -> Result<(Mean, f64)> {
-        let Self { averager, lander, placer, values, sums, .. } = self;
-        let cost = averager.mean(bounds)?;
-        (lander.doubt, placer.misplaced) = (0.0, 0.0);
-        placer.rows.clear();
-        let landed = lander.land(bounds, 1.0, &mut |landing| placer.place(landing));
-        placer.rows.finish_row();
-        landed?;
-        let (Row { states, probabilities, runs }, _) = placer.rows.get(0);
-        let singles: f64 =
-            states.iter().zip(probabilities).map(|(next, chance)| chance * values[*next as usize]).sum();
-        let of_runs: f64 =
-            runs.iter().map(|run| run.density * (sums[run.end as usize] - sums[run.start as usize])).sum();
-        Ok((cost, cost.value + singles + of_runs))
-    }
-
-    /// What the best action in a cell may lose by keeping its margin from a cut: the least change on a step of that
+    /// What the best action may lose by keeping its margin from a cut: the least change on a step of that
     /// size.
-    pub fn owed_to_margins(&mut self, bounds: &Bounds) -> f64 {
+    pub fn owed_to_margins(&self, bounds: &Bounds, q_value: &mut QValue<'_>) -> f64 {
         let mut owed = 0.0;
-        for input in self.reals.clone() {
+        for &input in &self.reals {
             let (mut moved, (low, high)) = (bounds.to_vec(), self.kernel.inputs[input].domain.ends());
             let changes = [-1.0, 1.0].map(|side| {
                 let [near, far] = [0.3, 0.6].map(|share| {
                     moved[input] =
                         [(bounds[input][0] + side * share * margin(low, high)).clamp(low, high); 2];
-                    self.step(&moved).map_or(f64::NAN, |(_, value)| value)
+                    q_value(&moved).unwrap_or(f64::NAN)
                 });
                 (far - near).abs()
             });
@@ -320,23 +301,13 @@ impl<'a> Search<'a> {
         }
         owed
     }
+}
 
-    /// Returns the pair's Q-value.
-    pub fn add_pair(
-        &mut self,
-        steps: &mut Quantized,
-        cell: usize,
-        action: usize,
-        bounds: &Bounds,
-    ) -> Result<f64> {
-        let (cost, value) = self.step(bounds)?;
-        let (row, clamped) = self.placer.rows.get(0);
-        steps.finite.push_unchecked(cell, action, cost.value, row);
-        steps.clamped.push(clamped);
-        steps.means[0].push(cost);
-        steps.misplaced.push(self.lander.doubt + self.placer.misplaced);
-        Ok(value)
+pub fn check_work(work: u64, fineness: Fineness) -> Result<()> {
+    if work > fineness.most_work {
+        return Err(Error::too_large("the search for actions takes more work than the effort allows"));
     }
+    Ok(())
 }
 
 /// Positions for the dimensions before an action, for each of the likeliest outcomes of the discrete draws.

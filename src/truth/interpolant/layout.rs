@@ -1,0 +1,108 @@
+//! Which states an interpolant spreads over, and where its nodes go.
+
+use super::knots::Degree;
+use super::nodes::{MAX_DIMENSIONS, Nodes};
+use super::peaks::peaks;
+use super::spacing::Spacing;
+use crate::Result;
+use crate::grid::{Axis, Grid, Problem};
+use crate::integrate::Program;
+use crate::model::Op;
+use crate::truth::reach::{Reached, reach};
+use crate::truth::subject::Subject;
+
+/// The intervals along each axis at first, for two, three, four and more states that spread.
+const FIRST_INTERVALS: [f64; 4] = [15.0, 8.0, 6.0, 4.0];
+/// How many times as many nodes each level has as the last.
+pub const GROWTH: f64 = 2.2;
+/// The most nodes of the first level.
+const MAX_FIRST_NODES: f64 = 100_000.0;
+/// The most point masses of a state that get knots of their own.
+const MAX_ATOMS: usize = 3;
+/// The work of following the model from its start.
+const REACH_WORK: u64 = 10_000_000;
+
+#[derive(Clone)]
+pub struct Layout {
+    /// Each with the number of its state.
+    exact: Vec<(usize, Axis)>,
+    spacings: Vec<(usize, Spacing)>,
+}
+
+impl Layout {
+    /// `None` unless the formulas spread at least two real states, and not too many.
+    pub async fn new(subject: Subject<'_>, problem: &Problem) -> Result<Option<Self>> {
+        let kernel = subject.kernel()?;
+        let reals = kernel.targets.iter().filter(|state| state.domain.is_interval()).count();
+        if reals < 2 || kernel.dynamics.tape().is_none() {
+            return Ok(None);
+        }
+        let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
+        let mut layout = Self { exact: Vec::new(), spacings: Vec::new() };
+        for (state, Reached { mut atoms, is_listed, mut cuts }) in
+            reach(subject, REACH_WORK).await?.into_iter().enumerate()
+        {
+            let variable = &kernel.targets[state];
+            if !variable.domain.is_interval() {
+                layout
+                    .exact
+                    .push((state, Grid::of_states(std::slice::from_ref(variable), &[])?.axes.remove(0)));
+            } else if is_listed {
+                atoms.sort_by(f64::total_cmp);
+                layout.exact.push((state, Axis::Points(atoms)));
+            } else {
+                let may_jump = program.leads_to(&[state], Op::is_comparison)
+                    || problem.model.allow().is_some_and(|allow| allow.dynamics.influence(state).direct != 0);
+                if cuts.len() as f64 > first_intervals(reals) / 2.0 {
+                    cuts.clear();
+                }
+                cuts.extend(atoms.iter().filter(|_| may_jump && atoms.len() <= MAX_ATOMS));
+                layout.spacings.push((state, Spacing::new(variable.domain.ends().into(), &cuts, may_jump)));
+            }
+        }
+        if !(2..=MAX_DIMENSIONS).contains(&layout.dimensions()) || layout.size(0) > MAX_FIRST_NODES {
+            return Ok(None);
+        }
+        for peak in peaks(problem, kernel, &layout.nodes(0, Degree::Cubic)).await {
+            for (state, spacing) in &mut layout.spacings {
+                spacing.break_at(peak[*state]);
+            }
+        }
+        Ok(Some(layout))
+    }
+
+    /// The number of states that spread.
+    pub fn dimensions(&self) -> usize {
+        self.spacings.len()
+    }
+
+    fn intervals(&self, level: usize) -> f64 {
+        first_intervals(self.dimensions()) * libm::pow(GROWTH, level as f64 / self.dimensions() as f64)
+    }
+
+    /// About the nodes of a level, without making them.
+    pub fn size(&self, level: usize) -> f64 {
+        let exact: f64 = self.exact.iter().map(|(_, axis)| axis.count() as f64).product();
+        exact * libm::pow(self.intervals(level) + 1.0, self.dimensions() as f64)
+    }
+
+    pub fn nodes(&self, level: usize, degree: Degree) -> Nodes {
+        let knots = self
+            .spacings
+            .iter()
+            .map(|(state, spacing)| (*state, spacing.knots(self.intervals(level), degree)));
+        Nodes::new(self.exact.clone(), knots.collect())
+    }
+
+    /// Moves the knots to where each state was seen. Returns the most times as many that one now has there.
+    pub fn follow(&mut self, visits: &[Vec<f64>]) -> f64 {
+        self.spacings
+            .iter_mut()
+            .map(|(state, spacing)| spacing.follow(visits[*state].clone()))
+            .fold(1.0, f64::max)
+    }
+}
+
+fn first_intervals(dimensions: usize) -> f64 {
+    FIRST_INTERVALS[(dimensions - 2).min(FIRST_INTERVALS.len() - 1)]
+}

@@ -1,0 +1,87 @@
+//! The solution at one number of nodes, and how far its average may be from the optimum.
+
+use super::greedy::Runs;
+use super::iteration::Solved;
+use super::nodes::Nodes;
+use crate::model::Objective;
+use crate::statistics::{Basis, Estimate};
+use crate::truth::FineOptimum;
+
+/// An error or a gap is small if it is below this share of the [scale](Level::scale).
+pub const SMALL: f64 = 0.05;
+/// The least shares of the gap between a level's two averages, and of its runs' 95% interval, that are added to that interval.
+const LEAST_GAP_SHARE: f64 = 0.25;
+const NOISE_MARGIN: f64 = 0.4;
+/// Costs that vary by less than the first share of their spread over the nodes are constant, and get the second as a scale.
+const CONSTANT: f64 = 1e-12;
+const SCALE_OF_CONSTANT: f64 = 1e-3;
+
+/// Relative values at some nodes.
+pub struct Values {
+    pub(super) nodes: Nodes,
+    pub(super) values: Vec<f64>,
+    /// Their means over the added noise, at nodes of their own.
+    pub(super) smoothed: (Nodes, Vec<f64>),
+    /// The error that their optimum aimed at.
+    pub precision: f64,
+}
+
+impl Values {
+    #[inline]
+    pub(super) fn at(&self, inputs: &[[f64; 2]]) -> f64 {
+        self.nodes.value_at(&self.values, |state| inputs[state][0])
+    }
+}
+
+pub struct Level {
+    pub values: Values,
+    pub solved: Solved,
+    pub runs: Runs,
+    /// The work of its iteration.
+    pub work: f64,
+}
+
+impl Level {
+    /// The optimum of the nodes.
+    fn own_average(&self) -> f64 {
+        self.solved.bracket[0].midpoint(self.solved.bracket[1])
+    }
+
+    /// How far that is from what its greedy policy really costs.
+    pub fn gap(&self) -> f64 {
+        (self.own_average() - self.runs.gauged.average.value).abs()
+    }
+
+    /// The size that errors are judged against: the mean distance of a step's cost from the average.
+    pub fn scale(&self) -> f64 {
+        let spread = self.solved.spread_of_costs;
+        if self.runs.distance > CONSTANT * spread { self.runs.distance } else { SCALE_OF_CONSTANT * spread }
+    }
+
+    /// What the greedy policy costs, with an error that reaches to the optimum.
+    pub fn estimate(&self, earlier: &Self) -> Estimate {
+        let Runs { gauged, paid, foreseen, doubt, .. } = self.runs;
+        let (greedy, before) = (gauged.average, earlier.runs.gauged.average);
+        let unsettled = self.solved.bracket[1] - self.own_average();
+        let mut gap = self.gap() + unsettled;
+        // A small gap hardly matters if the rule for the draws or the spacing of the nodes accounts for it. Any other means that the runs miss something, or that the policy does.
+        if gap <= SMALL * self.scale() {
+            let without_rule = gap.min((self.own_average() - foreseen).abs() + unsettled);
+            let of_spacing = (self.own_average() - earlier.own_average()).abs();
+            gap = (without_rule - of_spacing).max(LEAST_GAP_SHARE * gap);
+        }
+        let change = (greedy.value - before.value).abs() - before.error / 2.0;
+        let excess = gap.max(change).max(NOISE_MARGIN * greedy.error).max(paid.contradiction(greedy));
+        Estimate { value: greedy.value, error: greedy.error + excess + doubt, basis: Basis::Grids }
+    }
+
+    /// Its policy and values, with a cell around each node.
+    pub fn fine(&self, objective: Objective) -> FineOptimum {
+        let (grid, nodes) = self.values.nodes.cells();
+        FineOptimum {
+            policy: nodes.iter().map(|node| self.solved.actions[*node] as usize).collect(),
+            relative_values: objective.relative(nodes.iter().map(|node| self.values.values[*node]).collect()),
+            grid,
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The optimum and the regret with several real states, against truths that owe nothing to an interpolant.
+
+use super::*;
+
+/// Both averages of the case study with five bins and five levels.
+const CASE_STUDY_OPTIMUM: f64 = 0.304_941_5;
+const CASE_STUDY_POLICY: f64 = 0.333_369_5;
+
+#[track_caller]
+fn assert_covers(found: &Value, key: &str, truth: f64, largest_share: f64) {
+    let error = number(&found[if key == "continuous_average" { "continuous_error" } else { "error" }]);
+    assert_near(&found[key], truth, error);
+    assert!(error <= largest_share * truth.abs(), "{key} has an error of {error}");
+}
+
+/// Each state feeds the one before it, and the action pushes the last.
+fn regulator(states: usize, keep: f64, feed: f64, noise: f64) -> String {
+    let mut text = String::from("action u in [-4, 4] levels 9 \n cost = u^2");
+    text.extend((0..states).map(|at| format!(" + x{at}^2")));
+    for at in 0..states {
+        let input = if at + 1 < states { format!("{feed}*x{}", at + 1) } else { "u".into() };
+        text += &format!("\n state x{at} in [-5, 5] bins 9 clamped");
+        text += &format!("\n next x{at} = {keep}*x{at} + {input} + normal(0, {noise})");
+    }
+    text
+}
+
+/// Its optimum with any action, by iterating Riccati's equation.
+fn riccati(states: usize, keep: f64, feed: f64, noise: f64) -> f64 {
+    // Entry `at` of a row's product with the matrix of the dynamics.
+    let moved = |row: &dyn Fn(usize) -> f64, at: usize| keep * row(at) + if at > 0 { feed * row(at - 1) } else { 0.0 };
+    let (mut p, last) = (vec![vec![0.0; states]; states], states - 1);
+    for _ in 0..1000 {
+        let controlled = |i: usize, j: usize| p[i][j] - p[i][last] * p[last][j] / (1.0 + p[last][last]);
+        let entry = |i: usize, j: usize| f64::from(i == j) + moved(&|k| moved(&|l| controlled(k, l), j), i);
+        p = (0..states).map(|i| (0..states).map(|j| entry(i, j)).collect()).collect();
+    }
+    noise * noise * (0..states).map(|at| p[at][at]).sum::<f64>()
+}
+
+#[test]
+fn regulators_reach_riccatis_optimum() {
+    for (states, keep, largest_share) in [(2, 0.75, 3e-3), (3, 0.55, 1e-2)] {
+        let found = solve(&regulator(states, keep, 0.4, 0.4), "effort=1");
+        assert_covers(&found, "continuous_average", riccati(states, keep, 0.4, 0.4), largest_share);
+        let [any, best, own] = ["continuous", "optimal", "policy"].map(|of| number(&found[format!("{of}_average")]));
+        assert!(any < best && best < own, "{any}, {best} and {own} are out of order");
+    }
+}
+
+fn two_machines() -> String {
+    let machine = |x: &str, u: &str| {
+        format!(
+            "state {x} in [0, 1] bins 5 \n action {u} in {{-1, -0.5, 0, 0.5, 1}} \n let to_{x} = clamp({x} + {u}, 0, 1)
+             next {x} = if bernoulli(0.1) then uniform(0, 1) else uniform(min({x}, to_{x}), max({x}, to_{x})) \n"
+        )
+    };
+    machine("x", "u") + &machine("y", "v") + "cost = 0.7*(2 - x - y) + 0.2*(u + v + 2)"
+}
+
+#[test]
+fn independent_machines_cost_twice_as_much_as_one() {
+    let found = solve(&two_machines(), "");
+    assert_covers(&found, "optimal_average", 2.0 * CASE_STUDY_OPTIMUM, 5e-3);
+    assert_covers(&found, "policy_average", 2.0 * CASE_STUDY_POLICY, 5e-3);
+}
+
+#[test]
+fn more_effort_narrows_the_error() {
+    let model = regulator(2, 0.75, 0.4, 0.4).replace("[-4, 4] levels 9", "{-1, 0, 1}");
+    let [rough, fine] = ["effort=0", "effort=2"].map(|effort| solve(&model, effort));
+    assert!(number(&fine["error"]) < number(&rough["error"]) / 2.0);
+    assert_near(&rough["optimal_average"], number(&fine["optimal_average"]), number(&rough["error"]));
+}
+
+#[test]
+fn the_pendulum_agrees_with_interpolated_value_iteration() {
+    // From an independent program, which is good to 0.003.
+    let found = solve(&gallery_text("pendulum").replace("[-motor, motor] levels 5", "{-2, -1, 0, 1, 2}"), "");
+    assert_near(&found["optimal_average"], 0.419, 0.003 + number(&found["error"]));
+    assert!(number(&found["error"]) < 0.05 * number(&found["regret"]));
+}
+
+#[test]
+fn a_prize_between_the_nodes_is_found() {
+    // The second action lands on the prize, a disc that is far narrower than any grid's spacing.
+    let model = "state x in [0, 1] \n state y in [0, 1] \n action aims in {false, true}
+                 reward = 10*((x - 0.437)^2 + (y - 0.713)^2 < 0.004^2) - aims
+                 next x = if aims then 0.437 + uniform(-0.002, 0.002) else uniform(0, 1)
+                 next y = if aims then 0.713 + uniform(-0.002, 0.002) else uniform(0, 1)";
+    let found = solve(model, "effort=1");
+    assert_near(&found["optimal_average"], 9.0, number(&found["error"]).min(0.01));
+}
+
+#[test]
+fn an_average_that_depends_on_the_start_is_that_of_the_start() {
+    // No step crosses from one half to the other, and on the left the best is to aim low.
+    let model = "state x in [0, 2] \n state y in [0, 1] \n action high in {false, true} \n start x = 0.5
+                 cost = x + y
+                 next x = uniform(0, 1) + (x > 1)
+                 next y = uniform(0, 0.5) + 0.5*high";
+    assert_covers(&solve(model, "effort=1"), "optimal_average", 0.75, 1e-2);
+}
+
+#[test]
+fn a_sweep_grades_each_grid_against_one_optimum() {
+    let model = regulator(2, 0.75, 0.4, 0.4).replace("[-4, 4] levels 9", "{-1, 0, 1}");
+    let swept = run(Verb::Sweep, &model, "bins=5,15,45 effort=1");
+    let points = swept["rows"].as_array().unwrap();
+    let regrets: Vec<f64> = points.iter().map(|point| number(&point["regret"])).collect();
+    assert!(regrets[0] > 2.0 * regrets[1] && regrets[1] > 2.0 * regrets[2], "{regrets:?}");
+    assert!(number(&points[1]["error"]) < 0.2 * regrets[1]);
+}
