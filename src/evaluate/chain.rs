@@ -7,7 +7,7 @@ use crate::extremes::extremes;
 use crate::grid::{Grid, MAX_CELLS, Problem};
 use crate::model::{Depth, Draw};
 use crate::quantize::{
-    NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, reachable, reachable_under, start_distribution,
+    NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, reachable_under, start_distribution,
 };
 use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
@@ -207,7 +207,7 @@ async fn steps(system: &System, depth: Depth) -> Result<(Grid, Quantized)> {
     };
     let whole = Grid::spanning(system.variables(), &[])?;
     if let Some((problem, _)) = system.table.as_ref().filter(|(problem, _)| !problem.states.is_whole()) {
-        return on(reachable(&system.model, &whole, &problem.actions, None, depth).await?).await;
+        return on(Grid::clone(&problem.states)).await;
     }
     if whole.count() <= MAX_CELLS {
         match on(whole.clone()).await {
@@ -216,8 +216,9 @@ async fn steps(system: &System, depth: Depth) -> Result<(Grid, Quantized)> {
         }
     }
     let too_many = || Error::too_large("its states are too many to search for those that runs can reach");
-    let (reached, _) =
-        work::within(SEARCH_WORK, reachable_under(system, &whole, None, depth)).await.ok_or_else(too_many)?;
+    let (reached, _) = work::within(SEARCH_WORK, reachable_under(system, &whole, None, Depth::Full))
+        .await
+        .ok_or_else(too_many)?;
     on(reached?).await
 }
 

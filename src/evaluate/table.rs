@@ -100,7 +100,7 @@ impl PolicyTable {
                 Err(error) => refusal = Some(error),
             }
         }
-        let reached = reachable(model, &states, &actions, None, Depth::Usual).await;
+        let reached = reachable(model, &states, &actions, None, Depth::Full).await;
         on(reached.map_err(|error| refusal.unwrap_or(error))?).await
     }
 }

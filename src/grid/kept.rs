@@ -31,8 +31,8 @@ impl Grid {
         codes.sort_unstable();
         codes.dedup();
         Self {
-            axes: self.axes.clone(),
             kept: Some(codes).filter(|codes| codes.len() as f64 != self.product()),
+            ..Self::new(self.axes.clone())
         }
     }
 
@@ -45,6 +45,14 @@ impl Grid {
         }
         let code = |cell: usize| shadow.encode(axes.iter().map(|axis| self.along(cell, *axis)));
         shadow.keeping((0..self.count()).map(code).collect())
+    }
+
+    /// Whether any move along some axes, one bit each, leads from a cell to a cell.
+    pub(crate) fn is_whole_along(&self, axes: u64) -> bool {
+        let (along, across): (Vec<usize>, Vec<usize>) =
+            (0..self.axes.len()).partition(|at| axes >> at & 1 == 1);
+        let places: f64 = along.iter().map(|at| self.axes[*at].count() as f64).product();
+        along.is_empty() || self.onto(&across).count() as f64 * places == self.count() as f64
     }
 
     #[inline]

@@ -43,12 +43,14 @@ pub struct Grid {
     pub(crate) axes: Vec<Axis>,
     /// The [`Code`] of each cell, in order, unless the grid is the whole product.
     pub(super) kept: Option<Vec<Code>>,
+    /// Whether the far tails of draws may lead from the kept cells to others, which a search could not add.
+    pub(crate) lacks_far_cells: bool,
 }
 
 impl Grid {
     /// The whole product.
     pub(crate) fn new(axes: Vec<Axis>) -> Self {
-        Self { axes, kept: None }
+        Self { axes, kept: None, lacks_far_cells: false }
     }
 
     /// Cuts each interval into equal bins. `bins` has a count for each interval, or one for all, or none for

@@ -47,7 +47,7 @@ pub use range::range;
 pub use regions::{Bounds, Condition, Regions};
 pub use rule::{Points, Rule, Shifts, Spread};
 pub use successors::Successors;
-pub use task::{Integral, Patch, Patches, Task, beyond_tails};
+pub use task::{Integral, Patch, Patches, Task, beyond_tails, moved_by_far_tails};
 
 use crate::model::{Continuous, Law};
 

@@ -19,6 +19,8 @@ pub struct Successors<'a> {
     enough: usize,
     /// The codes that the latest step leads to, in order.
     pub codes: Vec<Code>,
+    /// Whether they are known to be those of the step before.
+    pub is_repeat: bool,
 }
 
 impl<'a> Successors<'a> {
@@ -36,24 +38,28 @@ impl<'a> Successors<'a> {
             latest: None,
             enough,
             codes: Vec::new(),
+            is_repeat: false,
         }
     }
 
     /// Finds the codes that an action leads to from a cell. Returns the work done.
     pub fn step(&mut self, cell: Code, action: usize) -> Result<u64> {
-        let Self { from, regions, lander, placer, read, latest, enough, codes } = self;
+        let Self { from, regions, lander, placer, read, latest, enough, codes, is_repeat } = self;
         let states: Vec<[f64; 2]> = from.decode(cell).map(|(axis, at)| axis.bounds(at).into()).collect();
         let mut earlier = latest.take();
         if earlier.is_none() {
             codes.clear();
         }
+        *is_repeat = false;
         regions.of_box(&states, action, |bounds, weight| {
             *latest = (weight == 1.0).then(|| read.iter().map(|input| bounds[*input]).collect());
             // Actions in a row often differ only in what these targets do not read.
-            match earlier.take() {
-                Some(earlier) if Some(&earlier) == latest.as_ref() => return Ok(()),
-                Some(_) => codes.clear(),
-                None => {}
+            let earlier = earlier.take();
+            *is_repeat = earlier.is_some() && earlier == *latest;
+            if *is_repeat {
+                return Ok(());
+            } else if earlier.is_some() {
+                codes.clear();
             }
             let mut distinct = 0;
             let landed = lander.land(bounds, weight, &mut |landing| {
@@ -69,7 +75,9 @@ impl<'a> Successors<'a> {
             });
             if distinct > *enough { Ok(()) } else { landed }
         })?;
-        drop_repeats(codes);
+        if !*is_repeat {
+            drop_repeats(codes);
+        }
         Ok(std::mem::take(&mut lander.parts.inspector.program.work) % GIVE_UP)
     }
 }

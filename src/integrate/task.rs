@@ -161,14 +161,25 @@ impl<'a> Task<'a> {
 
 /// About the most probability that a row leaves beyond the tails of its draws.
 pub fn beyond_tails(kernel: &Kernel, targets: usize, depth: Depth) -> f64 {
-    let beyond = |draw: &Draw| match &draw.law {
-        _ if draw.influence.total & ((1 << targets) - 1) == 0 => 0.0,
+    let moving =
+        kernel.dynamics.draws().iter().filter(|draw| draw.influence.total & ((1 << targets) - 1) != 0);
+    moving.map(|draw| left_out(draw, depth)).fold(0.0, f64::max)
+}
+
+/// The outputs that depend on a draw with more to it than its usual tails, one bit each.
+pub fn moved_by_far_tails(kernel: &Kernel) -> u64 {
+    let cut = kernel.dynamics.draws().iter().filter(|draw| left_out(draw, Depth::Usual) > Depth::Full.tail());
+    cut.fold(0, |moved, draw| moved | draw.influence.total)
+}
+
+/// About the probability that lies beyond a draw's tails.
+fn left_out(draw: &Draw, depth: Depth) -> f64 {
+    match &draw.law {
         DrawLaw::Fixed(Law::Discrete(law)) if !law.has_tails() => 0.0,
         DrawLaw::Varying(Family::Bernoulli | Family::Categorical, _) => 0.0,
         DrawLaw::Fixed(Law::Discrete(law)) if depth == Depth::Usual => law.unlisted(),
         _ => depth.tail(),
-    };
-    kernel.dynamics.draws().iter().map(beyond).fold(0.0, f64::max)
+    }
 }
 
 /// Integrates one block of rows at a time. No result depends on how rows are divided into blocks.

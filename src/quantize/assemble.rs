@@ -3,8 +3,9 @@
 use super::Quantized;
 use super::size::{MAX_ENTRIES, check_size, foresee_size, most_transitions};
 use crate::integrate::{Integral, Kinds, Mean, Patch, Patches, Task, beyond_tails};
+use crate::model::Depth;
 use crate::solve::RowIndex;
-use crate::{Result, work};
+use crate::{Error, Result, work};
 
 /// Pairs that are put together between two chances to pause.
 const BLOCK: usize = 4096;
@@ -39,6 +40,11 @@ pub struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     /// With nothing integrated yet, unless these rows are plainly too large.
     pub async fn new(task: Task<'a>, rows: usize, patches: Patches<'_>) -> Result<Self> {
+        if task.depth == Depth::Full && task.to.lacks_far_cells {
+            return Err(Error::too_large(
+                "the far tails of its draws lead to too many states, or to a fault",
+            ));
+        }
         foresee_size(task, rows, patches, most_transitions(task, rows)).await?;
         let mut parts = Quantized::empty(task.to, task.quantities);
         parts.beyond_tails = beyond_tails(task.kernel, task.to.axes.len(), task.depth);

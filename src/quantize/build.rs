@@ -2,11 +2,11 @@
 
 use super::Quantized;
 use super::factored::Factored;
+use crate::Result;
 use crate::grid::{Grid, Problem, Weights};
 use crate::integrate::{Fineness, Patch, Patches, Task};
 use crate::model::Depth;
 use crate::simulate::System;
-use crate::{Error, Result};
 
 /// The points of the rules for draws, and the most strata that they take for each deviation. Where the states are
 /// finite, a row starts from one point and not from all over a bin, so it can afford more.
@@ -25,9 +25,6 @@ impl Quantized {
     }
 
     pub(crate) async fn to_depth(problem: &Problem, weights: &Weights, depth: Depth) -> Result<Self> {
-        if depth == Depth::Full && !problem.states.is_whole() {
-            return Err(Error::too_large("the far tails may lead beyond the states that were found"));
-        }
         let mut task = Task { depth, ..finest_task(problem, weights.grid(problem))? };
         if let Weights::Centre = weights {
             task.fineness.panels = 0;

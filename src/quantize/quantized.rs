@@ -23,6 +23,8 @@ pub struct Quantized {
     pub(crate) misplaced: Vec<f64>,
     /// The most probability that a row has left beyond the tails of its draws.
     pub(crate) beyond_tails: f64,
+    /// Whether that may lead to cells that its grid lacks.
+    lacks_far_cells: bool,
     /// The work that building it took.
     pub(crate) work: u64,
 }
@@ -38,6 +40,7 @@ impl Quantized {
             means: vec![Vec::new(); quantities],
             misplaced: Vec::new(),
             beyond_tails: 0.0,
+            lacks_far_cells: grid.lacks_far_cells,
             work: 0,
         }
     }
@@ -48,7 +51,7 @@ impl Quantized {
     }
 
     /// Whether what lies beyond the usual tails of next states could change an average by more than a share
-    /// `tolerance`. It could join classes that seem closed, or lead to states that are costly enough.
+    /// `tolerance`. It could join classes that seem closed, or lead to states that are costly enough or unknown.
     pub(crate) fn needs_full_tails(&self, solution: &Solution, shares: &[f64], tolerance: f64) -> bool {
         let matters = |quantity: usize| {
             let values = self.quantity(quantity);
@@ -61,7 +64,8 @@ impl Quantized {
             solution.depends_on_start()
                 || (!self.reports.is_empty() && recurrent_classes(&self.finite, &solution.policy).len() > 1)
         };
-        self.beyond_tails > Depth::Full.tail() && (has_classes() || (0..=self.reports.len()).any(matters))
+        self.beyond_tails > Depth::Full.tail()
+            && (self.lacks_far_cells || has_classes() || (0..=self.reports.len()).any(matters))
     }
 
     /// The long-run averages under a policy that spends these shares of its time in each state, with so many reports.

@@ -4,11 +4,12 @@
 
 use fnv::FnvHashSet;
 
+use super::Quantized;
 use super::build::{finest_task, system_task};
 use super::start::{start_fineness, start_task};
 use crate::format::count;
 use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem, Survey};
-use crate::integrate::{Fineness, Successors, Task};
+use crate::integrate::{Fineness, Patch, Successors, Task, moved_by_far_tails};
 use crate::model::{Depth, Model};
 use crate::simulate::System;
 use crate::{Error, ErrorKind, Result, work};
@@ -19,11 +20,22 @@ pub const MAX_REACHED: usize = 1_000_000;
 /// The most work of the search on fine bins, which is about a second.
 const FINE_SEARCH_WORK: u64 = 1_000_000_000;
 
+/// The far tails may take so many times the work of the usual ones, and in any case a few seconds.
+const FAR_FACTOR: u64 = 10;
+const FAR_WORK: u64 = 3_000_000_000;
+
+/// The work of setting up a step, and of looking up a cell that it leads to.
+const STEP_WORK: u64 = 200;
+const LOOKUP_WORK: u64 = 50;
+
 /// Lists the actions that may be taken in a cell, and returns the work done.
 type Choices<'a> = &'a mut (dyn FnMut(Code, &mut Vec<usize>) -> Result<usize> + Send);
 
 /// The part of a grid that some sequence of actions reaches. Without a fineness, steps are integrated as in
-/// [`Quantized::new`](super::Quantized::new).
+/// [`Quantized::new`].
+///
+/// At [`Depth::Full`] it has the cells that only far tails lead to as well, or else says that it
+/// [lacks them](Grid::lacks_far_cells).
 pub async fn reachable(
     model: &Model,
     grid: &Grid,
@@ -44,19 +56,22 @@ pub async fn reachable(
     search(model, task, MAX_REACHED.min(MAX_PAIRS / actions.count()), &mut choices).await
 }
 
-/// The same for [`Quantized::new`](super::Quantized::new), with the model to build there.
+/// The same for [`Quantized::new`], with the model to build there.
 ///
 /// Wide bins can blur a state out of its range. If fine bins show that it never really leaves, it is clamped.
 pub async fn reachable_despite_blur(mut model: Model, grid: &Grid, actions: &Grid) -> Result<(Model, Grid)> {
-    let on = async |model: &Model, grid: &Grid| reachable(model, grid, actions, None, Depth::Usual).await;
-    let fault = match on(&model, grid).await {
+    let on =
+        async |model: &Model, grid: &Grid, depth: Depth| reachable(model, grid, actions, None, depth).await;
+    let fault = match on(&model, grid, Depth::Full).await {
         Err(error) if error.kind == ErrorKind::Fault && !model.is_finite() => error,
         reached => return Ok((model, reached?)),
     };
     let fine = Survey::fine_grid(grid, actions);
-    let Some((Ok(_), _)) = work::within(FINE_SEARCH_WORK, on(&model, &fine)).await else { return Err(fault) };
+    let Some((Ok(_), _)) = work::within(FINE_SEARCH_WORK, on(&model, &fine, Depth::Usual)).await else {
+        return Err(fault);
+    };
     model.clamp_real_states();
-    let reached = on(&model, grid).await?;
+    let reached = on(&model, grid, Depth::Full).await?;
     Ok((model, reached))
 }
 
@@ -76,58 +91,108 @@ pub async fn reachable_under(
     search(&system.model, task, MAX_REACHED, &mut choices).await
 }
 
-/// Depth first, which finds new cells fastest, and so soonest shows that there are too many.
+/// Follows the usual tails, and then those of the task's depth.
 async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>) -> Result<Grid> {
-    let mut found = Found::default();
     let nowhere = Grid::new(Vec::new());
-    let start = start_task(model, &nowhere, task.to, start_fineness(model));
-    let mut starts = Successors::new(start, most);
+    let mut starts = Successors::new(start_task(model, &nowhere, task.to, start_fineness(model)), most);
     starts.step(0, 0)?;
-    found.add(&starts.codes, 0);
+    let mut search = Search { model, most, choices, found: FnvHashSet::default(), pending: Vec::new() };
+    search.add(&starts.codes, 0);
 
-    // As in a factored model, the certain part of a step between exact states only shifts what the noisy part reaches.
-    let is_exact = task.kernel.targets.iter().all(|target| !target.domain.is_interval());
-    let first: Vec<f64> = task.to.axes.iter().map(|axis| axis.centre(0)).collect();
-    let parts = task.kernel.split(&first).filter(|_| is_exact && task.problem.is_some());
-    let mut noisy = Successors::new(
-        Task { kernel: parts.as_ref().map_or(task.kernel, |[noisy, _]| noisy), ..task },
-        most,
-    );
-    let mut certain = parts.as_ref().map(|[_, kernel]| Successors::new(Task { kernel, ..task }, most));
-    let mut actions = Vec::new();
-    while let Some(cell) = found.pending.pop() {
-        // Building finds any fault, and does so faster. Between bins it must be known here, since blur may be to blame.
-        if is_exact && found.all.len() as f64 == task.to.product() {
-            break;
-        }
-        actions.clear();
-        work::spend(choices(cell, &mut actions)?).await;
-        for action in &actions {
-            let (mut work, mut shift) = (noisy.step(cell, *action)?, 0);
-            if let Some(certain) = &mut certain {
-                work += certain.step(cell, *action)?;
-                shift = certain.codes[0];
-            }
-            found.add(&noisy.codes, shift);
-            work::spend_many(work + 50 * noisy.codes.len() as u64).await;
-            if found.all.len() > most {
-                let message = format!("more states can be reached than the limit of {}", count(most as u64));
-                return Err(Error::too_large(message).hint(model.how_to_shrink(&[])));
-            }
+    let work = search.follow(Task { depth: Depth::Usual, ..task }).await?;
+    let mut usual = search.grid(task);
+    if task.depth == Depth::Usual || usual.is_whole_along(moved_by_far_tails(task.kernel)) {
+        return Ok(usual);
+    }
+    match work::within(FAR_WORK.max(FAR_FACTOR * work), search.with_far_cells(task, &usual)).await {
+        Some((Ok(grid), _)) => Ok(grid),
+        _ => {
+            usual.lacks_far_cells = true;
+            Ok(usual)
         }
     }
-    Ok(task.to.keeping(found.all.into_iter().collect()))
 }
 
-#[derive(Default)]
-struct Found {
-    all: FnvHashSet<Code>,
+struct Search<'a> {
+    model: &'a Model,
+    /// The most cells that it may find.
+    most: usize,
+    choices: Choices<'a>,
+    found: FnvHashSet<Code>,
     /// Those from which no step has been taken yet.
     pending: Vec<Code>,
 }
 
-impl Found {
+impl Search<'_> {
     fn add(&mut self, codes: &[Code], shift: Code) {
-        self.pending.extend(codes.iter().map(|code| code + shift).filter(|code| self.all.insert(*code)));
+        self.pending.extend(codes.iter().map(|code| code + shift).filter(|code| self.found.insert(*code)));
+    }
+
+    fn grid(&self, task: Task<'_>) -> Grid {
+        task.to.keeping(self.found.iter().copied().collect())
+    }
+
+    /// Takes steps until no cell is pending, and returns their work. Going depth first finds new cells fastest, and so
+    /// soonest shows that there are too many.
+    async fn follow(&mut self, task: Task<'_>) -> Result<u64> {
+        // As in a factored model, the certain part of a step between exact states only shifts what the noisy part
+        // reaches.
+        let is_exact = task.kernel.targets.iter().all(|target| !target.domain.is_interval());
+        let first: Vec<f64> = task.to.axes.iter().map(|axis| axis.centre(0)).collect();
+        let parts = task.kernel.split(&first).filter(|_| is_exact && task.problem.is_some());
+        let kernel = parts.as_ref().map_or(task.kernel, |[noisy, _]| noisy);
+        let mut noisy = Successors::new(Task { kernel, ..task }, self.most);
+        let mut certain =
+            parts.as_ref().map(|[_, kernel]| Successors::new(Task { kernel, ..task }, self.most));
+        let (mut actions, mut latest_shift, mut spent) = (Vec::new(), 0, 0);
+        while let Some(cell) = self.pending.pop() {
+            // Building finds any fault, and does so faster. Between bins it must be known here, since blur may be to
+            // blame.
+            if is_exact && self.found.len() as f64 == task.to.product() {
+                break;
+            }
+            actions.clear();
+            let mut work = (self.choices)(cell, &mut actions)? as u64;
+            for action in &actions {
+                work += noisy.step(cell, *action)?;
+                let mut shift = 0;
+                if let Some(certain) = &mut certain {
+                    work += certain.step(cell, *action)?;
+                    shift = certain.codes[0];
+                }
+                if std::mem::replace(&mut latest_shift, shift) != shift || !noisy.is_repeat {
+                    self.add(&noisy.codes, shift);
+                    work += LOOKUP_WORK * noisy.codes.len() as u64;
+                }
+                spent += work + STEP_WORK;
+                work::spend_many(std::mem::take(&mut work) + STEP_WORK).await;
+                if self.found.len() > self.most {
+                    let message =
+                        format!("more states can be reached than the limit of {}", count(self.most as u64));
+                    return Err(Error::too_large(message).hint(self.model.how_to_shrink(&[])));
+                }
+            }
+        }
+        Ok(spent)
+    }
+
+    /// The usual cells and those that far tails lead to, unless the latter have a fault.
+    async fn with_far_cells(&mut self, task: Task<'_>, usual: &Grid) -> Result<Grid> {
+        self.pending = (0..usual.count()).map(|cell| usual.code(cell)).collect();
+        self.follow(task).await?;
+        let grid = self.grid(task);
+
+        // Far tails pass over faults, so only building the new cells' usual rows shows whether they have any.
+        let (mut pairs, mut actions) = (Vec::new(), Vec::new());
+        for cell in (0..grid.count()).filter(|cell| usual.find(grid.code(*cell)).is_none()) {
+            work::spend((self.choices)(grid.code(cell), &mut actions)?).await;
+            pairs.extend(actions.drain(..).map(|action| Patch::whole(cell, action)));
+        }
+        if !pairs.is_empty() {
+            let task = Task { from: &grid, to: &grid, depth: Depth::Usual, is_graded: false, ..task };
+            let patches = |row: usize, patches: &mut Vec<Patch>| patches.push(pairs[row]);
+            Quantized::from_rows(task, pairs.len(), &patches, &|_| (0, 0)).await?;
+        }
+        Ok(grid)
     }
 }

@@ -127,6 +127,9 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
             count(outcome.grid.count() as u64)
         ));
     }
+    if outcome.grid.lacks_far_cells {
+        notes.push("Steps rarer than 1e-12 may lead to states that could not be built. The averages assume that runs come back from there.".into());
+    }
     if outcome.ignores_observations {
         notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
     }

@@ -135,3 +135,36 @@ fn bins_beside_reachable_states_give_the_model_that_lists_only_those() {
         assert_near(&solved["optimal_average"], number(&listed["optimal_average"]), error);
     }
 }
+
+#[test]
+fn a_state_that_only_a_far_tail_reaches_decides_the_average() {
+    // Sooner or later the step comes, and from then on the cost is 1.
+    let tokens = TOKENS.replace("reward = a", "state dead in 0..1 \n cost = dead");
+    for rare in ["poisson(1) > 17", "normal(0, 1) > 7.5"] {
+        let model = format!("{tokens} \n next dead = dead or {rare}");
+        let solved = solve(&model, "");
+        assert_near(&solved["optimal_average"], 1.0, 1e-9);
+        assert_eq!(solved["cells"].as_array().unwrap().len(), 6);
+        assert_near(&run(Verb::Learn, &model, "steps=1e3")["policy_average"], 1.0, 1e-9);
+        assert_near(&run(Verb::Evaluate, &model, "steps=1e3")["average"], 1.0, 1e-9);
+    }
+}
+
+#[test]
+fn nothing_is_exact_if_a_far_tail_leads_to_a_fault() {
+    let dying = "state dead in 0..1 \n next dead = dead or poisson(1) > 17";
+    for faulty in [TOKENS.replace("a + m", "a + m + dead"), TOKENS.replace("= a \n", "= a/(1 - dead) \n")] {
+        let solved = solve(&format!("{faulty} \n {dying}"), "");
+        assert_eq!(solved["graded_by"], "simulation");
+        assert_near(&solved["model_average"], 1.0, 1e-12);
+        assert!(solved["notes"].to_string().contains("could not be built"));
+    }
+}
+
+#[test]
+fn far_tails_that_come_back_leave_an_average_exact() {
+    let counted = TOKENS.replace("reward = a", "state n in 0..999 \n reward = a + n \n next n = poisson(2)");
+    let solved = solve(&counted, "");
+    assert_eq!(solved["graded_by"], "exact");
+    assert_near(&solved["optimal_average"], 3.0, 1e-10);
+}

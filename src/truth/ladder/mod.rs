@@ -97,6 +97,8 @@ impl<'a> Ladder<'a> {
             subject,
             fineness: self.fineness(level)?,
             depth,
+            // The first rung decides whether the far tails matter, so it must have the cells that they lead to.
+            search_depth: if level == 0 { Depth::Full } else { depth },
             earlier,
             budget: self.solving_budget(),
         };

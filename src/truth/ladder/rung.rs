@@ -48,6 +48,8 @@ pub struct Recipe<'a> {
     pub subject: Subject<'a>,
     pub fineness: Fineness,
     pub depth: Depth,
+    /// How far a search for reachable cells follows tails.
+    pub search_depth: Depth,
     /// A rung whose relative values are a good guess.
     pub earlier: Option<&'a Rung>,
     /// The most work that one solution may take.
@@ -57,7 +59,7 @@ pub struct Recipe<'a> {
 impl Rung {
     /// On the whole grid, or on its reachable cells if the rest are too many or have faults.
     pub async fn where_reachable(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
-        let Recipe { subject, fineness, depth, .. } = recipe;
+        let Recipe { subject, fineness, search_depth: depth, .. } = recipe;
         if subject.kept_share() == 1.0 {
             match Self::new(grid.clone(), recipe).await {
                 Err(error) if error.kind == ErrorKind::Fault && !matches!(subject, Subject::AnyAction(_)) => {
@@ -79,7 +81,7 @@ impl Rung {
     }
 
     async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
-        let Recipe { subject, fineness, depth, earlier, budget } = recipe;
+        let Recipe { subject, fineness, depth, earlier, budget, .. } = recipe;
         let mut solver = Solver { budget, work: 0 };
         let (start, misplaced_start) = start_with_doubt(subject.model(), &grid, fineness.draws).await?;
         let inherit = |rung: &Self| {
