@@ -71,9 +71,11 @@ pub struct Lander<'a> {
     /// For each target, its value at the present point, and the values that plainly need no further check.
     inner: Vec<f64>,
     plain: Vec<Interval>,
+    /// Whether a visit has asked for no more.
+    is_stopped: bool,
 }
 
-type Visit<'a> = dyn FnMut(&Landing<'_>) -> u64 + 'a;
+type Visit<'a> = dyn FnMut(&Landing<'_>) -> Option<u64> + 'a;
 
 impl<'a> Lander<'a> {
     /// For a program whose outputs are the targets.
@@ -97,22 +99,34 @@ impl<'a> Lander<'a> {
             ends,
             inner,
             plain,
+            is_stopped: false,
         }
     }
 
     /// Visits every way in which a step can go, from inputs that are uniform between their bounds. A visit returns
     /// its work.
-    pub fn land(&mut self, bounds: &[[f64; 2]], weight: f64, visit: &mut Visit<'_>) -> Result<()> {
+    pub fn land(
+        &mut self,
+        bounds: &[[f64; 2]],
+        weight: f64,
+        visit: &mut (impl FnMut(&Landing<'_>) -> u64 + ?Sized),
+    ) -> Result<()> {
+        self.land_until(bounds, weight, &mut |landing| Some(visit(landing)))
+    }
+
+    /// The same until a visit returns nothing.
+    pub fn land_until(&mut self, bounds: &[[f64; 2]], weight: f64, visit: &mut Visit<'_>) -> Result<()> {
         self.parts.begin(bounds, self.fineness);
         self.outcomes.taken = 0;
         self.frames.clear();
+        self.is_stopped = false;
         self.over(0, u64::MAX, weight, visit)
     }
 
     fn over(&mut self, dimension: usize, depends: u64, weight: f64, visit: &mut Visit<'_>) -> Result<()> {
         let depth = self.parts.depth();
         let program = &mut self.parts.inspector.program;
-        if weight <= FAINT * depth.tail() {
+        if self.is_stopped || weight <= FAINT * depth.tail() {
             return Ok(());
         } else if dimension == program.dimensions.len() {
             return self.at_point(weight, visit);
@@ -223,8 +237,10 @@ impl<'a> Lander<'a> {
                 fixed &= !moved;
             }
         }
-        self.parts.inspector.program.work +=
-            visit(&Landing { weight, fixed, lines: &self.lines, ends: &self.ends });
+        match visit(&Landing { weight, fixed, lines: &self.lines, ends: &self.ends }) {
+            Some(work) => self.parts.inspector.program.work += work,
+            None => self.is_stopped = true,
+        }
         Ok(())
     }
 

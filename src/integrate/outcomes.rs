@@ -10,9 +10,6 @@ const REMEMBERED: usize = 64;
 /// The most outcomes that one row may take, over all its draws.
 const MAX_OUTCOMES: usize = 20_000_000;
 
-/// Counting this much work ends a step at its next discrete draw.
-pub const GIVE_UP: u64 = 1 << 60;
-
 pub enum Range {
     /// It does not matter here, or has one value. It has been set.
     Settled,
@@ -129,7 +126,7 @@ impl Outcomes {
             listing.fill(program.law(draw), depth)?;
         }
         self.taken += listing.outcomes.len();
-        if self.taken > MAX_OUTCOMES || program.work >= GIVE_UP {
+        if self.taken > MAX_OUTCOMES {
             let limit = count(MAX_OUTCOMES as u64);
             return Err(Error::too_large(format!(
                 "one step has more combinations of draws than the limit of {limit}"

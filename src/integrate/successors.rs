@@ -1,6 +1,5 @@
 //! The cells that one step can lead to, before any cells are numbered.
 
-use super::outcomes::GIVE_UP;
 use super::{Lander, Placer, Regions, Task};
 use crate::Result;
 use crate::grid::{Code, Grid};
@@ -62,23 +61,19 @@ impl<'a> Successors<'a> {
                 codes.clear();
             }
             let mut distinct = 0;
-            let landed = lander.land(bounds, weight, &mut |landing| {
-                if distinct > *enough {
-                    return 0;
-                }
+            lander.land_until(bounds, weight, &mut |landing| {
                 let work = placer.encode(landing);
                 codes.extend(placer.coded.iter().map(|(code, _)| code));
                 if codes.len() > 2 * distinct + REPEATS {
                     distinct = drop_repeats(codes);
                 }
-                if distinct > *enough { GIVE_UP } else { work }
-            });
-            if distinct > *enough { Ok(()) } else { landed }
+                (distinct <= *enough).then_some(work)
+            })
         })?;
         if !*is_repeat {
             drop_repeats(codes);
         }
-        Ok(std::mem::take(&mut lander.parts.inspector.program.work) % GIVE_UP)
+        Ok(std::mem::take(&mut lander.parts.inspector.program.work))
     }
 }
 
