@@ -7,18 +7,15 @@ use crate::extremes::extremes;
 use crate::grid::{Grid, MAX_CELLS, Problem};
 use crate::model::{Depth, Draw};
 use crate::quantize::{
-    NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, reachable_under, start_distribution,
+    Extent, NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, reachable_under, start_distribution,
 };
 use crate::simulate::{System, forbidden};
 use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
 use crate::statistics::{Averages, Basis, Estimate};
-use crate::{Error, ErrorKind, Result, work};
+use crate::{Error, ErrorKind, Result};
 
 /// The least relative error of an exact chain's average, which allows for rounding.
 const EXACT_ERROR: f64 = 1e-12;
-
-/// The most work of a search for the reachable states: a few seconds, since runs can be judged without them.
-const SEARCH_WORK: u64 = 10_000_000_000;
 
 /// The most classes that a [`LongRun`] describes.
 const MAX_CLASSES: usize = 100;
@@ -205,21 +202,15 @@ async fn steps(system: &System, depth: Depth) -> Result<(Grid, Quantized)> {
         let cells: Vec<usize> = (0..grid.count()).collect();
         Quantized::of_system(system, &grid, &cells, None, depth).await.map(|steps| (grid, steps))
     };
-    let whole = Grid::spanning(system.variables(), &[])?;
     if let Some((problem, _)) = system.table.as_ref().filter(|(problem, _)| !problem.states.is_whole()) {
         return on(Grid::clone(&problem.states)).await;
     }
-    if whole.count() <= MAX_CELLS {
-        match on(whole.clone()).await {
-            Err(error) if error.kind == ErrorKind::Fault => {}
-            built => return built,
-        }
-    }
-    let too_many = || Error::too_large("its states are too many to search for those that runs can reach");
-    let (reached, _) = work::within(SEARCH_WORK, reachable_under(system, &whole, None, Depth::Full))
-        .await
-        .ok_or_else(too_many)?;
-    on(reached?).await
+    let whole = Grid::spanning(system.variables(), &[])?;
+    let build = async |extent: Extent| match extent {
+        Extent::Whole => on(whole.clone()).await,
+        Extent::Reachable => on(reachable_under(system, &whole, None, Depth::Full).await?).await,
+    };
+    Extent::whole_if(whole.count() <= MAX_CELLS).or_reachable(&[ErrorKind::Fault], &build).await
 }
 
 /// Whether no draw needs numerical integration. A continuous one does not if it moves no state, and the cost and the

@@ -5,9 +5,9 @@ use std::io::Read;
 use crate::format::{count, number};
 use crate::grid::{Axis, Grid, MAX_CELLS, Policy, Problem, spaced};
 use crate::model::{Depth, Domain, Model, Variable, show_values};
-use crate::quantize::reachable;
+use crate::quantize::{Extent, reachable};
 use crate::sheet::{Column, Sheet};
-use crate::{Error, Result, work};
+use crate::{Error, ErrorKind, Result, work};
 
 /// Points are read as the middles of bins if the first and the last are equally far from the ends of the range, to
 /// this share of a bin. It allows for a file's few digits.
@@ -57,14 +57,14 @@ struct TableLine {
 }
 
 impl PolicyTable {
-    /// The problem has the given actions, and any others that the table uses. It has only the reachable states if
-    /// `is_narrowed`, or if the table does not fit them all.
+    /// The problem has the given actions, and any others that the table uses. It has only the reachable states if that
+    /// is the `extent`, or if the table does not fit them all.
     pub async fn read(
         file: &str,
         bytes: Box<dyn Read + Send>,
         model: &Model,
         mut actions: Grid,
-        is_narrowed: bool,
+        extent: Extent,
     ) -> Result<Self> {
         let (forms, mut rows) = read_rows(file, bytes, model).await?;
         let in_file = |error: Error| Error { message: format!("{file}: {}", error.message), ..error };
@@ -88,20 +88,17 @@ impl PolicyTable {
                     Axis::Values(distinct(others.chain((0..axis.count()).map(|at| axis.centre(at))), 0.0));
             }
         }
-        let on = async |states: Grid| {
+        let on = async |extent: Extent| {
+            let states = match extent {
+                Extent::Whole => states.clone(),
+                Extent::Reachable => reachable(model, &states, &actions, None, Depth::Full).await?,
+            };
             let problem = Problem::new(model.clone(), states, actions.clone()).await?;
             let policy = fill(&problem, &rows).await.map_err(in_file)?;
             Ok(Self { problem, policy })
         };
-        let mut refusal = None;
-        if !is_narrowed && states.count() <= MAX_CELLS {
-            match on(states.clone()).await {
-                Ok(table) => return Ok(table),
-                Err(error) => refusal = Some(error),
-            }
-        }
-        let reached = reachable(model, &states, &actions, None, Depth::Full).await;
-        on(reached.map_err(|error| refusal.unwrap_or(error))?).await
+        let first = if states.count() <= MAX_CELLS { extent } else { Extent::Reachable };
+        first.or_reachable(&[ErrorKind::Fault, ErrorKind::Data, ErrorKind::TooLarge], &on).await
     }
 }
 

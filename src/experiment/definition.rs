@@ -7,6 +7,7 @@ use super::policies::{NamedPolicy, PolicySource, named_policies};
 use super::settings::{Declared, Group, Settings, about, read_start};
 use super::{Origin, Verb};
 use crate::model::Model;
+use crate::quantize::Extent;
 use crate::truth::Effort;
 use crate::{Error, ErrorKind, Result};
 
@@ -31,8 +32,8 @@ pub struct Experiment {
     pub(super) attachment: Option<Opener>,
     /// Replaces the model's formulas.
     pub(super) dynamics: Option<Arc<dyn Fn(Model) -> Model + Send + Sync>>,
-    /// Whether the whole grid has shown a fault, so that only reachable cells are built. No setting gives this.
-    pub(super) is_narrowed: bool,
+    /// Only reachable cells are built once the whole grid has shown a fault. No setting gives this.
+    pub(super) extent: Extent,
 }
 
 impl Experiment {
@@ -44,7 +45,7 @@ impl Experiment {
             settings: Settings::default(),
             attachment: None,
             dynamics: None,
-            is_narrowed: false,
+            extent: Extent::Whole,
         }
     }
 
@@ -90,12 +91,8 @@ impl Experiment {
     {
         let is_table = |policy: &NamedPolicy| policy.source != PolicySource::Formulas;
         let has_grid = self.verb != Verb::Evaluate || self.evaluated().iter().any(is_table);
-        let fault = match work(self.clone()).await {
-            Err(error) if error.kind == ErrorKind::Fault && has_grid => error,
-            done => return done,
-        };
-        let again = work(Self { is_narrowed: true, ..self.clone() }).await;
-        again.map_err(|error| if error.kind == ErrorKind::TooLarge { fault } else { error })
+        let blamed: &[ErrorKind] = if has_grid { &[ErrorKind::Fault] } else { &[] };
+        Extent::Whole.or_reachable(blamed, |extent| work(Self { extent, ..self.clone() })).await
     }
 
     /// How many learners run side by side. A log gives the samples of only one.

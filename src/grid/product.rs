@@ -115,7 +115,7 @@ impl Grid {
         }
         let mut counts = counts.iter().copied().cycle();
         let mut axes = Vec::new();
-        let (mut cells, mut bins) = (1.0, 1.0);
+        let (mut cells, mut bins, mut widest) = (1.0, 1.0, (0.0, ""));
         for variable in variables {
             let size = match &variable.domain {
                 Domain::Interval { .. } => counts.next().or(variable.count).unwrap_or(default_count) as f64,
@@ -123,6 +123,7 @@ impl Grid {
                 Domain::Set(values) => values.len() as f64,
             };
             cells *= size;
+            widest = if size >= widest.0 { (size, &variable.name[..]) } else { widest };
             bins *= if variable.domain.is_interval() { size } else { 1.0 };
             let limited = if limits_product || cells > MAX_PRODUCT { cells } else { size.max(bins) };
             if size.is_infinite() {
@@ -137,7 +138,7 @@ impl Grid {
                     count(max_cells as u64)
                 ));
                 let lower = if intervals > 0 { format!("lower `{setting}`, or ") } else { String::new() };
-                return Err(error.hint(format!("{lower}narrow `{}`", variable.name)));
+                return Err(error.hint(format!("{lower}narrow `{}`", widest.1)));
             }
             axes.push(match &variable.domain {
                 Domain::Interval { low, high } => axis(*low, *high, size as usize),

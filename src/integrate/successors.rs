@@ -6,6 +6,8 @@ use crate::grid::{Code, Grid};
 
 /// Repeats are dropped whenever the list has doubled, and grown by at least so many.
 const REPEATS: usize = 1024;
+/// The most work of listing one step's cells, which is about a second.
+const MAX_WORK: u64 = 1_000_000_000;
 
 pub struct Successors<'a> {
     from: &'a Grid,
@@ -41,8 +43,8 @@ impl<'a> Successors<'a> {
         }
     }
 
-    /// Finds the codes that an action leads to from a cell. Returns the work done.
-    pub fn step(&mut self, cell: Code, action: usize) -> Result<u64> {
+    /// Finds the codes that an action leads to from a cell. Returns the work done, or nothing if it was too much.
+    pub fn step(&mut self, cell: Code, action: usize) -> Result<Option<u64>> {
         let Self { from, regions, lander, placer, read, latest, enough, codes, is_repeat } = self;
         let states: Vec<[f64; 2]> = from.decode(cell).map(|(axis, at)| axis.bounds(at).into()).collect();
         let mut earlier = latest.take();
@@ -50,6 +52,7 @@ impl<'a> Successors<'a> {
             codes.clear();
         }
         *is_repeat = false;
+        let mut listing = 0;
         regions.of_box(&states, action, |bounds, weight| {
             *latest = (weight == 1.0).then(|| read.iter().map(|input| bounds[*input]).collect());
             // Actions in a row often differ only in what these targets do not read.
@@ -67,13 +70,15 @@ impl<'a> Successors<'a> {
                 if codes.len() > 2 * distinct + REPEATS {
                     distinct = drop_repeats(codes);
                 }
-                (distinct <= *enough).then_some(work)
+                listing += work;
+                (distinct <= *enough && listing <= MAX_WORK).then_some(work)
             })
         })?;
         if !*is_repeat {
             drop_repeats(codes);
         }
-        Ok(std::mem::take(&mut lander.parts.inspector.program.work))
+        let work = std::mem::take(&mut lander.parts.inspector.program.work);
+        Ok((listing <= MAX_WORK).then_some(work))
     }
 }
 

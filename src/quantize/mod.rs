@@ -4,8 +4,10 @@ mod accuracy;
 mod assemble;
 mod build;
 mod exploration;
+mod extent;
 mod factored;
 mod overlap;
+mod pace;
 mod quantized;
 mod reachable;
 mod size;
@@ -14,6 +16,7 @@ mod survey;
 
 pub(crate) use accuracy::{INTEGRATION_ERROR, NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS};
 pub(crate) use exploration::Exploration;
+pub(crate) use extent::Extent;
 pub(crate) use overlap::common_part;
 
 pub use quantized::Quantized;

@@ -6,6 +6,7 @@ use fnv::FnvHashSet;
 
 use super::Quantized;
 use super::build::{finest_task, system_task};
+use super::pace::Pace;
 use super::start::{start_fineness, start_task};
 use crate::format::count;
 use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem, Survey};
@@ -16,6 +17,9 @@ use crate::{Error, ErrorKind, Result, work};
 
 /// The most cells that a search finds before it gives up.
 pub const MAX_REACHED: usize = 1_000_000;
+
+/// The most work that a search may be expected to take, which is about half a minute.
+const MAX_WORK: u64 = 30_000_000_000;
 
 /// The most work of the search on fine bins, which is about a second.
 const FINE_SEARCH_WORK: u64 = 1_000_000_000;
@@ -95,16 +99,17 @@ pub async fn reachable_under(
 async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>) -> Result<Grid> {
     let nowhere = Grid::new(Vec::new());
     let mut starts = Successors::new(start_task(model, &nowhere, task.to, start_fineness(model)), most);
-    starts.step(0, 0)?;
     let mut search = Search { model, most, choices, found: FnvHashSet::default(), pending: Vec::new() };
+    starts.step(0, 0)?.ok_or_else(|| search.given_up())?;
     search.add(&starts.codes, 0);
 
-    let work = search.follow(Task { depth: Depth::Usual, ..task }).await?;
+    let work = search.follow(Task { depth: Depth::Usual, ..task }, MAX_WORK).await?;
     let mut usual = search.grid(task);
     if task.depth == Depth::Usual || usual.is_whole_along(moved_by_far_tails(task.kernel)) {
         return Ok(usual);
     }
-    match work::within(FAR_WORK.max(FAR_FACTOR * work), search.with_far_cells(task, &usual)).await {
+    let far_work = (FAR_FACTOR * work).clamp(FAR_WORK, MAX_WORK);
+    match work::within(far_work, search.with_far_cells(task, &usual, far_work)).await {
         Some((Ok(grid), _)) => Ok(grid),
         _ => {
             usual.lacks_far_cells = true;
@@ -134,7 +139,7 @@ impl Search<'_> {
 
     /// Takes steps until no cell is pending, and returns their work. Going depth first finds new cells fastest, and so
     /// soonest shows that there are too many.
-    async fn follow(&mut self, task: Task<'_>) -> Result<u64> {
+    async fn follow(&mut self, task: Task<'_>, most_work: u64) -> Result<u64> {
         // As in a factored model, the certain part of a step between exact states only shifts what the noisy part
         // reaches.
         let is_exact = task.kernel.targets.iter().all(|target| !target.domain.is_interval());
@@ -144,7 +149,8 @@ impl Search<'_> {
         let mut noisy = Successors::new(Task { kernel, ..task }, self.most);
         let mut certain =
             parts.as_ref().map(|[_, kernel]| Successors::new(Task { kernel, ..task }, self.most));
-        let (mut actions, mut latest_shift, mut spent) = (Vec::new(), 0, 0);
+        let mut pace = Pace::new(most_work, task.to.product() <= self.most as f64);
+        let (mut actions, mut latest_shift) = (Vec::new(), 0);
         while let Some(cell) = self.pending.pop() {
             // Building finds any fault, and does so faster. Between bins it must be known here, since blur may be to
             // blame.
@@ -154,32 +160,42 @@ impl Search<'_> {
             actions.clear();
             let mut work = (self.choices)(cell, &mut actions)? as u64;
             for action in &actions {
-                work += noisy.step(cell, *action)?;
+                work += STEP_WORK + noisy.step(cell, *action)?.ok_or_else(|| self.given_up())?;
                 let mut shift = 0;
                 if let Some(certain) = &mut certain {
-                    work += certain.step(cell, *action)?;
+                    work += certain.step(cell, *action)?.ok_or_else(|| self.given_up())?;
                     shift = certain.codes[0];
                 }
                 if std::mem::replace(&mut latest_shift, shift) != shift || !noisy.is_repeat {
                     self.add(&noisy.codes, shift);
                     work += LOOKUP_WORK * noisy.codes.len() as u64;
                 }
-                spent += work + STEP_WORK;
-                work::spend_many(std::mem::take(&mut work) + STEP_WORK).await;
+                work::spend_many(work).await;
                 if self.found.len() > self.most {
-                    let message =
-                        format!("more states can be reached than the limit of {}", count(self.most as u64));
-                    return Err(Error::too_large(message).hint(self.model.how_to_shrink(&[])));
+                    return Err(self.refusal(&format!(
+                        "found more states than the limit of {}",
+                        count(self.most as u64)
+                    )));
+                } else if !pace.allows(std::mem::take(&mut work), self.found.len(), self.pending.len()) {
+                    return Err(self.given_up());
                 }
             }
         }
-        Ok(spent)
+        Ok(pace.spent)
+    }
+
+    fn given_up(&self) -> Error {
+        self.refusal("would take too long to find the states that can be reached")
+    }
+
+    fn refusal(&self, outcome: &str) -> Error {
+        Error::too_large(format!("a search from the start {outcome}")).hint(self.model.how_to_shrink(&[]))
     }
 
     /// The usual cells and those that far tails lead to, unless the latter have a fault.
-    async fn with_far_cells(&mut self, task: Task<'_>, usual: &Grid) -> Result<Grid> {
+    async fn with_far_cells(&mut self, task: Task<'_>, usual: &Grid, most_work: u64) -> Result<Grid> {
         self.pending = (0..usual.count()).map(|cell| usual.code(cell)).collect();
-        self.follow(task).await?;
+        self.follow(task, most_work).await?;
         let grid = self.grid(task);
 
         // Far tails pass over faults, so only building the new cells' usual rows shows whether they have any.

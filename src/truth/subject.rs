@@ -40,6 +40,11 @@ impl<'a> Subject<'a> {
         self.problem().filter(|_| matches!(self, Self::Policy(_))).map(|problem| &*problem.states)
     }
 
+    /// Whether it may be in any cell, as far as is known.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::AnyAction(_)) || self.problem().is_none_or(|problem| problem.states.is_whole())
+    }
+
     /// The share of its grid that the problem has kept as reachable. Other actions may reach the rest.
     pub fn kept_share(self) -> f64 {
         let problem = self.problem().filter(|_| !matches!(self, Self::AnyAction(_)));

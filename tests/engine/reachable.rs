@@ -168,3 +168,16 @@ fn far_tails_that_come_back_leave_an_average_exact() {
     assert_eq!(solved["graded_by"], "exact");
     assert_near(&solved["optimal_average"], 3.0, 1e-10);
 }
+
+#[test]
+fn a_search_with_no_end_in_sight_is_given_up() {
+    let walks = "state a in 0..2999 clamped \n state b in 0..2999 clamped \n cost = a + b";
+    let costly = "next a = a + poisson(3) - poisson(3) \n next b = b + poisson(3) - poisson(4)";
+    let cheap = "next a = a + choice(-1, 1) \n next b = b + choice(-1, 0, 1)";
+    for (steps, outcome) in [(costly, "would take too long"), (cheap, "found more states than the limit")] {
+        let error = experiment(Verb::Solve, &format!("{walks} \n {steps}"), "").run().unwrap_err();
+        assert_eq!(error.kind, ErrorKind::TooLarge);
+        assert!(error.message.contains(&format!("a search from the start {outcome}")), "{error}");
+        assert!(error.hint.unwrap().contains("narrow `b`"));
+    }
+}

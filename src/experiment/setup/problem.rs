@@ -7,7 +7,7 @@ use crate::experiment::limits::{check_cells, may_be_sparse};
 use crate::experiment::settings::{Spacing, Weighting, about};
 use crate::grid::{Axis, Grid, Problem, Survey, Weights};
 use crate::model::Model;
-use crate::quantize::{Exploration, reachable_despite_blur, survey_costs, survey_gains};
+use crate::quantize::{Exploration, Extent, reachable_despite_blur, survey_costs, survey_gains};
 use crate::{ErrorKind, Experiment, Result, Verb};
 
 pub async fn problem(experiment: &Experiment) -> Result<Problem> {
@@ -23,21 +23,16 @@ pub async fn even_problem(experiment: &Experiment) -> Result<Problem> {
 }
 
 /// The problem on all cells of a grid, or on the reachable ones if the rest are too many or have faults.
-async fn on_grid(
-    experiment: &Experiment,
-    mut model: Model,
-    mut states: Grid,
-    actions: Grid,
-) -> Result<Problem> {
-    let fits = check_cells(experiment, &model, &states, &actions);
-    let searches =
-        (fits.is_err() && may_be_sparse(&model)) || (experiment.is_narrowed && model.transition().is_ok());
-    if searches {
-        (model, states) = match reachable_despite_blur(model, &states, &actions).await {
-            Err(error) if error.kind == ErrorKind::TooLarge => return fits.and(Err(error)),
-            reached => reached?,
-        };
-    }
+async fn on_grid(experiment: &Experiment, model: Model, states: Grid, actions: Grid) -> Result<Problem> {
+    let first = if model.transition().is_ok() { experiment.extent } else { Extent::Whole };
+    let blamed: &[ErrorKind] = if may_be_sparse(&model) { &[ErrorKind::TooLarge] } else { &[] };
+    let cells = async |extent: Extent| match extent {
+        Extent::Whole => {
+            check_cells(experiment, &model, &states, &actions).map(|()| (model.clone(), states.clone()))
+        }
+        Extent::Reachable => reachable_despite_blur(model.clone(), &states, &actions).await,
+    };
+    let (model, states) = first.or_reachable(blamed, &cells).await?;
     check_cells(experiment, &model, &states, &actions)?;
     Problem::new(model, states, actions).await
 }

@@ -193,7 +193,7 @@ async fn system(
         let file = experiment.open_named_file()?;
         let actions = setup::action_grid(experiment, model)?;
         let PolicyTable { problem, policy } =
-            PolicyTable::read(&policy.name, file, model, actions, experiment.is_narrowed).await?;
+            PolicyTable::read(&policy.name, file, model, actions, experiment.extent).await?;
         let outcome = Outcome::of_policy(&problem, policy, Weights::Uniform.l_x(&problem));
         (problem, outcome)
     };

@@ -102,7 +102,7 @@ impl<'a> Ladder<'a> {
             earlier,
             budget: self.solving_budget(),
         };
-        attempt(Rung::where_reachable(self.mesh.grid(level), recipe).await)
+        Rung::where_reachable(self.mesh.grid(level), recipe).await
     }
 
     /// Starts the ladder again if its latest rung calls for other edges or for longer tails. Returns whether it may go

@@ -1,16 +1,17 @@
 //! One finite model of a ladder, with the chain that its policy makes.
 
 use super::actions::best_actions;
+use super::attempt;
 use super::solver::{Solver, mean};
 use super::unseen::{slow_passages, switching_loss};
 use crate::extremes::extremes;
 use crate::grid::{Grid, Policy, Problem};
 use crate::integrate::{Fineness, Mean};
 use crate::model::Depth;
-use crate::quantize::{Quantized, reachable, reachable_under, start_with_doubt};
+use crate::quantize::{Extent, Quantized, reachable, reachable_under, start_with_doubt};
 use crate::solve::Solution;
 use crate::truth::subject::Subject;
-use crate::{Error, ErrorKind, Result};
+use crate::{ErrorKind, Result};
 
 /// A cell with a pole and no mean is given the mean of a few points, which may be off by so many times itself.
 const POLE_ERROR: f64 = 10.0;
@@ -57,27 +58,30 @@ pub struct Recipe<'a> {
 }
 
 impl Rung {
-    /// On the whole grid, or on its reachable cells if the rest are too many or have faults.
-    pub async fn where_reachable(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
-        let Recipe { subject, fineness, search_depth: depth, .. } = recipe;
-        if subject.kept_share() == 1.0 {
-            match Self::new(grid.clone(), recipe).await {
-                Err(error) if error.kind == ErrorKind::Fault && !matches!(subject, Subject::AnyAction(_)) => {
+    /// On the whole grid, or on its reachable cells if the rest are too many or have faults. There is none if it is out
+    /// of reach.
+    pub async fn where_reachable(grid: Grid, recipe: Recipe<'_>) -> Result<Option<Self>> {
+        let Recipe { subject, fineness, search_depth, .. } = recipe;
+        let build = async |extent: Extent| {
+            let cells = match (extent, subject) {
+                (Extent::Whole, _) => Ok(grid.clone()),
+                (_, Subject::Policy(system)) => {
+                    reachable_under(system, &grid, Some(fineness), search_depth).await
                 }
-                built => return built,
-            }
-        }
-        let reached = match subject {
-            Subject::Policy(system) => reachable_under(system, &grid, Some(fineness), depth).await,
-            Subject::Optimum(of) | Subject::AnyAction(of) => {
-                reachable(&of.model, &grid, &of.actions, Some(fineness), depth).await
+                (_, Subject::Optimum(of) | Subject::AnyAction(of)) => {
+                    reachable(&of.model, &grid, &of.actions, Some(fineness), search_depth).await
+                }
+            };
+            match cells {
+                Ok(cells) => attempt(Self::new(cells, recipe).await),
+                Err(error) if subject.is_whole() => attempt(Err(error)),
+                // The problem's own search met no fault, so one here comes from wider bins.
+                Err(_) => Ok(None),
             }
         };
-        // The problem's own search met no fault, so one here comes from wider bins.
-        let excused = |error: Error| {
-            if subject.kept_share() < 1.0 { error.blaming(ErrorKind::TooLarge) } else { error }
-        };
-        Self::new(reached.map_err(excused)?, recipe).await
+        let blamed: &[ErrorKind] =
+            if matches!(subject, Subject::AnyAction(_)) { &[] } else { &[ErrorKind::Fault] };
+        Extent::whole_if(subject.is_whole()).or_reachable(blamed, &build).await
     }
 
     async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
