@@ -1,6 +1,7 @@
 //! How many points an integral takes.
 
 use super::partition::Piece;
+use super::program::Program;
 use crate::model::{Continuous, Cut, Draw, Kernel};
 
 /// The points of a Gauss rule over a whole normal law, for each stratum a unit of score.
@@ -55,6 +56,16 @@ impl Fineness {
             kernel.dynamics.draws().iter().filter(needs_rule).count()
         };
         (0..targets + kernel.quantities.len()).map(count).max().unwrap_or(0).saturating_sub(1)
+    }
+
+    /// Whether a step between exact states takes no rule, so that all finenesses agree once its switches are found. The
+    /// targets then read no continuous draw but the innermost, which is only cut, and the quantities are affine in any.
+    pub fn needs_no_rule(kernel: &Kernel) -> bool {
+        let targets = (1 << kernel.targets.len()) - 1;
+        let mut outer = Program::new(kernel, targets, &[], 0).dimensions.into_iter().rev().skip(1);
+        let is_affine = |draw: &Draw| !draw.is_parameter && draw.influence.nonlinear & !targets == 0;
+        outer.all(|dimension| dimension.draw.is_some_and(Draw::is_discrete))
+            && kernel.dynamics.draws().iter().all(|draw| draw.is_discrete() || is_affine(draw))
     }
 
     /// The fineness of draws, up to `most`, at which their rules together have about so many points.

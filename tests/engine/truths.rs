@@ -271,3 +271,28 @@ fn small_steps_cross_the_edges_of_wide_bins() {
     let row = experiment(Verb::Export, &model, "").export().unwrap().dense_row(3);
     assert!((row[4] - 0.05).abs() < 1e-3 && (row[3] + row[4] - 1.0).abs() < 1e-12, "{row:?}");
 }
+
+#[test]
+fn many_integer_states_with_continuous_draws_keep_their_grade() {
+    // Both states are reset together, too rarely for runs to tell. In between, `a` counts up and `b` keeps its value.
+    let (top, reset) = (119, 1e-4_f64);
+    let mean_of_a: f64 = (0..top)
+        .scan(1.0, |kept, _| {
+            *kept *= 1.0 - reset;
+            Some(*kept)
+        })
+        .sum();
+    // The second cost is not affine in its draw, and so takes several rungs.
+    for (noise, mean_of_noise) in [("0", 0.0), ("uniform(0, 1)^2", 1.0 / 3.0)] {
+        let model = format!(
+            "state a in 0..{top} clamped \n state b in 0..39 \n action pay in {{0, 1}} \n let g = bernoulli({reset})
+            cost = a + b + pay + {noise} \n next a = if g then 0 else a + 1 + pay
+            next b = if g then floor(uniform(0, 40)) else b"
+        );
+        let solved = solve(&model, "effort=1");
+        assert!(number(&solved["error"]) < 1e-4, "{noise}: {}", solved["error"]);
+        for key in ["policy_average", "optimal_average"] {
+            assert_near(&solved[key], mean_of_a + 19.5 + mean_of_noise, number(&solved["error"]));
+        }
+    }
+}

@@ -14,6 +14,9 @@ const FIRST_POINTS: f64 = 64.0;
 const FIRST_FINENESS: f64 = 1.0;
 /// A row of the first rung is guessed to reach every cell, up to so many.
 const LONGEST_ROW: f64 = 1000.0;
+/// Where nothing is quantized, the rungs that an estimate needs may take so many times the work of the first. There is
+/// no coarser grid to fall back on, and the finite model has cost as much as a few of them.
+const FIRST_RUNGS_FACTOR: f64 = 16.0;
 
 impl Ladder<'_> {
     pub(super) fn fineness(&self, level: usize) -> Result<Fineness> {
@@ -28,7 +31,7 @@ impl Ladder<'_> {
 
     /// The most work that one solution may take. There is no limit where the finite model is the model itself.
     pub(super) fn solving_budget(&self) -> u64 {
-        if self.needs_one_rung() { u64::MAX } else { (4 * self.limits.work).max(2 * ALLOWANCE) }
+        if self.quantizes_nothing() { u64::MAX } else { (4 * self.limits.work).max(2 * ALLOWANCE) }
     }
 
     /// Whether a few more rungs like this one would leave half of the budget.
@@ -56,14 +59,17 @@ impl Ladder<'_> {
         let suits_runs = matches!(self.subject, Subject::Policy(_)) && self.mesh.dimensions() > 1;
         let allowance = match level {
             0 => (2 * self.limits.work).max(ALLOWANCE),
-            ..LEAST_RUNGS if !suits_runs => (2 * self.limits.work).max(self.limits.allowance),
-            ..CONVINCING_RUNGS => self.limits.work.max(self.limits.allowance),
+            1..LEAST_RUNGS if !suits_runs => (2 * self.limits.work).max(self.limits.allowance),
+            1..CONVINCING_RUNGS => self.limits.work.max(self.limits.allowance),
             _ => self.limits.work,
         };
+        let is_needed =
+            self.quantizes_nothing() && (1..LEAST_RUNGS).contains(&level) && !self.needs_one_rung();
+        let in_proportion = if is_needed { FIRST_RUNGS_FACTOR * self.rungs[0].work as f64 } else { 0.0 };
         cells <= MAX_CELLS as f64
             && rows <= MAX_PAIRS as f64
             && entries <= MAX_ENTRIES as f64 / 2.0
-            && self.spent as f64 + work <= allowance as f64
+            && self.spent as f64 + work <= in_proportion.max(allowance as f64)
     }
 
     /// How many times the work of the rung before a level one of so many cells will take.

@@ -35,7 +35,7 @@ impl Ladder<'_> {
         }
         let values: Vec<f64> = self.rungs.iter().map(|rung| rung.averages[quantity]).collect();
         let mut estimate = match values[..] {
-            [value] if self.needs_one_rung() && !self.is_outdated => {
+            [value] | [_, value] if self.needs_one_rung() && !self.is_outdated => {
                 Estimate { value, error: 0.0, basis: Basis::Grids }
             }
             [] | [_] | [_, _] => return None,
@@ -43,7 +43,7 @@ impl Ladder<'_> {
         };
         if self.subject.kernel().ok()?.targets.iter().all(|of| !of.domain.is_interval() && !of.is_unbounded())
         {
-            estimate.basis = if self.needs_one_rung() { Basis::Exact } else { Basis::Integration };
+            estimate.basis = if self.is_exact() { Basis::Exact } else { Basis::Integration };
         }
         estimate.error += ROUNDING * estimate.value.abs();
         if quantity == self.subject.quantities() {
@@ -89,8 +89,8 @@ impl Ladder<'_> {
         };
         // Without noise, rungs agree until one is fine enough to part two basins.
         let may_stop = (self.subject.has_noise() || self.is_sharp() || is_search)
-            && self.rungs.len() >= CONVINCING_RUNGS;
-        self.needs_one_rung() || (may_stop && (0..self.subject.quantities()).all(is_close))
+            && (self.rungs.len() >= CONVINCING_RUNGS || self.needs_one_rung());
+        self.is_exact() || (may_stop && (0..self.subject.quantities()).all(is_close))
     }
 
     /// A pole in a state, such as that of `1/abs(x - 1)`, leaves no average unless the state keeps away from it.

@@ -21,7 +21,8 @@ use super::effort::Limits;
 use super::reach::reach;
 use super::subject::Subject;
 use crate::extremes::span;
-use crate::model::{Depth, Draw};
+use crate::integrate::Fineness;
+use crate::model::{Depth, Draw, Kernel};
 use crate::{ErrorKind, Result};
 
 /// Rungs that an estimate needs, and that it needs to stop early.
@@ -138,13 +139,26 @@ impl<'a> Ladder<'a> {
         self.mesh.dimensions() == 0
     }
 
-    /// Whether nothing is quantized or integrated, so that one rung says it all.
+    /// Whether the finite model is the model itself, so that rungs differ only in their rules for draws.
+    fn quantizes_nothing(&self) -> bool {
+        self.mesh.is_fixed() && !matches!(self.subject, Subject::AnyAction(_))
+    }
+
+    /// Whether nothing is quantized, and both the start and the step have a property.
+    fn has_only(&self, property: fn(&Kernel) -> bool) -> bool {
+        self.quantizes_nothing()
+            && property(&self.subject.model().start)
+            && self.subject.kernel().is_ok_and(property)
+    }
+
+    /// Whether nothing is quantized or integrated.
+    fn is_exact(&self) -> bool {
+        self.has_only(|kernel| kernel.dynamics.draws().iter().all(Draw::is_discrete))
+    }
+
+    /// Whether one rung knows its own error, since there is nothing for more to converge in.
     fn needs_one_rung(&self) -> bool {
-        let is_listed = |draws: &[Draw]| draws.iter().all(Draw::is_discrete);
-        self.mesh.is_fixed()
-            && !matches!(self.subject, Subject::AnyAction(_))
-            && is_listed(self.subject.model().start.dynamics.draws())
-            && self.subject.kernel().is_ok_and(|kernel| is_listed(kernel.dynamics.draws()))
+        self.has_only(Fineness::needs_no_rule)
     }
 
     /// Whether an unbounded integer can jump beyond all that the ladder knows of.
