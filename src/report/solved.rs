@@ -102,6 +102,9 @@ impl Findings for Solved {
             notes.push("The measured averages break the paper’s bounds, so an `assume` line is false and no bound is drawn.".into());
         }
         notes.extend(outcome::notes(&self.outcome, report));
+        if self.lacks_continuous_average {
+            notes.push("The optimum with any action is unknown: grids within this `effort` cannot find it, or the model fails between its levels.".into());
+        }
         notes.extend(tie_note(&self.outcome, report));
         notes
     }

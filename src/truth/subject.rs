@@ -42,13 +42,12 @@ impl<'a> Subject<'a> {
 
     /// Whether it may be in any cell, as far as is known.
     pub fn is_whole(self) -> bool {
-        matches!(self, Self::AnyAction(_)) || self.problem().is_none_or(|problem| problem.states.is_whole())
+        self.problem().is_none_or(|problem| problem.states.is_whole())
     }
 
-    /// The share of its grid that the problem has kept as reachable. Other actions may reach the rest.
+    /// The share of its grid that the problem has kept as reachable.
     pub fn kept_share(self) -> f64 {
-        let problem = self.problem().filter(|_| !matches!(self, Self::AnyAction(_)));
-        problem.map_or(1.0, |problem| problem.states.count() as f64 / problem.states.product())
+        self.problem().map_or(1.0, |problem| problem.states.count() as f64 / problem.states.product())
     }
 
     /// The draws that move a state.

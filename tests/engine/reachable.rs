@@ -181,3 +181,19 @@ fn a_search_with_no_end_in_sight_is_given_up() {
         assert!(error.hint.unwrap().contains("narrow `b`"));
     }
 }
+
+#[test]
+fn the_best_real_action_is_found_among_reachable_states() {
+    // The best action is between the levels, and leads to a state that they never reach.
+    let real = "state x in 0..9 \n action u in [0, 1] \n next x = floor(9*u)";
+    let model = TOKENS.replace("reward = a", &format!("{real} \n cost = a + (u - 0.4)^2 + (x != 3)"));
+    let solved = solve(&model, "levels=2");
+    assert_near(&solved["optimal_average"], 2.16, 1e-9);
+    assert!(number(&solved["continuous_error"]) < 1e-3);
+    assert_near(&solved["continuous_average"], 1.0, number(&solved["continuous_error"]));
+
+    // This window is too narrow for the search from the start, so the best action leads to a state that is not built.
+    let solved = solve(&model.replace("floor(9*u)", "3*(0.4 < u < 0.401)"), "levels=2");
+    assert!(solved["continuous_average"].is_null());
+    assert!(solved["notes"].to_string().contains("any action is unknown"));
+}

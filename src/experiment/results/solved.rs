@@ -20,6 +20,8 @@ pub struct Solved {
     pub model_stationary: Vec<f64>,
     /// The optimum if real actions could take any value.
     pub continuous_average: Option<Estimate>,
+    /// Whether that was sought, and not found.
+    pub lacks_continuous_average: bool,
     /// The paper's bounds. An ungraded run has them only if the model has `assume` lines.
     pub bounds: Option<Bounds>,
     /// Recorded when the setting `method` names a solver.

@@ -46,6 +46,7 @@ pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     if has_real_action && let Some(with_levels) = solved.outcome.optimal_average() {
         feed.stage("Refining the actions", 0.85, 0.95);
         solved.continuous_average = continuous_average(experiment, &problem, with_levels).await;
+        solved.lacks_continuous_average = solved.continuous_average.is_none();
     }
     if solved.outcome.constants.is_none() {
         solved.outcome.constants = assumed_constants(&problem).await;
@@ -146,6 +147,7 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
         averages_by_start: depends_on_start.then(by_start),
         model_stationary: shares,
         continuous_average: None,
+        lacks_continuous_average: false,
         bounds: None,
         iterations: solution.trace.into_iter().map(iteration).collect(),
     })

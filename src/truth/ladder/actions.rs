@@ -5,11 +5,11 @@ use super::solver::{Solver, mean};
 use crate::extremes::{extremes, span};
 use crate::grid::{Grid, Problem};
 use crate::integrate::{Fineness, beyond_tails};
-use crate::model::Depth;
-use crate::quantize::Quantized;
+use crate::model::{Depth, Model};
+use crate::quantize::{NEGLIGIBLE_PROBABILITY, Quantized};
 use crate::solve::Solution;
 use crate::truth::search::{Inputs, Search, wells};
-use crate::{Result, work};
+use crate::{Error, Result, work};
 
 /// About the most actions that are tried in a cell.
 const TRIES: usize = 64;
@@ -29,6 +29,13 @@ const UNVISITED_GAIN: f64 = 1e-3;
 const UNVISITED_WEIGHT: f64 = 1e-2;
 /// Where the average depends on the start, it outweighs the relative values by this factor.
 const AVERAGE_FIRST: f64 = 1e8;
+
+/// About as many actions as a search tries, to stand for all in finding the cells that can be reached.
+pub fn spread_actions(model: &Model) -> Result<Grid> {
+    let reals = model.actions.iter().filter(|action| action.domain.is_interval()).count();
+    let pieces = libm::pow(TRIES as f64, 1.0 / reals as f64).round() as usize;
+    Grid::of_actions(&model.actions, &[pieces + 1])
+}
 
 /// The finite model of the best actions that were found, its solution, and what further rounds might gain.
 pub async fn best_actions(
@@ -66,6 +73,10 @@ pub async fn best_actions(
         step.weigh_by(values.clone());
         let Round { mut steps, options, gains, doubts } =
             Round::new(&mut search, &mut step, grid, &chosen).await?;
+        // Even an action that was not chosen would be misjudged by the values of the wrong cells.
+        if !grid.is_whole() && step.most_misplaced > NEGLIGIBLE_PROBABILITY {
+            return Err(Error::too_large("some actions lead beyond the states that were found"));
+        }
         let solution = solver.optimise(&steps.finite, Some(&values)).await?;
         let shares = solver.occupancy(&steps.finite, &solution.policy, start).await?;
         let sizes: Vec<f64> = steps.finite.costs().iter().map(|cost| cost.abs()).collect();

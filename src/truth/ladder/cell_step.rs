@@ -11,6 +11,8 @@ pub struct CellStep<'a> {
     grid: &'a Grid,
     fineness: Fineness,
     pub work: u64,
+    /// The most probability that any step has had outside the cells.
+    pub most_misplaced: f64,
     averager: Averager<'a>,
     lander: Lander<'a>,
     placer: Placer<'a>,
@@ -33,6 +35,7 @@ impl<'a> CellStep<'a> {
             lander: Lander::new(Program::new(kernel, targets, binned, 0), fineness, depth),
             placer: Placer::new(grid, &kernel.targets, depth),
             work: 0,
+            most_misplaced: 0.0,
             values: Vec::new(),
             sums: Vec::new(),
             grid,
@@ -72,7 +75,7 @@ impl<'a> CellStep<'a> {
 
     /// The mean cost of a step and its Q-value. Its row is left with the placer.
     fn take(&mut self, bounds: &Bounds) -> Result<(Mean, f64)> {
-        let Self { averager, lander, placer, values, sums, work, .. } = self;
+        let Self { averager, lander, placer, values, sums, work, most_misplaced, .. } = self;
         for parts in [&mut averager.parts, &mut lander.parts] {
             *work += std::mem::take(&mut parts.inspector.program.work);
         }
@@ -83,6 +86,7 @@ impl<'a> CellStep<'a> {
         let landed = lander.land(bounds, 1.0, &mut |landing| placer.place(landing));
         placer.rows.finish_row();
         landed?;
+        *most_misplaced = most_misplaced.max(placer.misplaced);
         let (Row { states, probabilities, runs }, _) = placer.rows.get(0);
         let singles: f64 =
             states.iter().zip(probabilities).map(|(next, chance)| chance * values[*next as usize]).sum();

@@ -1,6 +1,6 @@
 //! One finite model of a ladder, with the chain that its policy makes.
 
-use super::actions::best_actions;
+use super::actions::{best_actions, spread_actions};
 use super::attempt;
 use super::solver::{Solver, mean};
 use super::unseen::{slow_passages, switching_loss};
@@ -68,7 +68,11 @@ impl Rung {
                 (_, Subject::Policy(system)) => {
                     reachable_under(system, &grid, Some(fineness), search_depth).await
                 }
-                (_, Subject::Optimum(of) | Subject::AnyAction(of)) => {
+                (_, Subject::AnyAction(of)) => {
+                    reachable(&of.model, &grid, &spread_actions(&of.model)?, Some(fineness), search_depth)
+                        .await
+                }
+                (_, Subject::Optimum(of)) => {
                     reachable(&of.model, &grid, &of.actions, Some(fineness), search_depth).await
                 }
             };
@@ -79,9 +83,7 @@ impl Rung {
                 Err(_) => Ok(None),
             }
         };
-        let blamed: &[ErrorKind] =
-            if matches!(subject, Subject::AnyAction(_)) { &[] } else { &[ErrorKind::Fault] };
-        Extent::whole_if(subject.is_whole()).or_reachable(blamed, &build).await
+        Extent::whole_if(subject.is_whole()).or_reachable(&[ErrorKind::Fault], &build).await
     }
 
     async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {

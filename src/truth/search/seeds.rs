@@ -15,10 +15,7 @@ const AIMING_STEPS: usize = 4;
 /// The middles of the lowest cells that are below their neighbours, as each state with its value.
 pub fn wells(grid: &Grid, values: &[f64]) -> Vec<(usize, f64)> {
     let is_well = |cell: &usize| {
-        let sides = grid.position(*cell).enumerate().flat_map(|(state, (axis, at))| {
-            let stride = grid.stride(state);
-            [(at > 0).then(|| cell - stride), (at + 1 < axis.count()).then(|| cell + stride)]
-        });
+        let sides = (0..grid.axes.len()).flat_map(|state| grid.neighbours(*cell, state));
         sides.flatten().all(|side| values[*cell] <= values[side])
     };
     let mut cells: Vec<usize> = (0..values.len()).filter(is_well).collect();
