@@ -9,7 +9,7 @@ use crate::statistics::Estimate;
 use crate::theory::Gap;
 use crate::{Report, Verb};
 
-/// Notes that begin with so many words in common are of one kind.
+/// Notes that begin with so many words in common, apart from numbers, are of one kind.
 const TELLING_WORDS: usize = 4;
 
 fn findings(found: &RowResult) -> &dyn Findings {
@@ -17,6 +17,10 @@ fn findings(found: &RowResult) -> &dyn Findings {
         RowResult::Solved(solved) => solved,
         RowResult::Learned(learned) => learned,
     }
+}
+
+fn telling_words(note: &str) -> impl Iterator<Item = &str> {
+    note.split(' ').filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).take(TELLING_WORDS)
 }
 
 impl Findings for Swept {
@@ -56,12 +60,9 @@ impl Findings for Swept {
     }
 
     fn notes(&self, report: &Report) -> Vec<String> {
-        let is_alike = |one: &str, other: &str| {
-            one.split(' ').take(TELLING_WORDS).eq(other.split(' ').take(TELLING_WORDS))
-        };
         let mut kinds: Vec<(String, usize)> = Vec::new();
         for note in self.rows.iter().flat_map(|row| findings(&row.found).notes(report)) {
-            match kinds.iter_mut().find(|(first, _)| is_alike(first, &note)) {
+            match kinds.iter_mut().find(|(first, _)| telling_words(first).eq(telling_words(&note))) {
                 Some((_, rows)) => *rows += 1,
                 None => kinds.push((note, 1)),
             }

@@ -197,3 +197,11 @@ fn the_best_real_action_is_found_among_reachable_states() {
     assert!(solved["continuous_average"].is_null());
     assert!(solved["notes"].to_string().contains("any action is unknown"));
 }
+
+#[test]
+fn a_sweep_tells_of_reachable_states_once() {
+    let model = format!("{TOKENS} \n state x in [0, 1] \n next x = uniform(0, 1)");
+    let notes = run(Verb::Sweep, &model, "bins=1,2,4 effort=1")["notes"].to_string();
+    assert_eq!(notes.matches("can be reached").count(), 1, "{notes}");
+    assert!(notes.contains("In 3 of the rows"), "{notes}");
+}
