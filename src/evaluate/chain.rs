@@ -10,7 +10,7 @@ use crate::quantize::{
     Extent, NEGLIGIBLE_PROBABILITY, NEGLIGIBLE_TAILS, Quantized, reachable_under, start_distribution,
 };
 use crate::simulate::{System, forbidden};
-use crate::solve::{FiniteModel, Options, Solution, occupancy, optimise, recurrent_classes};
+use crate::solve::{FiniteModel, Options, Shares, Solution, recurrent_classes};
 use crate::statistics::{Averages, Basis, Estimate};
 use crate::{Error, ErrorKind, Result};
 
@@ -80,8 +80,8 @@ impl SolvedChain {
     async fn solve(system: &System, depth: Depth) -> Result<Self> {
         let (grid, steps) = steps(system, depth).await?;
         let start = start_distribution(&system.model, &grid).await?;
-        let solution = optimise(&steps.finite, Options::default()).await?;
-        let shares = occupancy(&steps.finite, &solution.policy, &start).await?;
+        let (solution, shares) = Shares::with_optimum(&steps.finite, Options::default(), &start).await?;
+        let shares = shares.under(&solution.policy).await?;
         let classes = recurrent_classes(&steps.finite, &solution.policy);
         let mut recurrent = vec![false; grid.count()];
         for state in classes.iter().flatten() {

@@ -186,7 +186,8 @@ async fn stopping_values(model: &FiniteModel, advantages: &[f64], price: &[f64])
     // No cycle gains anything, so policy iteration from stopping at once meets only policies that do stop.
     let at_once = (0..=end).map(|state| stopping.pairs(state).start).collect();
     let mut log = IterationLog::new(&stopping, false);
-    let solution = policy_iteration(&stopping, at_once, &[], Schedule::default(), &mut log).await.ok()?;
+    let solution =
+        policy_iteration(&stopping, at_once, &[], &mut Schedule::default(), &mut log).await.ok()?;
     let mut values = solution.relative_values;
     values.truncate(end);
     Some(values)

@@ -8,6 +8,7 @@
 use super::assembly_tree::AssemblyTree;
 use super::budget::Budget;
 use super::chain::Chain;
+use super::chosen::ChosenPairs;
 use super::factors::Factors;
 use super::multifrontal::{multifrontal, plan};
 use super::pivoting::{SHORT_DETOUR, clamped, detour};
@@ -26,6 +27,8 @@ pub struct Eliminator {
     /// Whether to find one order for the moves of all actions, which then serves every policy.
     pub shares_order: bool,
     shared: Option<AssemblyTree>,
+    /// The policy whose whole chain the factors are of.
+    policy: Option<ChosenPairs>,
 }
 
 impl Eliminator {
@@ -39,7 +42,7 @@ impl Eliminator {
         budget: &mut Budget,
     ) -> Option<&Factors> {
         // A failure leaves no memory taken, and each policy to its own order.
-        let Self { mut factors, shares_order, mut shared } = std::mem::take(self);
+        let Self { mut factors, shares_order, mut shared, .. } = std::mem::take(self);
         factors.clear(chain.state_count(), tree.node_count());
         if shares_order && shared.is_none() {
             let graph = CensoredChain::new(chain, tree, Moves::OfAllActions, budget).await?;
@@ -55,8 +58,14 @@ impl Eliminator {
             None => plan(&rows, budget).await?,
         };
         multifrontal(rows, &fronts, &mut factors, budget).await?;
-        *self = Self { factors, shares_order, shared: shares_order.then_some(fronts) };
+        let policy = start.is_none().then(|| chain.policy.clone());
+        *self = Self { factors, shares_order, shared: shares_order.then_some(fronts), policy };
         Some(&self.factors)
+    }
+
+    /// The policy of the last chain and its factors, if all of it was eliminated.
+    pub fn into_latest(self) -> Option<(ChosenPairs, Factors)> {
+        self.policy.map(|policy| (policy, self.factors))
     }
 }
 

@@ -95,7 +95,7 @@ pub use classes::recurrent_classes;
 pub use discounted::discounted;
 pub use finite::FiniteModel;
 pub use occupancy::occupancy;
-pub(crate) use occupancy::policy_average;
+pub(crate) use occupancy::{Shares, policy_average};
 pub use optimise::{Method, Options, optimise};
 pub(crate) use rows::RowIndex;
 pub use solution::{Iterate, Solution};

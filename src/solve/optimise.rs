@@ -49,6 +49,15 @@ pub struct Options<'a> {
 /// - [`Setting`](crate::ErrorKind::Setting): the guess does not give each state a finite value.
 /// - [`Numerical`](crate::ErrorKind::Numerical): a limit on work is reached, or rounding keeps a bracket open.
 pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solution> {
+    optimise_on(model, options, &mut Schedule::default()).await
+}
+
+/// The same with a fresh schedule, in which any elimination leaves its factors.
+pub(super) async fn optimise_on(
+    model: &FiniteModel,
+    options: Options<'_>,
+    schedule: &mut Schedule,
+) -> Result<Solution> {
     model.check()?;
     let states = model.state_count();
     let is_valid = |guess: &[f64]| guess.len() == states && guess.iter().all(|value| value.is_finite());
@@ -80,7 +89,7 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
     let (policy, values) = bellman.into_start();
     let solution = match solution {
         Some(solution) => solution,
-        None => policy_iteration(model, policy, &values, Schedule::default(), &mut log).await?,
+        None => policy_iteration(model, policy, &values, schedule, &mut log).await?,
     };
     if !cost_scale.is_badly_scaled(model.costs(), &solution.brackets, options.tolerance) {
         return Ok(solution);
@@ -88,7 +97,8 @@ pub async fn optimise(model: &FiniteModel, options: Options<'_>) -> Result<Solut
 
     // Iterations round every value like the largest. Elimination weighs each cost by how often it is paid.
     let policy = ChosenPairs::of(model, &solution.policy)?;
-    Ok(match policy_iteration(model, policy, &values, Schedule::eliminating(), &mut log).await {
+    *schedule = Schedule::eliminating();
+    Ok(match policy_iteration(model, policy, &values, schedule, &mut log).await {
         Ok(again) => Solution { trace: solution.trace, ..again },
         Err(_) => solution,
     })

@@ -39,7 +39,7 @@ pub async fn policy_iteration(
     model: &FiniteModel,
     mut policy: ChosenPairs,
     guess: &[f64],
-    mut schedule: Schedule,
+    schedule: &mut Schedule,
     log: &mut IterationLog<'_>,
 ) -> Result<Solution> {
     let (states, tree) = (model.state_count(), RunTree::new(model));
@@ -53,7 +53,7 @@ pub async fn policy_iteration(
     let most = MOST_POLICIES + MOST_POLICIES_PER_STATE * states;
     for round in 1..=most {
         let chain = Chain::new(model, &policy);
-        let mut evaluation = evaluate(&chain, &tree, &values, &mut schedule).await?;
+        let mut evaluation = evaluate(&chain, &tree, &values, schedule).await?;
         check_range(&evaluation)?;
         if model.is_chain() && is_rough(&evaluation, scale) && schedule.switch_to_elimination() {
             values = evaluation.values;

@@ -296,3 +296,19 @@ fn many_integer_states_with_continuous_draws_keep_their_grade() {
         }
     }
 }
+
+#[test]
+fn the_shares_of_a_lattice_are_those_of_its_two_queues() {
+    // The queues are independent, each geometric with the ratio 0.8. Paying changes nothing but the cost.
+    let model =
+        "state a in 0..59 clamped \n state b in 0..59 clamped \n action pay in {0, 1} \n cost = a + b + pay
+        let e = categorical(0.2, 0.25, 0.2, 0.25, 0.1)
+        next a = a + (e == 0) - (e == 1) \n next b = b + (e == 2) - (e == 3)";
+    let weights: Vec<f64> = std::iter::successors(Some(1.0), |weight| Some(0.8 * weight)).take(60).collect();
+    let total: f64 = weights.iter().sum();
+    let solved = solve(model, "method=policy-iteration");
+    for (cell, share) in solved["stationary"].as_array().unwrap().iter().enumerate() {
+        let expected = weights[cell / 60] * weights[cell % 60] / (total * total);
+        assert_near(share, expected, 1e-10 * expected);
+    }
+}

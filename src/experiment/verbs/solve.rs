@@ -10,9 +10,7 @@ use crate::format::number;
 use crate::grid::{Policy, Problem};
 use crate::model::{Depth, Objective};
 use crate::quantize::{NEGLIGIBLE_TAILS, Quantized, start_distribution};
-use crate::solve::{
-    FiniteModel, Iterate, Method, Options, Ranking, Solution, break_ties, occupancy, optimise,
-};
+use crate::solve::{FiniteModel, Iterate, Method, Options, Ranking, Shares, Solution, break_ties};
 use crate::statistics::{Basis, Estimate};
 use crate::truth::{FineOptimum, Optimum, Performance, any_action_optimum};
 use crate::{Error, Experiment, Result};
@@ -83,8 +81,9 @@ pub async fn ungraded(experiment: &Experiment, problem: &Problem, feed: &Feed) -
         let quantized = Quantized::to_depth(problem, &weights, depth).await?;
         feed.stage("Solving the finite model", 0.4, SOLVED);
         let options = Options { method, trace: method != Method::Automatic, ..Options::default() };
-        let ranking = break_ties(&quantized.finite, optimise(&quantized.finite, options).await?).await;
-        let shares = occupancy(&quantized.finite, &ranking.solution.policy, &start).await?;
+        let (solution, shares) = Shares::with_optimum(&quantized.finite, options, &start).await?;
+        let ranking = break_ties(&quantized.finite, solution).await;
+        let shares = shares.under(&ranking.solution.policy).await?;
         Ok((quantized, ranking, shares))
     };
     let mut found = solve(Depth::Usual).await?;
