@@ -70,15 +70,17 @@ pub struct Comparability {
 impl SolvedChain {
     /// Over all states, or the reachable ones if the rest are too many or have faults.
     pub async fn new(system: &System) -> Result<Self> {
-        let mut chain = Self::solve(system, Depth::Usual).await?;
-        if chain.steps.needs_full_tails(&chain.solution, &chain.shares, NEGLIGIBLE_TAILS) {
-            chain = Self::solve(system, Depth::Full).await?;
+        let (grid, usual) = grid_and_steps(system).await?;
+        let chain = Self::solve(system, grid, usual).await?;
+        if !chain.steps.needs_full_tails(&chain.solution, &chain.shares, NEGLIGIBLE_TAILS) {
+            return Ok(chain);
         }
-        Ok(chain)
+        // Full tails pass over faults, so the usual ones have chosen the states.
+        let full = steps(system, &chain.grid, Depth::Full).await?;
+        Self::solve(system, chain.grid, full).await
     }
 
-    async fn solve(system: &System, depth: Depth) -> Result<Self> {
-        let (grid, steps) = steps(system, depth).await?;
+    async fn solve(system: &System, grid: Grid, steps: Quantized) -> Result<Self> {
         let start = start_distribution(&system.model, &grid).await?;
         let (solution, shares) = Shares::with_optimum(&steps.finite, Options::default(), &start).await?;
         let shares = shares.under(&solution.policy).await?;
@@ -196,12 +198,14 @@ impl SolvedChain {
     }
 }
 
-/// The states of a system's chain, and the step from each.
-async fn steps(system: &System, depth: Depth) -> Result<(Grid, Quantized)> {
-    let on = async |grid: Grid| {
-        let cells: Vec<usize> = (0..grid.count()).collect();
-        Quantized::of_system(system, &grid, &cells, None, depth).await.map(|steps| (grid, steps))
-    };
+async fn steps(system: &System, grid: &Grid, depth: Depth) -> Result<Quantized> {
+    let cells: Vec<usize> = (0..grid.count()).collect();
+    Quantized::of_system(system, grid, &cells, None, depth).await
+}
+
+/// The states of a system's chain, and the step from each with the usual tails.
+async fn grid_and_steps(system: &System) -> Result<(Grid, Quantized)> {
+    let on = async |grid: Grid| steps(system, &grid, Depth::Usual).await.map(|steps| (grid, steps));
     if let Some((problem, _)) = system.table.as_ref().filter(|(problem, _)| !problem.states.is_whole()) {
         return on(Grid::clone(&problem.states)).await;
     }

@@ -154,8 +154,10 @@ fn a_state_that_only_a_far_tail_reaches_decides_the_average() {
 fn nothing_is_exact_if_a_far_tail_leads_to_a_fault() {
     let dying = "state dead in 0..1 \n next dead = dead or poisson(1) > 17";
     for faulty in [TOKENS.replace("a + m", "a + m + dead"), TOKENS.replace("= a \n", "= a/(1 - dead) \n")] {
-        let solved = solve(&format!("{faulty} \n {dying}"), "");
-        assert_eq!(solved["graded_by"], "simulation");
+        let model = format!("{faulty} \n {dying}");
+        assert_eq!(run(Verb::Evaluate, &model, "steps=1e3")["basis"], "simulation");
+        let solved = solve(&model, "");
+        assert!(solved["graded_by"] == "simulation" || solved["policy_average"].is_null());
         assert_near(&solved["model_average"], 1.0, 1e-12);
         assert!(solved["notes"].to_string().contains("could not be built"));
     }

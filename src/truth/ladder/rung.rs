@@ -61,7 +61,7 @@ impl Rung {
     /// On the whole grid, or on its reachable cells if the rest are too many or have faults. There is none if it is out
     /// of reach.
     pub async fn where_reachable(grid: Grid, recipe: Recipe<'_>) -> Result<Option<Self>> {
-        let Recipe { subject, fineness, search_depth, .. } = recipe;
+        let Recipe { subject, fineness, depth, search_depth, earlier, .. } = recipe;
         let build = async |extent: Extent| {
             let cells = match (extent, subject) {
                 (Extent::Whole, _) => Ok(grid.clone()),
@@ -83,7 +83,11 @@ impl Rung {
                 Err(_) => Ok(None),
             }
         };
-        Extent::whole_if(subject.is_whole()).or_reachable(&[ErrorKind::Fault], &build).await
+        // Full tails pass over faults, so they would not show one that the usual tails have met.
+        let has_hidden_fault = depth == Depth::Full && earlier.is_some_and(|rung| !rung.grid.is_whole());
+        Extent::whole_if(subject.is_whole() && !has_hidden_fault)
+            .or_reachable(&[ErrorKind::Fault], &build)
+            .await
     }
 
     async fn new(grid: Grid, recipe: Recipe<'_>) -> Result<Self> {
