@@ -4,7 +4,16 @@ import { cpus } from "node:os";
 import { build } from "../build.js";
 import { fail } from "../shell.js";
 import { learningInBrowsers, responsiveness } from "./browser.js";
-import { graded, lattices, learningNatively, prepare, scale, sharedNoise, solving, twoCores } from "./native.js";
+import {
+  graded,
+  lattices,
+  learningNatively,
+  prepare,
+  scale,
+  sharedNoise,
+  solving,
+  twoCores,
+} from "./native.js";
 
 /** @type {Record<string, () => unknown>} */
 const PARTS = {

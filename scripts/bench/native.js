@@ -73,7 +73,10 @@ const linkOf = (/** @type {string} */ file) =>
 function fastestOf(peers, title, average) {
   for (const [name, peer] of Object.entries(peers)) {
     const allowed = name === "Storm" ? STORM_ERROR * Math.abs(average) : PEER_ERROR;
-    assert(Math.abs(peer.average - average) < allowed, `${title}: ${average} against ${name}'s ${peer.average}`);
+    assert(
+      Math.abs(peer.average - average) < allowed,
+      `${title}: ${average} against ${name}'s ${peer.average}`,
+    );
   }
   return Object.entries(peers).sort(([, a], [, b]) => a.seconds - b.seconds)[0];
 }
@@ -110,7 +113,8 @@ export async function solving() {
     const { seconds, average } = link ? ours("solve", link) : ours("solve-file", file);
     const [peer, fastest] = fastestOf(peers, title, average);
     compareTimes(title, seconds, fastest.seconds, peer, duration(peers.Storm.seconds));
-    if (link) fromFormulas.push({ title, link, seconds: (name === "exported" ? 0 : building) + fastest.seconds });
+    if (link)
+      fromFormulas.push({ title, link, seconds: (name === "exported" ? 0 : building) + fastest.seconds });
   }
 
   heading("From formulas to a policy", "Model", "Longrun", "NumPy, then the fastest peer", "Ratio");
@@ -134,7 +138,8 @@ export function lattices() {
     [3, 31, 1],
   ]) {
     const title = `${queues} queues${actions > 1 ? ", controlled" : ""}`;
-    const link = queues === 2 ? `${linkOf("tandem.mdp")}&set=choice=${actions - 1},` : `${linkOf("tandem-3.mdp")}&set=`;
+    const link =
+      queues === 2 ? `${linkOf("tandem.mdp")}&set=choice=${actions - 1},` : `${linkOf("tandem-3.mdp")}&set=`;
     const { seconds, average } = ours("solve", `${link}size=${size}`);
     const peers = theirs("lattice", `${queues}`, `${size}`, `${actions}`);
     const [, fastest] = fastestOf(peers, title, average);
@@ -146,7 +151,10 @@ export function lattices() {
 export function sharedNoise() {
   heading("Many actions over shared noise", "Model", "Longrun", "mdpax", "Ratio");
   const [own, peer] = [ours("run", linkOf("two-products.mdp")), theirs("two_products")];
-  assert(Math.abs(own.average - peer.average) < MDPAX_ERROR, `${own.average} against mdpax's ${peer.average}`);
+  assert(
+    Math.abs(own.average - peer.average) < MDPAX_ERROR,
+    `${own.average} against mdpax's ${peer.average}`,
+  );
   compareTimes("Two perishable products", own.seconds, peer.seconds);
 }
 
@@ -179,11 +187,22 @@ export function graded() {
     const error = result.error - interval;
     writeFileSync(file, JSON.stringify({ ...sizes, policy: result.policy, error, interval }));
     const { optimum, grade } = python("interpolated.py", file);
-    assert(Math.abs(optimum.average - result.optimal_average) < 2 * result.error, `${optimum.average} is no optimum`);
-    assert(Math.abs(grade.average - result.policy_average) < 2 * result.error, `${grade.average} is no grade`);
+    assert(
+      Math.abs(optimum.average - result.optimal_average) < 2 * result.error,
+      `${optimum.average} is no optimum`,
+    );
+    assert(
+      Math.abs(grade.average - result.policy_average) < 2 * result.error,
+      `${grade.average} is no grade`,
+    );
     const own = [duration(seconds), errorShare(result), `${Math.round(megabytes)} MB`];
     const peer = [optimum, grade].map((part) => duration(part.seconds));
-    row(`Regulator, ${sizes.states} states`, ...own, ...peer, ratio(seconds, optimum.seconds + grade.seconds));
+    row(
+      `Regulator, ${sizes.states} states`,
+      ...own,
+      ...peer,
+      ratio(seconds, optimum.seconds + grade.seconds),
+    );
   }
   for (const model of ["reservoir", "pendulum", "mountain-car"]) {
     const { seconds, megabytes, result } = ours("run", `#model=${model}`);
@@ -191,7 +210,8 @@ export function graded() {
   }
 }
 
-const errorShare = (/** @type {any} */ result) => `${((100 * result.error) / result.optimal_average).toPrecision(2)}%`;
+const errorShare = (/** @type {any} */ result) =>
+  `${((100 * result.error) / result.optimal_average).toPrecision(2)}%`;
 
 export function scale() {
   heading("Large models, from formulas to a policy", "Model", "Time", "Memory");

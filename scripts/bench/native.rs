@@ -14,17 +14,18 @@ fn main() -> Result<()> {
     let options = Options { tolerance: TOLERANCE, ..Options::default() };
     let solve = |finite: FiniteModel| time(|| Ok(work::finish(optimise(&finite, options))?.averages[0]));
     let mut result = serde_json::Value::Null;
- let (seconds, average) = match (arguments[0].as_str(), arguments[1].as_str()) {
+    let (seconds, average) = match (arguments[0].as_str(), arguments[1].as_str()) {
         ("solve", link) => solve(Experiment::from_link(link)?.export()?)?,
         ("export", link) => {
- println!("{}", serde_json::json!(by_state(&Experiment::from_link(link)?.export()?)));
- return Ok(());
-}
-("solve-file", path) => solve(read(path))?,
+            println!("{}", serde_json::json!(by_state(&Experiment::from_link(link)?.export()?)));
+            return Ok(());
+        }
+        ("solve-file", path) => solve(read(path))?,
         (_, link) => {
             let experiment = Experiment::from_link(link)?;
             let (seconds, report) = time(|| experiment.run())?;
-            result = report.to_json(); let average = result.get("model_average").or(result.get("average"));
+            result = report.to_json();
+            let average = result.get("model_average").or(result.get("average"));
             (seconds, average.and_then(|average| average.as_f64()).unwrap_or(0.0))
         }
     };
@@ -33,7 +34,10 @@ fn main() -> Result<()> {
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
     let megabytes = peak.map(|kb| kb / 1024.0);
-println!("{}", serde_json::json!({ "seconds": seconds, "average": average, "megabytes": megabytes, "result": result }));
+    println!(
+        "{}",
+        serde_json::json!({ "seconds": seconds, "average": average, "megabytes": megabytes, "result": result })
+    );
     Ok(())
 }
 
@@ -54,7 +58,8 @@ type Pair = (f64, Vec<u32>, Vec<f64>);
 
 fn by_state(finite: &FiniteModel) -> Vec<Vec<Pair>> {
     let listed = |pair: usize| {
-        let (states, probabilities) = (0..).zip(finite.dense_row(pair)).filter(|(_, chance)| *chance > 0.0).unzip();
+        let (states, probabilities) =
+            (0..).zip(finite.dense_row(pair)).filter(|(_, chance)| *chance > 0.0).unzip();
         (finite.costs()[pair], states, probabilities)
     };
     (0..finite.state_count()).map(|state| finite.pairs(state).map(listed).collect()).collect()
@@ -62,7 +67,7 @@ fn by_state(finite: &FiniteModel) -> Vec<Vec<Pair>> {
 
 /// Reads what [`by_state`] gives.
 fn read(path: &str) -> FiniteModel {
-let states: Vec<Vec<Pair>> = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+    let states: Vec<Vec<Pair>> = serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
     let mut finite = FiniteModel::new(vec![1.0; states.len()]);
     for (state, pairs) in states.iter().enumerate() {
         for (action, (cost, states, probabilities)) in pairs.iter().enumerate() {

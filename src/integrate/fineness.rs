@@ -2,7 +2,7 @@
 
 use super::partition::Piece;
 use super::program::Program;
-use crate::model::{Continuous, Cut, Draw, Kernel};
+use crate::model::{Continuous, Cut, Draw, Kernel, Variable};
 
 /// The points of a Gauss rule over a whole normal law, for each stratum a unit of score.
 const POINTS_A_LAW: f64 = 20.0;
@@ -70,7 +70,15 @@ impl Fineness {
 
     /// The fineness of draws, up to `most`, at which their rules together have about so many points.
     pub fn affordable(kernel: &Kernel, points: f64, most: f64) -> f64 {
-        let outer = Self::outer_draws(kernel).max(1) as f64;
+        // A draw that bends a real target is drawn as chords, and those of all targets multiply.
+        let bends = |draw: &&Draw| {
+            let is_bent = |(at, target): (usize, &Variable)| {
+                target.domain.is_interval() && draw.influence.nonlinear >> at & 1 == 1
+            };
+            !draw.is_discrete() && kernel.targets.iter().enumerate().any(is_bent)
+        };
+        let bending = kernel.dynamics.draws().iter().filter(bends).count();
+        let outer = Self::outer_draws(kernel).max(bending).max(1) as f64;
         (libm::pow(points, 1.0 / outer) / POINTS_A_LAW).min(most)
     }
 

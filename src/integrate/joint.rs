@@ -1,8 +1,8 @@
 //! The joint law of what several discrete draws come to, listed once for many rows.
 //!
-//! Draws are often combined before they meet most of the state, as two demands are added up. The *head* of a step is the
-//! part that reads only the draws and what their laws read. Its outcomes are listed, and the equal ones merged, once for
-//! each value of those inputs. A row then runs only the rest of the step, on that shorter list.
+//! Draws are often combined before they meet most of the state, as two demands are added up. The *head* of a step is
+//! the part that reads only the draws and what their laws read. Its outcomes are listed, and the equal ones merged,
+//! once for each value of those inputs. A row then runs only the rest of the step, on that shorter list.
 
 use fnv::FnvHashMap;
 

@@ -278,8 +278,9 @@ impl<'a> Averager<'a> {
         let is_tail = to.at - from.at > 1.0;
         let share = if is_tail { 0.5 } else { (remaining(wild.at) / piece.mass).sqrt().clamp(0.0, 0.5) };
         let inner = wild.at + (calm.at - wild.at) * share;
-        let probes = [wild.at, inner, calm.at].map(|at| f64::from_bits(at.to_bits() >> SPARE_BITS << SPARE_BITS));
-let probes = probes.map(|at| [at, remaining(at)]);
+        let probes =
+            [wild.at, inner, calm.at].map(|at| f64::from_bits(at.to_bits() >> SPARE_BITS << SPARE_BITS));
+        let probes = probes.map(|at| [at, remaining(at)]);
         // The margin at the calm end has mass too.
         let beyond = probes[2][1];
         self.extrapolate(dimension, probes, depends, &|power| beyond / (1.0 - power) + (piece.mass - beyond))

@@ -211,12 +211,35 @@ impl<'a> Program<'a> {
 
     /// Whether some columns reach an operation of some kind, other than through a comparison.
     pub fn leads_to(&self, columns: &[usize], is_of_kind: fn(Op) -> bool) -> bool {
+        self.reached_from(columns).any(|step| is_of_kind(step.op))
+    }
+
+    /// Whether some columns can make an output jump. An angle that wraps from one end of its range to the other does
+    /// not.
+    pub fn jumps_with(&self, columns: &[usize]) -> bool {
+        let constants = self.kernel.dynamics.tape().map_or(&[][..], |tape| tape.constants());
+        let is_period = |column: usize| {
+            let mut ends =
+                self.kernel.targets.iter().filter(|of| of.domain.is_interval()).map(|of| of.domain.ends());
+            ends.any(|(low, high)| constants.contains(&(column, high - low)))
+        };
+        let is_wrap = |turns: &Instruction| {
+            let mut products = self.steps.iter().filter(|step| step.op == Op::Mul).map(|step| step.operands);
+            !turns.op.is_comparison()
+                && products.any(|[a, b, _]| {
+                    (a == turns.result && is_period(b)) || (b == turns.result && is_period(a))
+                })
+        };
+        self.reached_from(columns).any(|step| step.op.jumps() && !is_wrap(step))
+    }
+
+    fn reached_from(&self, columns: &[usize]) -> impl Iterator<Item = &Instruction> {
         let mut is_reached: Vec<bool> =
             (0..self.values.len()).map(|column| columns.contains(&column)).collect();
-        self.steps.iter().any(|step| {
+        self.steps.iter().filter(move |step| {
             let reads = step.operands.iter().any(|operand| is_reached[*operand]);
             is_reached[step.result] = reads && !step.op.is_comparison();
-            reads && is_of_kind(step.op)
+            reads
         })
     }
 

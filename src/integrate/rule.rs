@@ -13,9 +13,10 @@ use super::partition::{Aim, Partitioner};
 use super::program::{Dimension, Program};
 use super::regions::Bounds;
 use crate::Result;
-use crate::model::{Continuous, Cut, Depth, Op, PointMass};
+use crate::model::{Continuous, Cut, Depth, PointMass};
 
-/// The points of so many shifts are kept, and each serves about so many times. Listing them takes longer than using them.
+/// The points of so many shifts are kept, and each serves about so many times. Listing them takes longer than using
+/// them.
 const SHIFTS: usize = 64;
 const USES: u64 = 8;
 /// Ways that are less likely than this are left out.
@@ -31,8 +32,8 @@ const CUTTING: Fineness =
 pub enum Spread {
     /// So many points that are even on the scale on which the law is normal, moved to have its mean and variance.
     Even(usize),
-    /// A trapezoid rule of so many points, on a scale that flattens both ends, shifted by a share of a step. Over a random
-    /// shift its mean is right for any function, and for a smooth one it hardly varies.
+    /// A trapezoid rule of so many points, on a scale that flattens both ends, shifted by a share of a step. Over a
+    /// random shift its mean is right for any function, and for a smooth one it hardly varies.
     Shifted { points: usize, shift: f64 },
 }
 
@@ -109,7 +110,13 @@ impl Shifts {
 
 /// The points of a whole law. Those of each shift are kept for next time.
 #[derive(Clone, Default)]
-pub struct Points(Vec<(Option<(Continuous, Spread)>, Vec<PointMass>)>);
+pub struct Points(Vec<Listed>);
+
+#[derive(Clone, Default)]
+struct Listed {
+    key: Option<(Continuous, Spread)>,
+    points: Vec<PointMass>,
+}
 
 impl Points {
     /// Adds the work of listing them, if they are new.
@@ -120,7 +127,7 @@ impl Points {
         if self.0.len() <= slot {
             self.0.resize_with(slot + 1, Default::default);
         }
-        let (key, listed) = &mut self.0[slot];
+        let Listed { key, points: listed } = &mut self.0[slot];
         if key.replace((law, spread)) != Some((law, spread)) {
             spread.list(law, law.whole(Depth::Usual), listed);
             *work += listing_work(law, listed);
@@ -138,7 +145,7 @@ fn listing_work(law: Continuous, listed: &[PointMass]) -> u64 {
 enum Treatment {
     AtMean,
     Whole,
-    /// It is compared with something, and is cut where the comparison switches.
+    /// It is compared or rounded, and is cut where the result jumps.
     Cut,
 }
 
@@ -155,7 +162,7 @@ impl<'a> Rule<'a> {
     pub fn new(program: Program<'a>, at_mean: &[usize]) -> Self {
         let treatment = |column: usize| match column {
             _ if at_mean.contains(&column) => Treatment::AtMean,
-            _ if program.leads_to(&[column], Op::is_comparison) => Treatment::Cut,
+            _ if program.jumps_with(&[column]) => Treatment::Cut,
             _ => Treatment::Whole,
         };
         let is_spread = |of: &&Dimension<'_>| {

@@ -13,10 +13,11 @@ use crate::grid::{Grid, Problem, Row};
 use crate::model::{Depth, Draw, DrawLaw, Family, Kernel, Law};
 use crate::{Result, work};
 
-/// The rows whose work stands for that of all, and the fineness of draws that is never halved to save work.
-const TRIED_ROWS: usize = 3;
-
-const COARSEST: f64 = 0.5;
+/// One row in so many is tried, within these bounds, and their work stands for that of all.
+const TRIED_ONE_IN: usize = 200;
+const TRIED_ROWS: [usize; 2] = [3, 64];
+/// The fineness of draws that is never halved to save work.
+const COARSEST: f64 = 0.25;
 
 /// What to integrate, and how finely.
 #[derive(Clone, Copy)]
@@ -116,8 +117,10 @@ impl<'a> Task<'a> {
         if !has_rules && (self.fineness.panels <= 1 || self.spread_states().len() < 2) {
             return Ok(self.fineness);
         }
-        let tried = rows.min(TRIED_ROWS);
-        let some = |row: usize, listed: &mut Vec<Patch>| patches((2 * row + 1) * rows / (2 * tried), listed);
+        let tried = (rows / TRIED_ONE_IN).clamp(TRIED_ROWS[0], TRIED_ROWS[1]).min(rows);
+        let some = |row: usize, listed: &mut Vec<Patch>| {
+            patches(((row as f64 + 0.5) / tried as f64 * rows as f64) as usize, listed)
+        };
         let halved = |&Fineness { panels, draws, .. }: &Fineness| {
             let coarser = Fineness::new(panels.div_ceil(2), (draws / 2.0).max(draws.min(COARSEST)), rows);
             (coarser.panels < panels || coarser.draws < draws).then_some(coarser)

@@ -5,7 +5,7 @@ use super::factored::Factored;
 use crate::Result;
 use crate::grid::{Grid, Problem, Weights};
 use crate::integrate::{Fineness, Patch, Patches, Task};
-use crate::model::Depth;
+use crate::model::{Depth, Kernel, Variable};
 use crate::simulate::System;
 
 /// The points of the rules for draws, and the most strata that they take for each deviation. Where the states are
@@ -15,6 +15,8 @@ const AT_POINTS: (f64, f64) = (2048.0, 16.0);
 /// The same for a look at a fine grid, and the points that the states get over a whole grid, alone and with others.
 const ROUGHLY: (f64, f64) = (64.0, 1.0);
 const STATE_POINTS: [f64; 2] = [512.0, 8192.0];
+/// The same where one of several states has no noise to smooth its steps over the edges.
+const NOISELESS_POINTS: f64 = 160_000.0;
 /// A finite model takes fewer points than these where they would take more work than this.
 const BUDGET: u64 = 200_000_000;
 
@@ -101,7 +103,7 @@ impl Quantized {
 /// The task of [`Quantized::new`], before it is made affordable.
 pub(super) fn finest_task<'a>(problem: &'a Problem, from: &'a Grid) -> Result<Task<'a>> {
     let mut task = task(problem, from, if problem.model.is_finite() { AT_POINTS } else { IN_BINS })?;
-    task.fineness.panels = panels(from);
+    task.fineness.panels = panels(from, task.kernel);
     Ok(task)
 }
 
@@ -152,8 +154,14 @@ pub(super) fn whole_pairs(problem: &Problem) -> impl Fn(usize, &mut Vec<Patch>) 
 }
 
 /// The panels along each axis of a bin that give a grid about [`STATE_POINTS`].
-fn panels(grid: &Grid) -> usize {
+fn panels(grid: &Grid, kernel: &Kernel) -> usize {
+    let is_noiseless =
+        |(state, target): (usize, &Variable)| target.domain.is_interval() && !kernel.has_noise_in(state);
     let dimensions = grid.bins().len().max(1) as f64;
-    (libm::pow(STATE_POINTS[usize::from(dimensions > 1.0)] / grid.count() as f64, 1.0 / dimensions) / 2.0)
-        .ceil() as usize
+    let points = if dimensions > 1.0 && kernel.targets.iter().enumerate().any(is_noiseless) {
+        NOISELESS_POINTS
+    } else {
+        STATE_POINTS[usize::from(dimensions > 1.0)]
+    };
+    (libm::pow(points / grid.count() as f64, 1.0 / dimensions) / 2.0).ceil() as usize
 }

@@ -1,7 +1,7 @@
 //! Finite models whose noise meets only some of the state and action.
 //!
-//! In a pipeline of orders, demand meets the stock while the rest just shifts along, and orders only add to the cost. So
-//! a step is parted into what is noisy and what is certain. Pairs that agree on what the noisy part reads share its
+//! In a pipeline of orders, demand meets the stock while the rest just shifts along, and orders only add to the cost.
+//! So a step is parted into what is noisy and what is certain. Pairs that agree on what the noisy part reads share its
 //! row and its means, to which each adds its own offset and its own certain cost.
 
 use super::Quantized;

@@ -151,7 +151,7 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
     }
     if outcome.optimum.as_ref().is_some_and(|optimum| optimum.is_at_limit) {
         notes.push(
-            "More `effort` would not make the optimum more precise: a finer grid would not fit in memory."
+            "More `effort` would not make the optimum more precise: finer grids would not fit in memory, or do not converge."
                 .into(),
         );
     }

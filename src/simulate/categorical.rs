@@ -1,7 +1,7 @@
 //! Draws from the rows of a table of probabilities, in time that hardly grows with their length.
 //!
-//! A row's probabilities follow from one or two values, such as where it starts in its table. So only those are computed
-//! on each step. The running sums of each row are kept once it has been met, and searched by bisection.
+//! A row's probabilities follow from one or two values, such as where it starts in its table. So only those are
+//! computed on each step. The running sums of each row are kept once it has been met, and searched by bisection.
 
 use std::collections::BTreeSet;
 
@@ -52,7 +52,8 @@ impl KnownRows {
         })
     }
 
-    /// Replaces the draw's uniform numbers in the window of a batch. If it returns false, it has left them as they were.
+    /// Replaces the draw's uniform numbers in the window of a batch. If it returns false, it has left them as they
+    /// were.
     pub fn apply(&mut self, tape: &Tape, batch: &mut Batch) -> bool {
         if self.sums.len() > MAX_SUMS {
             return false;

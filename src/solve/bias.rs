@@ -7,9 +7,9 @@
 //! h + (the sum of its advantages) − (its long-run mean of h)
 //! ```
 //!
-//! So the *second level* is another average-cost problem: the least mean of −h over the tied actions, whose advantage is
-//! 0. Where that mean depends on the start, it may be worth some advantage to move to a better start first. That is a
-//! problem of optimal stopping, which gives the least bias. The second level for that h then gives the policy.
+//! So the *second level* is another average-cost problem: the least mean of −h over the tied actions, whose advantage
+//! is 0. Where that mean depends on the start, it may be worth some advantage to move to a better start first. That is
+//! a problem of optimal stopping, which gives the least bias. The second level for that h then gives the policy.
 
 use super::chosen::ChosenPairs;
 use super::finite::FiniteModel;
@@ -25,8 +25,8 @@ use crate::extremes::span;
 use crate::grid::Row;
 use crate::work;
 
-/// Actions this close at the second level, relative to the natural scale, are tied. It is wider than at the first, since
-/// the costs are relative values, whose errors add up over the time to mix.
+/// Actions this close at the second level, relative to the natural scale, are tied. It is wider than at the first,
+/// since the costs are relative values, whose errors add up over the time to mix.
 const SECOND_TIE: f64 = 1e-8;
 /// The number of the action that stops, which no model's own action needs.
 const STOP: usize = u32::MAX as usize;

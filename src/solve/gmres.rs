@@ -1,5 +1,5 @@
-//! A chain's linear equations by restarted GMRES (Saad and Schultz). They are scaled by the diagonal, and preconditioned
-//! by [`Sweeps`] once that proves too little.
+//! A chain's linear equations by restarted GMRES (Saad and Schultz). They are scaled by the diagonal, and
+//! preconditioned by [`Sweeps`] once that proves too little.
 //!
 //! I − P is singular, with one null vector for each recurrent class. Each class's average is an extra unknown that
 //! takes that vector's place, so the system has one solution.

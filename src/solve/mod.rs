@@ -11,7 +11,8 @@
 //! multichain policy iteration brackets each start separately.
 //!
 //! A [`FiniteModel`] holds the problem. [`break_ties`] chooses among its optimal policies, [`occupancy`] and
-//! [`recurrent_classes`] describe the chain that a policy makes of it, and [`discounted`] solves it for discounted costs.
+//! [`recurrent_classes`] describe the chain that a policy makes of it, and [`discounted`] solves it for discounted
+//! costs.
 //!
 //! ```
 //! use longrun::solve::{FiniteModel, Options, optimise};

@@ -276,8 +276,8 @@ impl QuotientGraph {
         }
     }
 
-    /// Puts the new element in a member's list in place of all that it covers, and bounds the degree outside it. Returns
-    /// a hash of the list, or nothing if the member has no other neighbours, and so can go at once.
+    /// Puts the new element in a member's list in place of all that it covers, and bounds the degree outside it.
+    /// Returns a hash of the list, or nothing if the member has no other neighbours, and so can go at once.
     fn prune(&mut self, node: u32, number: u32) -> Option<u32> {
         let variable = self.variables[node as usize];
         let (mut end, mut outside, mut hash) = (variable.start as usize, 0u32, 0u32);

@@ -1,8 +1,8 @@
 //! Chooses between elimination and iteration for a chain's equations.
 //!
-//! Elimination is slow where the matrix fills in, iteration where the chain mixes slowly, and the model's shape
-//! only hints at which. So they take turns, with a budget that grows once both have failed. The work is then within a constant
-//! factor of that of the better one.
+//! Elimination is slow where the matrix fills in, iteration where the chain mixes slowly, and the model's shape only
+//! hints at which. So they take turns, with a budget that grows once both have failed. The work is then within a
+//! constant factor of that of the better one.
 
 use super::band::WIDEST_BAND;
 use super::budget::Budget;

@@ -1,8 +1,8 @@
 //! How long and how wide a model's graph is, which foretells the cost of the two ways to solve its chains.
 //!
-//! A breadth-first search sorts the states into levels. An iteration carries a change about one level a step, so its work
-//! grows with their number. Each level cuts the graph in two, so elimination ends on a dense matrix about as large as the
-//! widest. The constants here trade only speed.
+//! A breadth-first search sorts the states into levels. An iteration carries a change about one level a step, so its
+//! work grows with their number. Each level cuts the graph in two, so elimination ends on a dense matrix about as large
+//! as the widest. The constants here trade only speed.
 
 use super::budget::Budget;
 use super::finite::FiniteModel;

@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::grid::{Problem, Weights};
 use crate::quantize::{Exploration, NEGLIGIBLE_PROBABILITY, Quantized, common_part};
 use crate::solve::{FiniteModel, recurrent_classes};
-use crate::{Result, work};
+use crate::{Error, Result, work};
 
 /// The most pairs × cells of a finite model that is examined, and the most work for each condition.
 const MAX_SIZE: usize = 1_000_000;
 const BUDGET: usize = 40_000_000;
+/// Exploration takes several finer models, so it is examined only if the finite model took no more work than this.
+const MAX_BUILDING_WORK: u64 = 400_000_000;
 /// The most steps after which rows are searched for a part in common.
 const MAX_STEPS: u32 = 64;
 /// Probabilities that differ by less than this are a tie: the difference is rounding.
@@ -18,7 +20,7 @@ const TIE: f64 = 1e-12;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conditions {
     pub mixing: Mixing,
-    /// An error if the model's `explore` cannot be run.
+    /// An error if the model's `explore` cannot be run, or would take too long.
     pub exploring: Result<Exploring>,
 }
 
@@ -63,14 +65,19 @@ impl Conditions {
     }
 
     pub async fn of(problem: &Problem, weights: &Weights) -> Result<Self> {
-        let mixing = Mixing::of(problem, &dense_rows(problem, weights).await?).await;
-        Ok(Self { mixing, exploring: Exploring::of(problem).await })
+        let Quantized { finite, work, .. } = Quantized::new(problem, weights).await?;
+        let mixing = Mixing::of(problem, &dense_rows(&finite)).await;
+        let exploring = if work <= MAX_BUILDING_WORK {
+            Exploring::of(problem).await
+        } else {
+            Err(Error::too_large("the exploring chain would take too long to build"))
+        };
+        Ok(Self { mixing, exploring })
     }
 }
 
-async fn dense_rows(problem: &Problem, weights: &Weights) -> Result<Vec<Vec<f64>>> {
-    let finite = Quantized::new(problem, weights).await?.finite;
-    Ok((0..finite.pair_count()).map(|pair| finite.dense_row(pair)).collect())
+fn dense_rows(finite: &FiniteModel) -> Vec<Vec<f64>> {
+    (0..finite.pair_count()).map(|pair| finite.dense_row(pair)).collect()
 }
 
 impl Mixing {
@@ -149,7 +156,7 @@ impl Exploring {
 
     async fn of(problem: &Problem) -> Result<Self> {
         let Exploration { weights, visits, .. } = Exploration::of(problem).await?;
-        let rows = dense_rows(problem, &weights).await?;
+        let rows = dense_rows(&Quantized::new(problem, &weights).await?.finite);
 
         let (mut unvisited, mut untried, mut chain) = (Vec::new(), Vec::new(), Vec::new());
         for cell in 0..problem.states.count() {

@@ -1,18 +1,18 @@
 //! The best that any policy earns on the continuous model.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::Effort;
 use super::cross_check::cross_check;
-use super::interpolant::{Interpolant, Values};
-use super::scope::Scope;
-use crate::model::Objective;
-
+use super::interpolant::{Interpolant, ONE, SEVERAL, Values};
 use super::ladder::Ladder;
+use super::scope::Scope;
 use super::subject::Subject;
 use crate::Result;
 use crate::grid::{Axis, Grid, Policy, Problem};
-
+use crate::model::Objective;
 use crate::simulate::System;
 use crate::statistics::{Basis, Estimate};
 
@@ -22,7 +22,7 @@ pub struct Optimum {
     pub average: Estimate,
     /// How much better than that it may be. The rest of the error is for what runs of its policy fell short by.
     pub upside: f64,
-    /// Whether more effort would find it no better, for lack of memory.
+    /// Whether more effort would find it no better.
     pub is_at_limit: bool,
     /// For figures, where the finest grid covers the states' whole ranges.
     pub fine: Option<FineOptimum>,
@@ -60,17 +60,40 @@ impl Optimum {
     ) -> Result<(Option<Self>, Option<Values>)> {
         match Self::interpolated(problem, effort, preview).await? {
             Some((optimum, values)) => Ok((Some(optimum), Some(values))),
-            None => Ok((Self::on_grids(problem, effort, preview).await?, None)),
+            None => Ok((Self::without_values(problem, effort, preview).await?, None)),
         }
     }
 
-    /// The optimum and its values, if an interpolant suits the problem and finds them.
+    /// The optimum and its values, if several real states spread and an interpolant finds them.
     pub async fn interpolated(
         problem: &Problem,
         effort: Effort,
         preview: &(dyn Fn(Self) + Sync),
     ) -> Result<Option<(Self, Values)>> {
-        let Some(mut interpolant) = Interpolant::new(Subject::Optimum(problem), effort).await? else {
+        Self::by_interpolant(problem, SEVERAL, effort, preview).await
+    }
+
+    /// The optimum of any other problem. With one state that spreads, a ladder is the more precise if it is within
+    /// reach.
+    pub async fn without_values(
+        problem: &Problem,
+        effort: Effort,
+        preview: &(dyn Fn(Self) + Sync),
+    ) -> Result<Option<Self>> {
+        if let Some(optimum) = Self::on_grids(problem, effort, preview).await? {
+            return Ok(Some(optimum));
+        }
+        Ok(Self::by_interpolant(problem, ONE, effort, preview).await?.map(|(optimum, _)| optimum))
+    }
+
+    async fn by_interpolant(
+        problem: &Problem,
+        dimensions: RangeInclusive<usize>,
+        effort: Effort,
+        preview: &(dyn Fn(Self) + Sync),
+    ) -> Result<Option<(Self, Values)>> {
+        let Some(mut interpolant) = Interpolant::new(Subject::Optimum(problem), dimensions, effort).await?
+        else {
             return Ok(None);
         };
         let objective = problem.model.objective;
@@ -90,7 +113,7 @@ impl Optimum {
     }
 
     /// The optimum from a ladder, if fine enough grids are within reach.
-    pub async fn on_grids(
+    async fn on_grids(
         problem: &Problem,
         effort: Effort,
         preview: &(dyn Fn(Self) + Sync),
@@ -136,7 +159,7 @@ impl Optimum {
 
 /// The optimum with any value of each real action, unless it is out of reach or its chain mixes only by blurring.
 pub async fn any_action_optimum(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
-    if let Some(mut interpolant) = Interpolant::new(Subject::AnyAction(problem), effort).await? {
+    if let Some(mut interpolant) = Interpolant::new(Subject::AnyAction(problem), SEVERAL, effort).await? {
         while interpolant.refine().await {}
         if interpolant.is_credible() {
             return Ok(interpolant.estimate.map(|average| average.signed(problem.model.objective)));

@@ -9,7 +9,6 @@ use super::ladder::Ladder;
 use super::simulation::{RUNS, Simulated};
 use super::subject::Subject;
 use crate::Result;
-
 use crate::model::Model;
 use crate::simulate::System;
 use crate::statistics::{Averages, Basis, Estimate};
@@ -90,7 +89,6 @@ impl Performance {
         values: Option<&Values>,
     ) -> Result<Self> {
         let subject = Subject::Policy(system);
-
         let (checked, simulated) =
             cross_check(ladder, system, subject.quantities(), effort, seed, values).await?;
 

@@ -123,7 +123,6 @@ impl Simulated {
 struct Sampled<'a> {
     gauge: Gauge<'a>,
     every: usize,
-
     /// The next step to be gauged.
     due: usize,
     random: SplitMix64,
@@ -136,7 +135,6 @@ impl<'a> Sampled<'a> {
     fn new(system: &'a System, Gauging { values, every }: Gauging<'a>, seed: u64) -> Self {
         Self {
             gauge: Gauge::new(&system.kernel, values, seed),
-
             due: 0,
             random: SplitMix64::seed_from_u64(!seed),
             sums: vec![[0.0; PARTS]; RUNS],

@@ -312,3 +312,12 @@ fn the_shares_of_a_lattice_are_those_of_its_two_queues() {
         assert_near(share, expected, 1e-10 * expected);
     }
 }
+
+#[test]
+fn a_report_is_no_surer_than_the_cost_allows() {
+    // A queue at a load of 0.995, in a range that is far too wide.
+    let model = "state w in [0, 1e5] clamped; start w = 0; cost = w; report idle = w == 0
+                 next w = max(0, w + exponential(mean = 0.995) - exponential(mean = 1))";
+    let found = solve(&text(model), "");
+    assert_near(&found["reports"]["idle"], 0.005, number(&found["report_errors"]["idle"]));
+}

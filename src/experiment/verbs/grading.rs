@@ -102,8 +102,8 @@ async fn grade_against_the_optimum(
     if optimum.is_none() && (only_policy.is_none() || problem.states.bins().len() == 1) {
         feed.stage("Finding the optimum", middle, to);
         optimum = match only_policy {
-            Some(_) => Optimum::on_grids(problem, Effort(0), &|_| ()).await?,
-            None => Optimum::on_grids(problem, effort, &preview).await?,
+            Some(_) => Optimum::without_values(problem, Effort(0), &|_| ()).await?,
+            None => Optimum::without_values(problem, effort, &preview).await?,
         };
     }
     match only_policy {

@@ -5,7 +5,8 @@
 use libm::{exp, log, log1p};
 use special::Beta;
 
-/// The fraction needs about the root of the larger shape in terms, so this is ample for the largest that a law may have.
+/// The fraction needs about the root of the larger shape in terms, so this is ample for the largest that a law may
+/// have.
 const MOST_TERMS: u32 = 20_000;
 /// Stands in for a denominator of zero.
 const TINY: f64 = 1e-300;

@@ -24,7 +24,8 @@ const THIN_LENGTH: f64 = 1e-5;
 /// points off the ends, where a formula may jump or have a pole.
 const LONGEST_ARM: f64 = 0.9;
 
-/// Halvings that place a knot or a quantile, to about 1e-8 of the range searched. Its masses are exact wherever it falls.
+/// Halvings that place a knot or a quantile, to about 1e-8 of the range searched. Its masses are exact wherever it
+/// falls.
 const BISECTIONS: u32 = 26;
 
 /// A value, with the probability on each side of it. Having both keeps the digits of either far tail.

@@ -8,8 +8,8 @@ use crate::Result;
 impl Tape {
     /// A tape with the noisy part of each output, and one with the certain part.
     ///
-    /// Each of the first outputs has a stand-in, which takes its place in the tape that it does not belong to. Each later
-    /// one is the sum of its two parts.
+    /// Each of the first outputs has a stand-in, which takes its place in the tape that it does not belong to. Each
+    /// later one is the sum of its two parts.
     pub(in crate::model) fn split(&self, stand_ins: &[f64]) -> Result<[Self; 2]> {
         let mut graph = self.graph.clone();
         let zero = graph.constant(0.0);

@@ -2,8 +2,8 @@
 //!
 //! For any function h of the state, the expected cost of a step plus the expected change of h has the same long-run
 //! average as the cost. With the optimal relative values as h, it is the optimum plus the advantage of the action that
-//! is taken, which is small. Errors in h only add to its variance, as long as the expectation is right. So that is taken
-//! by a shifted rule, which has no bias and owes nothing to the rule that chose the action.
+//! is taken, which is small. Errors in h only add to its variance, as long as the expectation is right. So that is
+//! taken by a shifted rule, which has no bias and owes nothing to the rule that chose the action.
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -91,7 +91,7 @@ impl<'a> Gauge<'a> {
         }
         // The smoothed values are quicker, and a rare correction that counts for many takes their bias away.
         let mut change = self.by_smoothing(inputs, here)?;
-        if self.random.next_u64() % CORRECTED_ONE_IN == 0 {
+        if self.random.next_u64().is_multiple_of(CORRECTED_ONE_IN) {
             change += CORRECTED_ONE_IN as f64 * (self.by_rule(inputs, here)? - change);
         }
         Ok(cost + change)
@@ -158,13 +158,13 @@ impl<'a> Gauge<'a> {
 
 fn mixed(values: &[f64], axes: &[Mixture], strides: &[usize]) -> f64 {
     let weights = &axes[0].weights;
-
     let lines = weights
         .iter()
         .enumerate()
         .filter(|(_, weight)| **weight != 0.0)
         .map(|(knot, weight)| (weight, &values[knot * strides[0]..]));
     match &axes[1..] {
+        [] => dot(weights, values),
         [last] => lines.map(|(weight, line)| weight * dot(&last.weights, line)).sum(),
         later => lines.map(|(weight, line)| weight * mixed(line, later, &strides[1..])).sum(),
     }

@@ -1,6 +1,7 @@
 //! Runs of the policy that is greedy for some values, on the model itself.
 
 use super::Values;
+use super::action_levels::Place;
 use super::gauge::Gauge;
 use super::lookahead::Lookahead;
 use crate::model::{Batch, LANES, Model};
@@ -15,8 +16,7 @@ pub struct Runs {
     /// The average cost, as it was paid and as it was [gauged](Gauge).
     pub paid: Observed,
     pub gauged: Observed,
-    /// What gauging would give with the rule that chose the actions.
-    pub foreseen: f64,
+
     /// The mean distance of a step's cost from that average.
     pub distance: f64,
     /// The mean of what a better action might have gained.
@@ -27,21 +27,24 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// Sixteen runs that take about so much work. Their first part only forgets the start, and sets their length.
+    /// Sixteen runs that take about so much work, given the best `actions` at the nodes. Their first part only forgets
+    /// the start, and sets their length.
     pub async fn new(
         model: &Model,
         lookahead: &mut Lookahead<'_>,
         values: &Values,
+        actions: &[u32],
+        seed: u64,
         budget: u64,
     ) -> Result<Self> {
         let kernel = lookahead.kernel;
-        let (states, seed) = (kernel.targets.len(), values.values.len() as u64);
+        let states = kernel.targets.len();
         let (mut sampler, mut gauge) = (Sampler::new(kernel), Gauge::new(kernel, values, seed));
         let mut position = sampler.start(&model.start, Streams::new(seed, 0))?;
         let (mut paid, mut gauged) = ([[0.0; PARTS]; LANES], [[0.0; PARTS]; LANES]);
         let (mut inputs, mut visits, mut costs) =
             (vec![[0.0; 2]; kernel.inputs.len()], vec![Vec::new(); states], Vec::new());
-        let (mut blocks, mut spent, mut foreseen, mut doubt) = (0, 0, 0.0, 0.0);
+        let (mut blocks, mut spent, mut doubt) = (0, 0, 0.0);
         for block in 0.. {
             // The first part goes on until it has had its share of the work.
             if block == blocks && (blocks < LEAST_BLOCKS || spent < budget / (PARTS as u64 + 1)) {
@@ -52,18 +55,18 @@ impl Runs {
                 break;
             }
             let mut act = |batch: &mut Batch, _: &mut Streams, _: usize| {
-                for lane in 0..LANES {
+                for (lane, gauged) in gauged.iter_mut().enumerate() {
                     for (state, bounds) in inputs.iter_mut().enumerate().take(states) {
                         *bounds = [batch.input(state)[lane]; 2];
                     }
-                    let choice = lookahead.choose(&mut inputs)?;
+                    let choice = lookahead.choose(&mut inputs, Place::Among(&values.nodes, actions))?;
                     for (input, [value, _]) in inputs.iter().enumerate().skip(states) {
                         batch.column_mut(input)[lane] = *value;
                     }
                     let measured = gauge.measure(&inputs)?;
                     if part > 0 {
-                        gauged[lane][part - 1] += share * measured;
-                        foreseen += share * (choice.q_value - values.at(&inputs)) / LANES as f64;
+                        gauged[part - 1] += share * measured;
+
                         doubt += share * choice.doubt / LANES as f64;
                     }
                 }
@@ -91,6 +94,6 @@ impl Runs {
         let [paid, gauged] = [paid, gauged].map(|runs| observe(&runs, steps));
         let distance =
             costs.iter().map(|cost| (cost - paid.average.value).abs()).sum::<f64>() / costs.len() as f64;
-        Ok(Self { paid, gauged, foreseen, distance, doubt, visits, work: spent as f64 })
+        Ok(Self { paid, gauged, distance, doubt, visits, work: spent as f64 })
     }
 }

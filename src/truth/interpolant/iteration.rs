@@ -1,5 +1,6 @@
 //! Solves the Bellman equation at the nodes, by modified policy iteration.
 
+use super::action_levels::Place;
 use super::anderson::Anderson;
 use super::knots::{Degree, Weights};
 use super::lookahead::{Lookahead, Step};
@@ -17,12 +18,14 @@ const EVALUATING_WORK: u64 = 3;
 const DIVERGING: f64 = 100.0;
 /// Cubics are given up after so many rounds without progress.
 const MAX_STALLED: usize = 9;
+/// An iteration may take so many rounds however costly they are.
+const LEAST_ROUNDS: usize = 10;
 /// Acceleration starts anew if the residual grows by this factor.
 const SETBACK: f64 = 2.0;
 /// What rounding leaves of a bracket, as a share of the values.
 const ROUNDING: f64 = 1e-14;
 /// A real action is found to within this share of the tolerance.
-const SEARCH_SHARE: f64 = 0.25;
+const ACTION_SHARE: f64 = 0.25;
 /// The most points that are stored.
 const MAX_POINTS: usize = 4_000_000;
 
@@ -35,18 +38,19 @@ pub struct Solved {
 }
 
 /// Changes `values` until the bracket is narrower than a tolerance, which is a function of the spread of the costs.
-/// Returns `None` if cubics diverge. Where the average depends on the start, this goes on for ever.
+/// Returns `None` if cubics diverge, or after more work than its `patience`, as where the average depends on the start.
 pub async fn iterate(
     lookahead: &mut Lookahead<'_>,
     nodes: &Nodes,
     values: &mut [f64],
     tolerance: &(dyn Fn(f64) -> f64 + Sync),
+    patience: u64,
 ) -> Result<Option<Solved>> {
     let (mut rows, mut anderson) = (Rows::default(), Anderson::default());
-    let (mut widths, mut wanted) = (Vec::new(), tolerance(span(values.iter().copied())));
+    let (mut widths, mut spent, mut wanted) = (Vec::new(), 0, tolerance(span(values.iter().copied())));
     loop {
-        lookahead.weigh_by(nodes, values, SEARCH_SHARE * wanted);
-        let budget = EVALUATING_WORK * rows.improve(lookahead, nodes).await?;
+        lookahead.weigh_by(nodes, values, ACTION_SHARE * wanted);
+        let improving = rows.improve(lookahead, nodes).await?;
         rows.find_changes(&mut lookahead.step, values);
         let (bracket, spread_of_costs) =
             (extremes(rows.changes.iter().copied()), span(rows.costs.iter().copied()));
@@ -60,11 +64,14 @@ pub async fn iterate(
             anderson.forget();
         }
         widths.push(width);
-        if nodes.degree() == Degree::Cubic && diverges(&widths) {
+        let is_overdue = widths.len() > LEAST_ROUNDS && spent > patience;
+        if is_overdue || (nodes.degree() == Degree::Cubic && diverges(&widths)) {
             return Ok(None);
         }
         let (before, goal) = (values.to_vec(), (EVALUATED * width).max(wanted / 2.0));
-        if !rows.evaluate(lookahead, values, goal, budget).await {
+        let evaluating = rows.evaluate(lookahead, values, goal, EVALUATING_WORK * improving).await;
+        spent += improving + evaluating;
+        if span(rows.changes.iter().copied()) > goal {
             work::spend_many(anderson.accelerate(&before, values)).await;
         }
     }
@@ -103,13 +110,15 @@ impl Rows {
         let (mut inputs, mut spent) = (vec![[0.0; 2]; lookahead.kernel.inputs.len()], 0);
         for node in 0..nodes.count() {
             nodes.place(node, &mut inputs);
-            actions.push(lookahead.choose(&mut inputs)?.action as u32);
+            let choice = lookahead.choose(&mut inputs, Place::Node(node))?;
             let before = firsts.len();
-            costs.push(lookahead.step.land(&inputs, |_, _, stencil, probability| {
+            lookahead.step.land(&inputs, |_, _, stencil, probability| {
                 firsts.push(stencil.first as u32);
                 weights.push(stencil.weights[0].map(|weight| probability * weight));
                 weights.extend(&stencil.weights[1..nodes.spread.len()]);
-            })?);
+            })?;
+            actions.push(choice.action as u32);
+            costs.push(choice.cost);
             lengths.push((firsts.len() - before) as u32);
             let done = lookahead.take_work();
             spent += done;
@@ -121,19 +130,17 @@ impl Rows {
         Ok(spent)
     }
 
-    /// Steps the values on until their changes differ by no more than `goal`. Returns whether the budget sufficed.
+    /// Steps the values on until their changes differ by no more than `goal`, or the budget is spent. Returns the work
+    /// done.
     async fn evaluate(
         &mut self,
         lookahead: &mut Lookahead<'_>,
         values: &mut [f64],
         goal: f64,
         budget: u64,
-    ) -> bool {
+    ) -> u64 {
         let mut spent = 0;
-        while span(self.changes.iter().copied()) > goal {
-            if spent >= budget {
-                return false;
-            }
+        while spent < budget && span(self.changes.iter().copied()) > goal {
             vector::add(values, DAMPING, &self.changes, -(values[0] + DAMPING * self.changes[0]));
             lookahead.step.smooth(values);
             self.find_changes(&mut lookahead.step, values);
@@ -141,7 +148,7 @@ impl Rows {
             spent += done;
             work::spend_many(done).await;
         }
-        true
+        spent
     }
 
     /// The values must have been smoothed.

@@ -1,18 +1,20 @@
 //! Which states an interpolant spreads over, and where its nodes go.
 
+use std::ops::RangeInclusive;
+
 use super::knots::Degree;
-use super::nodes::{MAX_DIMENSIONS, Nodes};
+use super::nodes::Nodes;
 use super::peaks::peaks;
 use super::spacing::Spacing;
 use crate::Result;
 use crate::grid::{Axis, Grid, Problem};
 use crate::integrate::Program;
-use crate::model::Op;
+
 use crate::truth::reach::{Reached, reach};
 use crate::truth::subject::Subject;
 
-/// The intervals along each axis at first, for two, three, four and more states that spread.
-const FIRST_INTERVALS: [f64; 4] = [15.0, 8.0, 6.0, 4.0];
+/// The intervals along each axis at first, for one, two, three, four and more states that spread.
+const FIRST_INTERVALS: [f64; 5] = [40.0, 15.0, 8.0, 6.0, 4.0];
 /// How many times as many nodes each level has as the last.
 pub const GROWTH: f64 = 2.2;
 /// The most nodes of the first level.
@@ -27,18 +29,25 @@ pub struct Layout {
     /// Each with the number of its state.
     exact: Vec<(usize, Axis)>,
     spacings: Vec<(usize, Spacing)>,
+    /// Whether the values may jump along a state that no noise smooths. Each jump then begets others, between the
+    /// knots.
+    pub is_rough: bool,
 }
 
 impl Layout {
-    /// `None` unless the formulas spread at least two real states, and not too many.
-    pub async fn new(subject: Subject<'_>, problem: &Problem) -> Result<Option<Self>> {
+    /// `None` unless the number of real states that the formulas spread is one of the `dimensions`.
+    pub async fn new(
+        subject: Subject<'_>,
+        problem: &Problem,
+        dimensions: RangeInclusive<usize>,
+    ) -> Result<Option<Self>> {
         let kernel = subject.kernel()?;
         let reals = kernel.targets.iter().filter(|state| state.domain.is_interval()).count();
-        if reals < 2 || kernel.dynamics.tape().is_none() {
+        if reals < *dimensions.start() || kernel.dynamics.tape().is_none() {
             return Ok(None);
         }
         let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
-        let mut layout = Self { exact: Vec::new(), spacings: Vec::new() };
+        let mut layout = Self { exact: Vec::new(), spacings: Vec::new(), is_rough: false };
         for (state, Reached { mut atoms, is_listed, mut cuts }) in
             reach(subject, REACH_WORK).await?.into_iter().enumerate()
         {
@@ -51,8 +60,9 @@ impl Layout {
                 atoms.sort_by(f64::total_cmp);
                 layout.exact.push((state, Axis::Points(atoms)));
             } else {
-                let may_jump = program.leads_to(&[state], Op::is_comparison)
+                let may_jump = program.jumps_with(&[state])
                     || problem.model.allow().is_some_and(|allow| allow.dynamics.influence(state).direct != 0);
+                layout.is_rough |= may_jump && !kernel.has_noise_in(state);
                 if cuts.len() as f64 > first_intervals(reals) / 2.0 {
                     cuts.clear();
                 }
@@ -60,7 +70,7 @@ impl Layout {
                 layout.spacings.push((state, Spacing::new(variable.domain.ends().into(), &cuts, may_jump)));
             }
         }
-        if !(2..=MAX_DIMENSIONS).contains(&layout.dimensions()) || layout.size(0) > MAX_FIRST_NODES {
+        if !dimensions.contains(&layout.dimensions()) || layout.size(0) > MAX_FIRST_NODES {
             return Ok(None);
         }
         for peak in peaks(problem, kernel, &layout.nodes(0, Degree::Cubic)).await {
@@ -104,5 +114,5 @@ impl Layout {
 }
 
 fn first_intervals(dimensions: usize) -> f64 {
-    FIRST_INTERVALS[(dimensions - 2).min(FIRST_INTERVALS.len() - 1)]
+    FIRST_INTERVALS[(dimensions - 1).min(FIRST_INTERVALS.len() - 1)]
 }

@@ -2,6 +2,7 @@
 
 use super::greedy::Runs;
 use super::iteration::Solved;
+use super::layout::GROWTH;
 use super::nodes::Nodes;
 use crate::model::Objective;
 use crate::statistics::{Basis, Estimate};
@@ -9,10 +10,12 @@ use crate::truth::FineOptimum;
 
 /// An error or a gap is small if it is below this share of the [scale](Level::scale).
 pub const SMALL: f64 = 0.05;
-/// The least shares of the gap between a level's two averages, and of its runs' 95% interval, that are added to that interval.
+/// The least shares of the gap between a level's two averages, and of its runs' 95% interval, that are added to that
+/// interval.
 const LEAST_GAP_SHARE: f64 = 0.25;
 const NOISE_MARGIN: f64 = 0.4;
-/// Costs that vary by less than the first share of their spread over the nodes are constant, and get the second as a scale.
+/// Costs that vary by less than the first share of their spread over the nodes are constant, and get the second as a
+/// scale.
 const CONSTANT: f64 = 1e-12;
 const SCALE_OF_CONSTANT: f64 = 1e-3;
 
@@ -22,7 +25,7 @@ pub struct Values {
     pub(super) values: Vec<f64>,
     /// Their means over the added noise, at nodes of their own.
     pub(super) smoothed: (Nodes, Vec<f64>),
-    /// The error that their optimum aimed at.
+    /// The error that is aimed at in their optimum.
     pub precision: f64,
 }
 
@@ -59,16 +62,21 @@ impl Level {
     }
 
     /// What the greedy policy costs, with an error that reaches to the optimum.
-    pub fn estimate(&self, earlier: &Self) -> Estimate {
-        let Runs { gauged, paid, foreseen, doubt, .. } = self.runs;
+    pub fn estimate(&self, earlier: &Self, is_rough: bool) -> Estimate {
+        let Runs { gauged, paid, doubt, .. } = self.runs;
         let (greedy, before) = (gauged.average, earlier.runs.gauged.average);
         let unsettled = self.solved.bracket[1] - self.own_average();
         let mut gap = self.gap() + unsettled;
-        // A small gap hardly matters if the rule for the draws or the spacing of the nodes accounts for it. Any other means that the runs miss something, or that the policy does.
-        if gap <= SMALL * self.scale() {
-            let without_rule = gap.min((self.own_average() - foreseen).abs() + unsettled);
-            let of_spacing = (self.own_average() - earlier.own_average()).abs();
-            gap = (without_rule - of_spacing).max(LEAST_GAP_SHARE * gap);
+        if is_rough {
+            // The level's average swings as knots pass the jumps, so one gap may be small by luck.
+            let is_alike = self.values.nodes.degree() == earlier.values.nodes.degree();
+            gap = gap.max(if is_alike { earlier.gap() / GROWTH } else { 0.0 });
+        } else if gap <= SMALL * self.scale() {
+            // An error that shifts smooth values a little changes the level's average in proportion, and the greedy
+            // policy's only by its square. So most of a gap is forgiven if a change of nodes and points moves it as
+            // far.
+            let swing = (self.own_average() - earlier.own_average()).abs();
+            gap = (gap - swing).max(LEAST_GAP_SHARE * gap);
         }
         let change = (greedy.value - before.value).abs() - before.error / 2.0;
         let excess = gap.max(change).max(NOISE_MARGIN * greedy.error).max(paid.contradiction(greedy));

@@ -1,14 +1,18 @@
 //! The Bellman operator on interpolated values: the best action from any state.
 
+use super::action_levels::{Levels, Place};
 use super::nodes::{Nodes, Stencil};
 use super::noise::{Smoother, Target, targets};
 use crate::grid::Problem;
 use crate::integrate::{Averager, Bounds, Fineness, Program, Rule, Spread};
 use crate::model::Kernel;
-use crate::truth::search::{Inputs, Search};
+use crate::truth::search::Search;
 use crate::truth::subject::Subject;
 use crate::{Error, Result};
 
+/// The points of a draw that is not added, at first and if it is the only one. Each level gives every draw one more, so
+/// that comparing levels shows the error of the rule too.
+const FIRST_POINTS: usize = 6;
 /// The points of the rules for a cost's draws, for each point of a rule for one draw, and their greatest fineness.
 const COST_POINTS: f64 = 8.0;
 const COST_FINENESS: f64 = 2.0;
@@ -28,6 +32,7 @@ pub fn rule_of_targets(kernel: &Kernel) -> (Rule<'_>, Vec<Target>) {
 pub struct Choice {
     /// Its number, if it is a level.
     pub action: usize,
+    pub cost: f64,
     pub q_value: f64,
     /// How much better another may be.
     pub doubt: f64,
@@ -40,8 +45,7 @@ pub struct Lookahead<'a> {
 }
 
 enum Actions<'a> {
-    /// The values of each action, and `allow`.
-    Levels(Vec<Inputs>, Option<Program<'a>>),
+    Levels(Box<Levels<'a>>),
     Any(Box<Search<'a>>),
 }
 
@@ -58,15 +62,14 @@ pub struct Step<'a> {
 }
 
 impl<'a> Lookahead<'a> {
-    /// A draw that is not added gets so many points, if it is the only one.
-    pub fn new(subject: Subject<'a>, problem: &'a Problem, nodes: &Nodes, points: usize) -> Result<Self> {
+    pub fn new(subject: Subject<'a>, problem: &'a Problem, nodes: &Nodes, level: usize) -> Result<Self> {
         let kernel = subject.kernel()?;
-        let draws = Fineness::affordable(kernel, COST_POINTS * points as f64, COST_FINENESS);
+        let draws = Fineness::affordable(kernel, COST_POINTS * (FIRST_POINTS + level) as f64, COST_FINENESS);
         let fineness = Fineness::new(0, draws, nodes.count());
         let (rule, targets) = rule_of_targets(kernel);
         let step = Step {
             costs: Averager::new(Program::new(kernel, 1 << targets.len(), &[], 0), fineness),
-            points: rule.points_of_each(points),
+            points: rule.points_of_each(FIRST_POINTS) + level,
             smoother: Smoother::new(nodes, &targets),
             means: Vec::new(),
             work: 0,
@@ -76,10 +79,7 @@ impl<'a> Lookahead<'a> {
         let actions = if let Subject::AnyAction(_) = subject {
             Actions::Any(Box::new(Search::new(problem, &[], nodes.count(), fineness)?.for_smooth_values()))
         } else {
-            let values =
-                |action: usize| problem.actions.centre(action).into_iter().map(|value| [value; 2]).collect();
-            let allow = problem.model.allow().map(|allow| Program::new(allow, 1, &[], 0));
-            Actions::Levels((0..problem.actions.count()).map(values).collect(), allow)
+            Actions::Levels(Box::new(Levels::new(problem, nodes.count())))
         };
         Ok(Self { kernel, step, actions })
     }
@@ -97,36 +97,22 @@ impl<'a> Lookahead<'a> {
     }
 
     /// Gives the inputs of a step the best action for their states.
-    pub fn choose(&mut self, inputs: &mut Bounds) -> Result<Choice> {
+    pub fn choose(&mut self, inputs: &mut Bounds, place: Place<'_>) -> Result<Choice> {
         let (states, step) = (self.step.targets.len(), &mut self.step);
         match &mut self.actions {
             Actions::Any(search) => {
-                let (q_value, best) =
-                    search.best_from(&inputs[..states], &mut |inputs| step.q_value(inputs))?;
+                let mut q_value = |inputs: &Bounds| Ok(step.cost(inputs)? + step.ahead(inputs)?);
+                let (q_value, best) = search.best_from(&inputs[..states], &mut q_value)?;
                 step.work += std::mem::take(&mut search.work);
                 inputs.copy_from_slice(&best);
-                Ok(Choice { action: 0, q_value, doubt: search.unresolved + search.tolerance })
+                Ok(Choice {
+                    action: 0,
+                    cost: step.cost(inputs)?,
+                    q_value,
+                    doubt: search.unresolved + search.tolerance,
+                })
             }
-            Actions::Levels(levels, allow) => {
-                let mut best = (f64::INFINITY, None);
-                for (action, values) in levels.iter().enumerate() {
-                    inputs[states..].copy_from_slice(values);
-                    if let Some(allow) = allow {
-                        allow.begin(inputs);
-                        step.work += std::mem::take(&mut allow.work);
-                        if allow.output(0) == 0.0 {
-                            continue;
-                        }
-                    }
-                    let value = step.q_value(inputs)?;
-                    if value < best.0 {
-                        best = (value, Some(action));
-                    }
-                }
-                let action = best.1.ok_or_else(|| Error::numerical("no allowed action was found"))?;
-                inputs[states..].copy_from_slice(&levels[action]);
-                Ok(Choice { action, q_value: best.0, doubt: 0.0 })
-            }
+            Actions::Levels(levels) => levels.choose(step, inputs, place),
         }
     }
 
@@ -137,7 +123,6 @@ impl<'a> Lookahead<'a> {
     /// The work since this was last asked.
     pub fn take_work(&mut self) -> u64 {
         let Step { costs, rule, work, .. } = &mut self.step;
-
         let of_programs = std::mem::take(&mut costs.parts.inspector.program.work)
             + std::mem::take(&mut rule.program().work);
         std::mem::take(work) + of_programs / PROGRAM_DISCOUNT
@@ -149,13 +134,13 @@ impl Step<'_> {
         self.work += self.smoother.smooth(values, &mut self.means);
     }
 
-    /// Visits where the step may land among the smoothed values, with the probability. Returns its mean cost.
+    /// Visits where the step may land among the smoothed values, with the probability.
     #[inline]
     pub fn land(
         &mut self,
         inputs: &Bounds,
         mut visit: impl FnMut(&Nodes, &[f64], &Stencil, f64),
-    ) -> Result<f64> {
+    ) -> Result<()> {
         let Self { rule, targets, points, smoother: Smoother { nodes, .. }, means, work, .. } = self;
         let (mut stencil, mut is_fault) = (Stencil::EMPTY, false);
         let point_work = nodes.point_work();
@@ -165,17 +150,19 @@ impl Step<'_> {
             visit(nodes, means, &stencil, probability);
             *work += point_work;
         })?;
-        if is_fault {
-            return Err(Error::fault("a next state is not a number"));
-        }
-        Ok(self.costs.mean(inputs)?.value)
+        if is_fault { Err(Error::fault("a next state is not a number")) } else { Ok(()) }
     }
 
-    fn q_value(&mut self, inputs: &Bounds) -> Result<f64> {
+    /// The mean of the values after the step.
+    pub fn ahead(&mut self, inputs: &Bounds) -> Result<f64> {
         let mut ahead = 0.0;
-        let cost = self.land(inputs, |nodes, means, stencil, probability| {
+        self.land(inputs, |nodes, means, stencil, probability| {
             ahead += probability * nodes.interpolate(&means[stencil.first..], &stencil.weights);
         })?;
-        Ok(cost + ahead)
+        Ok(ahead)
+    }
+
+    pub fn cost(&mut self, inputs: &Bounds) -> Result<f64> {
+        Ok(self.costs.mean(inputs)?.value)
     }
 }

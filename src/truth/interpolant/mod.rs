@@ -1,9 +1,9 @@
 //! The optimum with several real states, from an interpolant of the relative values.
 //!
-//! Bins converge too slowly there. The Bellman equation is solved at ever more nodes, with cubics between them, and each
-//! solution gives two numbers: its own average, and what its greedy policy costs on the model itself. The second is
-//! never better than the optimum, and is the nearer to it, since a small error in the values changes only choices that
-//! hardly matter.
+//! Bins converge too slowly there. The Bellman equation is solved at ever more nodes, with cubics between them, and
+//! each solution gives two numbers: its own average, and what its greedy policy costs on the model itself. The second
+//! is never better than the optimum, and is the nearer to it, since a small error in the values changes only choices
+//! that hardly matter.
 
 // Interpolation.
 mod knots;
@@ -13,6 +13,7 @@ mod peaks;
 mod spacing;
 
 // The Bellman equation.
+mod action_levels;
 mod anderson;
 mod iteration;
 mod lookahead;
@@ -23,6 +24,8 @@ mod gauge;
 mod greedy;
 mod level;
 
+use std::ops::RangeInclusive;
+
 pub use self::gauge::Gauge;
 use self::greedy::Runs;
 use self::iteration::iterate;
@@ -31,17 +34,23 @@ use self::layout::{GROWTH, Layout};
 pub use self::level::Values;
 use self::level::{Level, SMALL};
 use self::lookahead::Lookahead;
-use self::nodes::Nodes;
+use self::nodes::{MAX_DIMENSIONS, Nodes};
 use super::subject::Subject;
 use super::{Effort, FineOptimum};
 use crate::grid::Problem;
 use crate::statistics::Estimate;
-use crate::{Error, ErrorKind, Result, work};
+use crate::{Error, Result, work};
 
-/// For two, three and more states that spread: the error that is aimed at with the least effort, as a share of the
-/// [scale](Level::scale), and the work that may be taken, in units of a ladder's.
+/// The numbers of spread states for which an interpolant does better than a ladder, and for which it is a last resort.
+pub const SEVERAL: RangeInclusive<usize> = 2..=MAX_DIMENSIONS;
+pub const ONE: RangeInclusive<usize> = 1..=1;
+
+/// For up to two, three and more states that spread: the error that is aimed at with the least effort, as a share of
+/// the [scale](Level::scale), and the work that may be taken, in units of a ladder's.
 const TOLERANCES: [f64; 3] = [7e-3, 2e-2, 5e-2];
 const BUDGETS: [f64; 3] = [2.0, 2.0, 6.0];
+/// An error within so many times that gets only half of the work.
+const TOLERABLE: f64 = 8.0;
 /// The search for any action aims at so many times that error, with this share of that work.
 const LOOSER: f64 = 3.0;
 const SEARCH_SHARE: f64 = 0.75;
@@ -50,9 +59,9 @@ const CONVINCING_LEVELS: usize = 3;
 /// The most nodes of any level, and of one that is drawn.
 const MAX_NODES: f64 = 1_000_000.0;
 const MAX_DRAWN: usize = 30_000;
-/// The points of a draw at first. Each level has one more.
-const FIRST_POINTS: usize = 6;
-/// An iteration is given up after this share of the budget, or after so many times the work of the last if that is more.
+
+/// An iteration is given up after this share of the budget, or after so many times the work of the last if that is
+/// more.
 const FIRST_SHARE: f64 = 0.1;
 const PATIENCE: f64 = 8.0;
 /// The first iteration stops at this share of the spread of the costs.
@@ -70,29 +79,38 @@ pub struct Interpolant<'a> {
     problem: &'a Problem,
     layout: Layout,
     tolerance: f64,
-    /// The work that is left.
+    /// The work that is left, and the part that is not spent on a [tolerable](TOLERABLE) error.
     budget: f64,
+    reserve: f64,
     /// The latest level, and the number of the next.
     last: Option<Level>,
     level: usize,
     /// The optimal average cost, once there are two levels.
     pub estimate: Option<Estimate>,
     pub fine: Option<FineOptimum>,
-    /// Whether it was memory that the next level lacked, so that no effort would reach it.
+    /// Whether the next level failed for another reason than the budget, so that no effort would reach it.
     pub is_at_limit: bool,
 }
 
 impl<'a> Interpolant<'a> {
     /// `None` unless the subject, which is an optimum, suits an interpolant.
-    pub async fn new(subject: Subject<'a>, effort: Effort) -> Result<Option<Self>> {
-        let Some(problem) = subject.problem() else { return Ok(None) };
-        let Some(layout) = Layout::new(subject, problem).await? else { return Ok(None) };
-        let kind = (layout.dimensions() - 2).min(TOLERANCES.len() - 1);
+    pub async fn new(
+        subject: Subject<'a>,
+        dimensions: RangeInclusive<usize>,
+        effort: Effort,
+    ) -> Result<Option<Self>> {
+        let Some(problem) = subject.problem().filter(|problem| problem.actions.count() > 1) else {
+            return Ok(None);
+        };
+        let Some(layout) = Layout::new(subject, problem, dimensions).await? else { return Ok(None) };
+        let kind = layout.dimensions().saturating_sub(2).min(TOLERANCES.len() - 1);
         let (looser, share) =
             if let Subject::AnyAction(_) = subject { (LOOSER, SEARCH_SHARE) } else { (1.0, 1.0) };
+        let budget = share * BUDGETS[kind] * effort.limits().work as f64;
         Ok(Some(Self {
             tolerance: looser * TOLERANCES[kind] / effort.factor(),
-            budget: share * BUDGETS[kind] * effort.limits().work as f64,
+            budget,
+            reserve: budget / 2.0,
             last: None,
             level: 0,
             estimate: None,
@@ -106,25 +124,23 @@ impl<'a> Interpolant<'a> {
 
     /// Adds a level, unless the last is good enough or the next is out of reach. Returns whether it did.
     pub async fn refine(&mut self) -> bool {
-        let is_settled = self.level >= CONVINCING_LEVELS && self.has_error_within(self.tolerance);
-        if is_settled
-            || self.last.as_ref().is_some_and(|last| GROWTH * last.work + last.runs.work > self.budget)
-        {
+        let is_within =
+            |times: f64| self.level >= CONVINCING_LEVELS && self.has_error_within(times * self.tolerance);
+        let left = self.budget - self.last.as_ref().map_or(0.0, |last| GROWTH * last.work + last.runs.work);
+        if is_within(1.0) || left < 0.0 || (is_within(TOLERABLE) && left < self.reserve) {
             return false;
         }
         // A fault at a node may be in a state that is never visited. It is for the ladder to report.
-        let level = match self.next_level().await {
-            Ok(level) => level,
-            Err(error) => {
-                if std::env::var("DBG").is_ok() { eprintln!("DBG {error}"); }
-self.is_at_limit = error.kind == ErrorKind::TooLarge;
-                return false;
-            }
+        let Ok(level) = self.next_level().await else {
+            self.is_at_limit = self.budget > 0.0;
+            return false;
         };
-        if std::env::var("DBG").is_ok() { eprintln!("DBG {:?} s{} g {:.7?} gauged {:.7} ±{:.1e} foreseen {:.7} scale {:.3} work {:.0}M + runs {:.0}M left {:.0}M", level.values.nodes.spread.iter().map(|k| k.1.at.len()).collect::<Vec<_>>(), level.values.nodes.degree() as u8, level.solved.bracket, level.runs.gauged.average.value, level.runs.gauged.average.error, level.runs.foreseen, level.scale(), level.work / 1e6, level.runs.work / 1e6, self.budget/1e6); }
-self.level += usize::from(self.layout.follow(&level.runs.visits) < ZOOM);
-        self.estimate =
-            self.last.as_ref().map(|earlier| level.estimate(earlier)).filter(|of| of.error.is_finite());
+        self.level += usize::from(self.layout.follow(&level.runs.visits) < ZOOM);
+        self.estimate = self
+            .last
+            .as_ref()
+            .map(|earlier| level.estimate(earlier, self.layout.is_rough))
+            .filter(|of| of.error.is_finite());
         if level.values.nodes.count() <= MAX_DRAWN {
             self.fine = Some(level.fine(self.problem.model.objective));
         }
@@ -140,12 +156,15 @@ self.level += usize::from(self.layout.follow(&level.runs.visits) < ZOOM);
 
     /// Whether the estimate stands without a ladder. Straight lines blur as bins do, so they need a small error.
     pub fn is_credible(&self) -> bool {
-        let is_cubic = self.last.as_ref().is_some_and(|last| last.values.nodes.degree() == Degree::Cubic);
-        self.has_error_within(SMALL) || (is_cubic && self.estimate.is_some())
+        self.has_error_within(SMALL) || (self.is_cubic() && self.estimate.is_some())
+    }
+
+    fn is_cubic(&self) -> bool {
+        self.last.as_ref().is_some_and(|last| last.values.nodes.degree() == Degree::Cubic)
     }
 
     pub fn into_values(self) -> Option<Values> {
-        self.last.map(|last| Values { precision: self.tolerance * last.scale(), ..last.values })
+        self.last.map(|last| last.values)
     }
 
     async fn next_level(&mut self) -> Result<Level> {
@@ -153,41 +172,52 @@ self.level += usize::from(self.layout.follow(&level.runs.visits) < ZOOM);
             return Err(Error::too_large("an interpolant has too many nodes"));
         }
         // The first level is too coarse for cubics, and has no guess to start them from.
-        if self.level > 0
-            && let Some(level) = self.solve(Degree::Cubic).await?
-        {
-            return Ok(level);
+        let mut level = if self.level > 0 { self.solve(Degree::Cubic).await? } else { None };
+        // Straight lines would not improve on cubics that have done well.
+        if level.is_none() && !(self.is_cubic() && self.has_error_within(SMALL)) {
+            level = self.solve(Degree::Linear).await?;
         }
-        self.solve(Degree::Linear)
-            .await?
-            .ok_or_else(|| Error::numerical("the interpolated values do not converge"))
+        level.ok_or_else(|| Error::numerical("the interpolated values do not converge"))
     }
 
     /// `None` if the iteration diverges or takes too long, as it does where the average depends on the start.
     async fn solve(&mut self, degree: Degree) -> Result<Option<Level>> {
         let (nodes, aim) = (self.layout.nodes(self.level, degree), self.aim());
         let mut values = self.guess(&nodes);
-        let mut lookahead = Lookahead::new(self.subject, self.problem, &nodes, FIRST_POINTS + self.level)?;
+        let mut lookahead = Lookahead::new(self.subject, self.problem, &nodes, self.level)?;
         let tolerance = |spread: f64| aim.map_or(FIRST_BRACKET * spread, |aim| BRACKET_SHARE * aim);
-        let patience = self.last.as_ref().map_or(0.0, |last| PATIENCE * last.work);
-        let allowed = patience.max(FIRST_SHARE * self.budget).min(self.budget).max(0.0);
-        let tried =
-            work::within(allowed as u64, iterate(&mut lookahead, &nodes, &mut values, &tolerance)).await;
-        let (solved, work) = tried.map_or((Ok(None), allowed), |(solved, work)| (solved, work as f64));
-        self.budget -= work;
-        let Some(solved) = solved? else { return Ok(None) };
+        let patience =
+            self.last.as_ref().map_or(0.0, |last| PATIENCE * last.work).max(FIRST_SHARE * self.budget);
+        let iterating = iterate(&mut lookahead, &nodes, &mut values, &tolerance, patience as u64);
+        let Some((Some(solved), work)) = self.afford(iterating).await? else { return Ok(None) };
 
         let needed = self.last.as_ref().zip(aim).map_or(0.0, |(last, aim)| {
             // Finer values leave less noise.
             let shortfall = last.runs.gauged.average.error / (NOISE_SHARE * aim);
             last.runs.work * shortfall * shortfall / GROWTH
         });
-        let values = Values { nodes, values, smoothed: lookahead.smoothed(), precision: 0.0 };
-        let runs =
-            Runs::new(&self.problem.model, &mut lookahead, &values, needed.min(RUNS_SHARE * work) as u64)
-                .await?;
-        self.budget -= runs.work;
-        Ok(Some(Level { values, solved, runs, work }))
+        let precision = self.tolerance * self.last.as_ref().map_or(solved.spread_of_costs, Level::scale);
+        let values = Values { nodes, values, smoothed: lookahead.smoothed(), precision };
+        // No two levels have the same budget left, so their runs are independent.
+        let (seed, length) = (self.budget as u64, needed.min(RUNS_SHARE * work) as u64);
+        let running = Runs::new(&self.problem.model, &mut lookahead, &values, &solved.actions, seed, length);
+        // A level that is nearly paid for may overdraw the budget a little.
+        self.budget += work;
+        let runs = self.afford(running).await?;
+        self.budget -= work;
+        Ok(runs.map(|(runs, _)| Level { values, solved, runs, work }))
+    }
+
+    /// Does a job and pays for it, unless the budget runs out. Returns the work too.
+    async fn afford<T>(&mut self, job: impl Future<Output = Result<T>>) -> Result<Option<(T, f64)>> {
+        // One level alone gives no estimate, so the first must leave room for the second.
+        let allowed = self.budget.max(0.0) / if self.last.is_none() { 1.0 + GROWTH } else { 1.0 };
+        let Some((outcome, work)) = work::within(allowed as u64, job).await else {
+            self.budget = 0.0;
+            return Ok(None);
+        };
+        self.budget -= work as f64;
+        Ok(Some((outcome?, work as f64)))
     }
 
     /// The error that the next level can hope for.

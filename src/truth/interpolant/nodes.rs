@@ -87,6 +87,17 @@ impl Nodes {
         }
     }
 
+    /// The nodes that the value at a point may depend on.
+    pub fn around(&self, point: impl Fn(usize) -> f64) -> impl Iterator<Item = usize> {
+        let mut stencil = Stencil::EMPTY;
+        self.locate(point, &mut stencil);
+        (0..WIDTH.pow(self.strides.len() as u32)).map(move |number| {
+            let offsets =
+                self.strides.iter().zip(0..).map(|(stride, axis)| number / WIDTH.pow(axis) % WIDTH * stride);
+            stencil.first + offsets.sum::<usize>()
+        })
+    }
+
     /// The value at a point, from those at the nodes.
     pub fn value_at(&self, values: &[f64], point: impl Fn(usize) -> f64) -> f64 {
         let mut stencil = Stencil::EMPTY;
@@ -99,6 +110,7 @@ impl Nodes {
     pub fn interpolate(&self, values: &[f64], weights: &[Weights]) -> f64 {
         let last = self.strides.len() - 1;
         let sums = match self.strides[..last] {
+            [] => std::array::from_fn(|knot| values[knot]),
             [stride] => over_one(values, &weights[0], stride),
             _ => over_several(values, &weights[..last], &self.strides),
         };

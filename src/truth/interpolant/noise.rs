@@ -10,7 +10,7 @@ use crate::solve::vector;
 const REACH: f64 = 1e-5;
 /// The fewest intervals there, and how much wider each is than the last, for each knot that the axis has.
 const LEAST_OUTER: f64 = 3.0;
-const WIDENING: f64 = 8.0;
+const OUTER_GROWTH: f64 = 8.0;
 
 /// How a step leads to one next state.
 #[derive(Clone, Copy)]
@@ -95,23 +95,27 @@ pub fn targets(program: &Program<'_>) -> Vec<Target> {
 fn slopes(program: &Program<'_>, of: usize, constant: &dyn Fn(usize) -> Option<f64>) -> Vec<Option<f64>> {
     let mut slopes = vec![Some(0.0); program.values.len()];
     slopes[of] = Some(1.0);
-    for &Instruction { op, result, operands: operands @ [a, b, c] } in &program.steps {
-        let slope = || match op {
-            _ if operands[..op.arity()].iter().all(|operand| slopes[*operand] == Some(0.0)) => Some(0.0),
-            Op::Copy | Op::PropagateNan => slopes[a],
-            Op::Neg => Some(-slopes[a]?),
-            Op::Add => Some(slopes[a]? + slopes[b]?),
-            Op::Sub => Some(slopes[a]? - slopes[b]?),
-            Op::Mul => {
-                [(a, b), (b, a)].into_iter().find_map(|(one, other)| Some(slopes[one]? * constant(other)?))
-            }
-            Op::Div => Some(slopes[a]? / constant(b)?),
-            Op::Between => Some(slopes[c]? * (constant(b)? - constant(a)?)),
-            _ => None,
-        };
-        slopes[result] = slope();
+    for step in &program.steps {
+        slopes[step.result] = slope(step, &slopes, constant);
     }
     slopes
+}
+
+fn slope(step: &Instruction, slopes: &[Option<f64>], constant: &dyn Fn(usize) -> Option<f64>) -> Option<f64> {
+    let Instruction { op, operands: operands @ [a, b, c], .. } = *step;
+    match op {
+        _ if operands[..op.arity()].iter().all(|operand| slopes[*operand] == Some(0.0)) => Some(0.0),
+        Op::Copy | Op::PropagateNan => slopes[a],
+        Op::Neg => Some(-slopes[a]?),
+        Op::Add => Some(slopes[a]? + slopes[b]?),
+        Op::Sub => Some(slopes[a]? - slopes[b]?),
+        Op::Mul => {
+            [(a, b), (b, a)].into_iter().find_map(|(one, other)| Some(slopes[one]? * constant(other)?))
+        }
+        Op::Div => Some(slopes[a]? / constant(b)?),
+        Op::Between => Some(slopes[c]? * (constant(b)? - constant(a)?)),
+        _ => None,
+    }
 }
 
 /// From the values at some nodes, their means over the added noise.
@@ -177,10 +181,10 @@ fn extended(knots: &Knots, noise: Noise) -> Knots {
     let offsets = [REACH, 1.0 - REACH].map(|below| noise.offset(noise.law.quantile(below)));
     let ([low, high], last) = (knots.ends(), knots.at.len() - 1);
     let outside = |end: f64, reach: f64, width: f64| {
-        let mut width = width.min(reach.abs() / LEAST_OUTER).max(reach.abs() / last as f64 / WIDENING);
+        let mut width = width.min(reach.abs() / LEAST_OUTER).max(reach.abs() / last as f64 / OUTER_GROWTH);
         let mut distances = vec![width];
         while distances[distances.len() - 1] < reach.abs() {
-            width *= 1.0 + WIDENING / last as f64;
+            width *= 1.0 + OUTER_GROWTH / last as f64;
             distances.push(distances[distances.len() - 1] + width);
         }
         let scale = reach / distances[distances.len() - 1];

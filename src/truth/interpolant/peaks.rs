@@ -1,7 +1,6 @@
 //! Finds by intervals what lies between the nodes and shows at none of them: a narrow peak, pit or passage.
 
-use super::knots::WIDTH;
-use super::nodes::{Nodes, Stencil};
+use super::nodes::Nodes;
 use crate::extremes::extremes;
 use crate::grid::Problem;
 use crate::integrate::{Bounds, Inspector, Later, Program};
@@ -78,14 +77,8 @@ fn widen_to_cell(nodes: &Nodes, inputs: &mut Bounds) -> bool {
 
 /// The values that would be no surprise in a cell: those at the nodes around it, and as far again on each side.
 fn expected(nodes: &Nodes, at_nodes: &[f64], cell: &Bounds) -> Interval {
-    let mut stencil = Stencil::EMPTY;
-    nodes.locate(|state| cell[state][0].midpoint(cell[state][1]), &mut stencil);
-    let around = |number: usize| {
-        let offsets =
-            nodes.strides.iter().zip(0..).map(|(stride, axis)| number / WIDTH.pow(axis) % WIDTH * stride);
-        at_nodes[stencil.first + offsets.sum::<usize>()]
-    };
-    let [least, most] = extremes((0..WIDTH.pow(nodes.strides.len() as u32)).map(around));
+    let around = nodes.around(|state| cell[state][0].midpoint(cell[state][1]));
+    let [least, most] = extremes(around.map(|node| at_nodes[node]));
     let slack = most - least + ROUNDING * least.abs();
     Interval { low: least - slack, high: most + slack }
 }

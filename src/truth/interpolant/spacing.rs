@@ -89,7 +89,7 @@ impl Spacing {
             edges.windows(2).zip(&widths).map(from_part).fold(f64::INFINITY, f64::min)
         };
         // Each of these steps has the same share of the knots that follow the visits.
-        let step = |at: &f64| (*at < high).then(|| at + width_at(*at) / PARTS as f64);
+        let step = |at: &f64| (*at < high).then(|| (at + width_at(*at) / PARTS as f64).max(at.next_up()));
         self.values = std::iter::successors(Some(low), step).map(|at| at.min(high)).collect();
         let steps = (self.values.len() - 1) as f64;
         let share = |(step, at): (usize, &f64)| {

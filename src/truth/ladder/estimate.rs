@@ -22,6 +22,8 @@ const FAR_SHARE: f64 = 1e-4;
 /// A scale is so many times a quantity's mean distance from its average, and at least this share of that average.
 const SCALE_DISTANCES: f64 = 10.0;
 const LEAST_SCALE: f64 = 1e-3;
+/// The state's law is unresolved if the error of the cost is more than this share of its size.
+const UNRESOLVED: f64 = 0.1;
 /// The part of an average that is owed to a pole must fall to this share in two rungs, or there is no average.
 const POLE_DECAY: f64 = 0.8;
 
@@ -53,6 +55,13 @@ impl Ladder<'_> {
         let (scale, spread) = (self.scale(quantity), span(top.steps.quantity(quantity).iter().copied()));
         estimate.error +=
             top.unseen + top.doubt(quantity, *self.spans.get(quantity)?) + SPREAD_ROUNDING * scale;
+        if quantity > 0 && !self.mesh.is_fixed() {
+            // A cost that is far from settled shows that the state's law is too, whatever a report's own changes are.
+            let share = self.estimate(0)?.error / self.scale(0).max(top.averages[0].abs());
+            if share > UNRESOLVED {
+                estimate.error = estimate.error.max(share.min(1.0) * spread);
+            }
+        }
         if !self.subject.has_noise() && !self.is_sharp() {
             // The state may keep to a lattice that is finer than any grid.
             estimate.error += TOLERANCE / 2.0 * scale.max(estimate.value.abs().min(spread));

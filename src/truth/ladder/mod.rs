@@ -29,7 +29,7 @@ use crate::{ErrorKind, Result};
 const LEAST_RUNGS: usize = 3;
 const CONVINCING_RUNGS: usize = 4;
 /// Tails are followed in full if the usual ones leave more than this share of an average in doubt.
-const TAIL_TOLERANCE: f64 = 1e-5;
+const TAIL_TOLERANCE: f64 = 1e-6;
 /// The most times that the edges of the first rung are moved.
 const MAX_SURVEYS: usize = 10;
 /// An estimate is rough if its error is more than this share of the spread of the costs.

@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
     /// For values that are continuous, which a kink or a wrap of the next states makes no cliff in.
     #[must_use]
     pub fn for_smooth_values(self) -> Self {
-        let cuts_for_targets = self.cutters[1].inspector.program.leads_to(&self.reals, Op::is_comparison);
+        let cuts_for_targets = self.cutters[1].inspector.program.jumps_with(&self.reals);
         Self { cuts_for_targets, ..self }
     }
 
