@@ -217,20 +217,32 @@ impl<'a> Program<'a> {
     /// Whether some columns can make an output jump. An angle that wraps from one end of its range to the other does
     /// not.
     pub fn jumps_with(&self, columns: &[usize]) -> bool {
+        self.reached_from(columns).any(|step| step.op.jumps() && !self.is_wrap(step))
+    }
+
+    /// Whether a step counts the turns in `a - period*floor(a/period)`, which moves only targets of that width.
+    fn is_wrap(&self, turns: &Instruction) -> bool {
         let constants = self.kernel.dynamics.tape().map_or(&[][..], |tape| tape.constants());
-        let is_period = |column: usize| {
-            let mut ends =
-                self.kernel.targets.iter().filter(|of| of.domain.is_interval()).map(|of| of.domain.ends());
-            ends.any(|(low, high)| constants.contains(&(column, high - low)))
+        let reader = |op: Op, column: usize| {
+            self.steps.iter().find(|step| step.op == op && step.operands[..2].contains(&column))
         };
-        let is_wrap = |turns: &Instruction| {
-            let mut products = self.steps.iter().filter(|step| step.op == Op::Mul).map(|step| step.operands);
-            !turns.op.is_comparison()
-                && products.any(|[a, b, _]| {
-                    (a == turns.result && is_period(b)) || (b == turns.result && is_period(a))
-                })
+        let wraps = || {
+            let multiple = reader(Op::Mul, turns.result)?;
+            let (_, period) = constants.iter().find(|(column, _)| multiple.operands[..2].contains(column))?;
+            let remainder = reader(Op::Sub, multiple.result)?;
+            let ratio = self.steps.iter().find(|step| step.result == turns.operands[0])?;
+            let moved: Vec<usize> = self.reached_from(&[turns.result]).map(|step| step.result).collect();
+            let mut widths = bits(self.outputs)
+                .filter(|output| moved.contains(&self.output_column(*output)))
+                .filter_map(|output| Some(self.kernel.targets.get(output)?.domain.ends()))
+                .map(|(low, high)| high - low);
+            Some(
+                ratio.operands[..2].contains(&remainder.operands[0])
+                    && widths.next() == Some(*period)
+                    && widths.all(|width| width == *period),
+            )
         };
-        self.reached_from(columns).any(|step| step.op.jumps() && !is_wrap(step))
+        !turns.op.is_comparison() && wraps() == Some(true)
     }
 
     fn reached_from(&self, columns: &[usize]) -> impl Iterator<Item = &Instruction> {
@@ -238,7 +250,7 @@ impl<'a> Program<'a> {
             (0..self.values.len()).map(|column| columns.contains(&column)).collect();
         self.steps.iter().filter(move |step| {
             let reads = step.operands.iter().any(|operand| is_reached[*operand]);
-            is_reached[step.result] = reads && !step.op.is_comparison();
+            is_reached[step.result] |= reads && !step.op.is_comparison();
             reads
         })
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Fineness;
 use super::joint::JointLaws;
-use super::landing::Lander;
+use super::landing::{FAINT, Lander};
 use super::mean::{Averager, Mean};
 use super::place::Placer;
 use super::program::Program;
@@ -16,6 +16,8 @@ use crate::{Result, work};
 /// One row in so many is tried, within these bounds, and their work stands for that of all.
 const TRIED_ONE_IN: usize = 200;
 const TRIED_ROWS: [usize; 2] = [3, 64];
+/// What is taken for the least chance of an outcome, where that depends on the state.
+const LEAST_VARYING_CHANCE: f64 = 1e-6;
 /// The fineness of draws that is never halved to save work.
 const COARSEST: f64 = 0.25;
 
@@ -166,22 +168,42 @@ impl<'a> Task<'a> {
 pub fn beyond_tails(kernel: &Kernel, targets: usize, depth: Depth) -> f64 {
     let moving =
         kernel.dynamics.draws().iter().filter(|draw| draw.influence.total & ((1 << targets) - 1) != 0);
-    moving.map(|draw| left_out(draw, depth)).fold(0.0, f64::max)
+    moving.map(|draw| left_out(kernel, draw, depth)).fold(0.0, f64::max)
 }
 
 /// The outputs that depend on a draw with more to it than its usual tails, one bit each.
 pub fn moved_by_far_tails(kernel: &Kernel) -> u64 {
-    let cut = kernel.dynamics.draws().iter().filter(|draw| left_out(draw, Depth::Usual) > Depth::Full.tail());
+    let cut = kernel
+        .dynamics
+        .draws()
+        .iter()
+        .filter(|draw| left_out(kernel, draw, Depth::Usual) > Depth::Full.tail());
     cut.fold(0, |moved, draw| moved | draw.influence.total)
 }
 
-/// About the probability that lies beyond a draw's tails.
-fn left_out(draw: &Draw, depth: Depth) -> f64 {
+/// About the probability that lies beyond a draw's tails, or in combinations with others that are too faint to be kept.
+fn left_out(kernel: &Kernel, draw: &Draw, depth: Depth) -> f64 {
+    let faint = FAINT * depth.tail();
     match &draw.law {
-        DrawLaw::Fixed(Law::Discrete(law)) if !law.has_tails() => 0.0,
-        DrawLaw::Varying(Family::Bernoulli | Family::Categorical, _) => 0.0,
+        _ if least_chance(draw).is_some() => {
+            let rarest: f64 = kernel.dynamics.draws().iter().filter_map(least_chance).product();
+            if rarest > faint { 0.0 } else { faint }
+        }
         DrawLaw::Fixed(Law::Discrete(law)) if depth == Depth::Usual => law.unlisted(),
         _ => depth.tail(),
+    }
+}
+
+/// That of the rarest outcome of a draw that has no tails.
+fn least_chance(draw: &Draw) -> Option<f64> {
+    match &draw.law {
+        DrawLaw::Fixed(Law::Discrete(law)) if !law.has_tails() => {
+            let mut outcomes = Vec::new();
+            law.list(&mut outcomes);
+            outcomes.iter().map(|outcome| outcome.probability).filter(|chance| *chance > 0.0).reduce(f64::min)
+        }
+        DrawLaw::Varying(Family::Bernoulli | Family::Categorical, _) => Some(LEAST_VARYING_CHANCE),
+        _ => None,
     }
 }
 

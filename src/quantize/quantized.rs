@@ -64,8 +64,9 @@ impl Quantized {
             solution.depends_on_start()
                 || (!self.reports.is_empty() && recurrent_classes(&self.finite, &solution.policy).len() > 1)
         };
-        self.beyond_tails > Depth::Full.tail()
-            && (self.lacks_far_cells || has_classes() || (0..=self.reports.len()).any(matters))
+        self.lacks_far_cells
+            || (self.beyond_tails > Depth::Full.tail()
+                && (has_classes() || (0..=self.reports.len()).any(matters)))
     }
 
     /// The long-run averages under a policy that spends these shares of its time in each state, with so many reports.

@@ -97,15 +97,12 @@ pub async fn reachable_under(
 
 /// Follows the usual tails, and then those of the task's depth.
 async fn search(model: &Model, task: Task<'_>, most: usize, choices: Choices<'_>) -> Result<Grid> {
-    let nowhere = Grid::new(Vec::new());
-    let mut starts = Successors::new(start_task(model, &nowhere, task.to, start_fineness(model)), most);
     let mut search = Search { model, most, choices, found: FnvHashSet::default(), pending: Vec::new() };
-    starts.step(0, 0)?.ok_or_else(|| search.given_up())?;
-    search.add(&starts.codes, 0);
-
+    search.add_starts(task.to, Depth::Usual)?;
     let work = search.follow(Task { depth: Depth::Usual, ..task }, MAX_WORK).await?;
     let mut usual = search.grid(task);
-    if task.depth == Depth::Usual || usual.is_whole_along(moved_by_far_tails(task.kernel)) {
+    let moved = moved_by_far_tails(task.kernel) | moved_by_far_tails(&model.start);
+    if task.depth == Depth::Usual || usual.is_whole_along(moved) {
         return Ok(usual);
     }
     let far_work = (FAR_FACTOR * work).clamp(FAR_WORK, MAX_WORK);
@@ -131,6 +128,15 @@ struct Search<'a> {
 impl Search<'_> {
     fn add(&mut self, codes: &[Code], shift: Code) {
         self.pending.extend(codes.iter().map(|code| code + shift).filter(|code| self.found.insert(*code)));
+    }
+
+    fn add_starts(&mut self, grid: &Grid, depth: Depth) -> Result<()> {
+        let nowhere = Grid::new(Vec::new());
+        let task = Task { depth, ..start_task(self.model, &nowhere, grid, start_fineness(self.model)) };
+        let mut starts = Successors::new(task, self.most);
+        starts.step(0, 0)?.ok_or_else(|| self.given_up())?;
+        self.add(&starts.codes, 0);
+        Ok(())
     }
 
     fn grid(&self, task: Task<'_>) -> Grid {
@@ -195,6 +201,7 @@ impl Search<'_> {
     /// The usual cells and those that far tails lead to, unless the latter have a fault.
     async fn with_far_cells(&mut self, task: Task<'_>, usual: &Grid, most_work: u64) -> Result<Grid> {
         self.pending = (0..usual.count()).map(|cell| usual.code(cell)).collect();
+        self.add_starts(task.to, task.depth)?;
         self.follow(task, most_work).await?;
         let grid = self.grid(task);
 

@@ -19,8 +19,16 @@ pub async fn start_distribution(model: &Model, grid: &Grid) -> Result<Vec<f64>> 
 pub async fn start_with_doubt(model: &Model, to: &Grid, draws: f64) -> Result<(Vec<f64>, f64)> {
     let nowhere = Grid::new(Vec::new());
     let patches = |_, patches: &mut Vec<Patch>| patches.push(Patch::whole(0, 0));
-    let start =
-        Quantized::from_rows(start_task(model, &nowhere, to, draws), 1, &patches, &|_| (0, 0)).await?;
+    let integrate = |depth| {
+        Quantized::from_rows(Task { depth, ..start_task(model, &nowhere, to, draws) }, 1, &patches, &|_| {
+            (0, 0)
+        })
+    };
+    // The usual tails show faults. The far ones count too, since a start may never be forgotten.
+    let mut start = integrate(Depth::Usual).await?;
+    if start.beyond_tails > Depth::Full.tail() && !to.lacks_far_cells {
+        start = integrate(Depth::Full).await.unwrap_or(start);
+    }
     Ok((start.finite.dense_row(0), start.misplaced[0]))
 }
 

@@ -123,7 +123,7 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     if !outcome.grid.is_whole() {
         notes.push(format!(
-            "Only the {} states that can be reached from the start were built. The others are too many, or the model fails there.",
+            "Only the states that can be reached from the start were built: {} in all. The others are too many, or the model fails there.",
             count(outcome.grid.count() as u64)
         ));
     }

@@ -206,7 +206,7 @@ test("numbers are typeset, and they and the settings explain themselves", async 
     "param p = 2 in [1, 3]  # the fine\nstate x in [0, 1]\ncost = -p/1e6\nnext x = uniform(0, 1)\n";
   const page = await visit(t, `${site}${linkTo(model)}&effort=1&figures=results`);
   await reaches(page, "done");
-  assert.equal((await textOf(page, ">>> dd")).trim(), "−2×10⁻⁶");
+  assert.match((await textOf(page, ">>> dd")).trim(), /^−2×10⁻⁶ ± [\d.]+×10⁻¹⁸$/);
   assert.equal(await textOf(page, ">>> dt sub"), "X");
   assert.equal(await textOf(page, ">>> [data-key=p] .comment"), "the fine");
   await page.waitForSelector(">>> .numbers .help", { hidden: true });

@@ -152,3 +152,12 @@ fn values_that_jump_between_the_nodes_get_an_error_to_match() {
         assert_near(&found["optimal_average"], truth, number(&found["error"]) - of_policy);
     }
 }
+
+#[test]
+fn a_batch_as_large_as_some_range_is_no_angle() {
+    // The best order is just short of one batch, and `x` is then 5 on average.
+    let model =
+        "state x in [0, 50] \n state y in [0, 10] \n action q in [0, 3] \n cost = 0.03*x + (q - 1.4)^2
+                 next x = 10*floor(q) + y \n next y = uniform(0, 10)";
+    assert_covers(&solve(model, "effort=1"), "continuous_average", 0.15 + 0.16, 1e-2);
+}

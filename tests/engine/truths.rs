@@ -321,3 +321,22 @@ fn a_report_is_no_surer_than_the_cost_allows() {
     let found = solve(&text(model), "");
     assert_near(&found["reports"]["idle"], 0.005, number(&found["report_errors"]["idle"]));
 }
+
+#[test]
+fn the_far_tails_of_a_start_count() {
+    assert_found(
+        "policy_average",
+        &[
+            ("state x in 0..400; start x = geometric(0.5); cost = 1.7^x; next x = x", 0.85 / 0.15),
+            ("state x in 0..60; start x = poisson(1); cost = 10^x; next x = x", exp(9.0)),
+        ],
+    );
+}
+
+#[test]
+fn many_unlikely_draws_together_still_change_the_chain() {
+    let all_fail = ["bernoulli(1e-5)"; 5].join(" and ");
+    let model = format!("state dead in 0..1; cost = dead; next dead = dead or ({all_fail})");
+    assert_found("policy_average", &[(&model, 1.0)]);
+    assert_found("average", &[(&model, 1.0)]);
+}

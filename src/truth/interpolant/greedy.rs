@@ -16,7 +16,6 @@ pub struct Runs {
     /// The average cost, as it was paid and as it was [gauged](Gauge).
     pub paid: Observed,
     pub gauged: Observed,
-
     /// The mean distance of a step's cost from that average.
     pub distance: f64,
     /// The mean of what a better action might have gained.
@@ -66,7 +65,6 @@ impl Runs {
                     let measured = gauge.measure(&inputs)?;
                     if part > 0 {
                         gauged[part - 1] += share * measured;
-
                         doubt += share * choice.doubt / LANES as f64;
                     }
                 }

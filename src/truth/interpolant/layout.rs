@@ -9,7 +9,6 @@ use super::spacing::Spacing;
 use crate::Result;
 use crate::grid::{Axis, Grid, Problem};
 use crate::integrate::Program;
-
 use crate::truth::reach::{Reached, reach};
 use crate::truth::subject::Subject;
 

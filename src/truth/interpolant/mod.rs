@@ -82,6 +82,10 @@ pub struct Interpolant<'a> {
     /// The work that is left, and the part that is not spent on a [tolerable](TOLERABLE) error.
     budget: f64,
     reserve: f64,
+    /// Whether the latest attempt ran out of budget or of patience.
+    lacked_work: bool,
+    /// That of the latest runs.
+    seed: u64,
     /// The latest level, and the number of the next.
     last: Option<Level>,
     level: usize,
@@ -111,6 +115,8 @@ impl<'a> Interpolant<'a> {
             tolerance: looser * TOLERANCES[kind] / effort.factor(),
             budget,
             reserve: budget / 2.0,
+            lacked_work: false,
+            seed: 0,
             last: None,
             level: 0,
             estimate: None,
@@ -132,9 +138,10 @@ impl<'a> Interpolant<'a> {
         }
         // A fault at a node may be in a state that is never visited. It is for the ladder to report.
         let Ok(level) = self.next_level().await else {
-            self.is_at_limit = self.budget > 0.0;
+            self.is_at_limit = !self.lacked_work;
             return false;
         };
+        self.lacked_work = false;
         self.level += usize::from(self.layout.follow(&level.runs.visits) < ZOOM);
         self.estimate = self
             .last
@@ -189,7 +196,9 @@ impl<'a> Interpolant<'a> {
         let patience =
             self.last.as_ref().map_or(0.0, |last| PATIENCE * last.work).max(FIRST_SHARE * self.budget);
         let iterating = iterate(&mut lookahead, &nodes, &mut values, &tolerance, patience as u64);
-        let Some((Some(solved), work)) = self.afford(iterating).await? else { return Ok(None) };
+        let Some((solved, work)) = self.afford(iterating).await? else { return Ok(None) };
+        self.lacked_work = work > patience;
+        let Some(solved) = solved else { return Ok(None) };
 
         let needed = self.last.as_ref().zip(aim).map_or(0.0, |(last, aim)| {
             // Finer values leave less noise.
@@ -198,8 +207,8 @@ impl<'a> Interpolant<'a> {
         });
         let precision = self.tolerance * self.last.as_ref().map_or(solved.spread_of_costs, Level::scale);
         let values = Values { nodes, values, smoothed: lookahead.smoothed(), precision };
-        // No two levels have the same budget left, so their runs are independent.
-        let (seed, length) = (self.budget as u64, needed.min(RUNS_SHARE * work) as u64);
+        self.seed += 1;
+        let (seed, length) = (self.seed, needed.min(RUNS_SHARE * work) as u64);
         let running = Runs::new(&self.problem.model, &mut lookahead, &values, &solved.actions, seed, length);
         // A level that is nearly paid for may overdraw the budget a little.
         self.budget += work;
@@ -213,7 +222,7 @@ impl<'a> Interpolant<'a> {
         // One level alone gives no estimate, so the first must leave room for the second.
         let allowed = self.budget.max(0.0) / if self.last.is_none() { 1.0 + GROWTH } else { 1.0 };
         let Some((outcome, work)) = work::within(allowed as u64, job).await else {
-            self.budget = 0.0;
+            (self.budget, self.lacked_work) = (0.0, true);
             return Ok(None);
         };
         self.budget -= work as f64;

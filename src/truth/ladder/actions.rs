@@ -6,7 +6,7 @@ use crate::extremes::{extremes, span};
 use crate::grid::{Grid, Problem};
 use crate::integrate::{Fineness, beyond_tails};
 use crate::model::{Depth, Model};
-use crate::quantize::{NEGLIGIBLE_PROBABILITY, Quantized};
+use crate::quantize::Quantized;
 use crate::solve::Solution;
 use crate::truth::search::{Inputs, Search, wells};
 use crate::{Error, Result, work};
@@ -74,7 +74,7 @@ pub async fn best_actions(
         let Round { mut steps, options, gains, doubts } =
             Round::new(&mut search, &mut step, grid, &chosen).await?;
         // Even an action that was not chosen would be misjudged by the values of the wrong cells.
-        if !grid.is_whole() && step.most_misplaced > NEGLIGIBLE_PROBABILITY {
+        if !grid.is_whole() && step.most_misplaced > 0.0 {
             return Err(Error::too_large("some actions lead beyond the states that were found"));
         }
         let solution = solver.optimise(&steps.finite, Some(&values)).await?;
