@@ -1,6 +1,7 @@
 //! A finite model: a cost and a row of transition probabilities for each available (state, action) pair.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::checks::{PairChecker, StoredRow, check_dense_row, check_state, check_widths};
 use super::prefix_sums::PrefixSums;
@@ -34,7 +35,8 @@ pub struct FiniteModel {
     actions: Vec<u32>,
     costs: Vec<f64>,
     pair_rows: Vec<RowIndex>,
-    rows: RowStore,
+    /// Shared by copies, which may differ only in their costs.
+    rows: Arc<RowStore>,
     entries: usize,
     checker: PairChecker,
     /// What is wrong with the widths, or with the first pair that was left out.
@@ -80,7 +82,7 @@ impl FiniteModel {
         self.actions.reserve(pairs);
         self.costs.reserve(pairs);
         self.pair_rows.reserve(pairs);
-        self.rows.reserve(entries);
+        Arc::make_mut(&mut self.rows).reserve(entries);
     }
 
     /// Adds a pair. States come in order, none skipped, and a state has each of its actions once.
@@ -89,7 +91,7 @@ impl FiniteModel {
     /// of 0 are dropped. A pair that is out of place or whose row is not valid is left out, and
     /// [`check`](Self::check) says why.
     pub fn push(&mut self, state: usize, action: usize, cost: f64, row: Row<'_>) {
-        let row = self.checker.admit(row, &self.widths, &mut self.rows);
+        let row = self.checker.admit(row, &self.widths, Arc::make_mut(&mut self.rows));
         self.push_or_refuse(state, action, cost, row.map(|row| row.index));
     }
 
@@ -97,7 +99,7 @@ impl FiniteModel {
     ///
     /// The row is checked as by [`push`](Self::push). A fault counts against the first pair that uses it.
     pub fn store(&mut self, row: Row<'_>) -> StoredRow {
-        self.checker.record(row, &self.widths, &mut self.rows)
+        self.checker.record(row, &self.widths, Arc::make_mut(&mut self.rows))
     }
 
     /// Like [`push`](Self::push), with a row that this model has stored. The time does not depend on the row's length.
@@ -169,7 +171,7 @@ impl FiniteModel {
             actions: Vec::new(),
             costs: Vec::new(),
             pair_rows: Vec::new(),
-            rows: RowStore::new(),
+            rows: Arc::new(RowStore::new()),
             entries: 0,
             checker: PairChecker::default(),
             refusal: None,
@@ -193,7 +195,7 @@ impl FiniteModel {
 
     #[inline]
     pub(crate) fn store_unchecked(&mut self, row: Row<'_>) -> RowIndex {
-        self.rows.store(row)
+        Arc::make_mut(&mut self.rows).store(row)
     }
 
     #[inline]
