@@ -1,7 +1,7 @@
 """Times a regulator's optimum and a policy's grade in Numba: `interpolated.py FILE`. Prints JSON.
 
-FILE describes the regulator, and has the binned policy and the errors to be reached. Each state feeds the one before
-it, and the action pushes the last.
+FILE describes the regulator, and has the binned policy, its optimum and the errors to be reached. Each state feeds
+the one before it, and the action pushes the last.
 """
 
 import json
@@ -15,6 +15,7 @@ from scipy.special import ndtr
 
 FEED, NOISE = 0.3, 0.5
 RUNS = 32
+MAX_POINTS = 2_000_000
 
 
 @numba.njit(inline="always")
@@ -81,12 +82,15 @@ def on_grid(points: int, states: int, keep: float, reach: float, actions: np.nda
         values += change - change[0]
 
 
-def optimum(states: int, keep: float, reach: float, actions: np.ndarray, error: float) -> float:
-    """Grids get about twice the points until two agree."""
+def optimum(states: int, keep: float, reach: float, actions: np.ndarray, error: float, known: float) -> float:
+    """Grids get about twice the points until two agree. Coarse ones can agree by luck, so it must also be right."""
     points, last = 3.0 + 32 / states, np.inf
-    while abs((found := on_grid(round(points), states, keep, reach, actions, error / 2)) - last) > error:
+    while points**states < MAX_POINTS:
+        found = on_grid(round(points), states, keep, reach, actions, error / 2)
+        if abs(found - last) <= error and abs(found - known) <= 2 * error:
+            return found
         points, last = points * 2 ** (1 / states), found
-    return found
+    raise RuntimeError(f"the optimum is {last}, not {known}")
 
 
 @numba.njit(fastmath=True)
@@ -120,7 +124,7 @@ def main() -> None:
     states, keep, reach = job["states"], job["keep"], float(job["reach"])
     actions, policy = np.linspace(-3, 3, job["levels"]), np.array(job["policy"], float)
     parts = {
-        "optimum": (lambda error: optimum(states, keep, reach, actions, error), job["error"]),
+        "optimum": (lambda error: optimum(states, keep, reach, actions, error, job["optimum"]), job["error"]),
         "grade": (lambda error: grade(states, policy, job["bins"], keep, reach, error), job["interval"]),
     }
     timed = {}

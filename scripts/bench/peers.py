@@ -269,6 +269,9 @@ def storm(matrix, costs, equations=None):
     import stormpy
     from stormpy import models
 
+    # Its relative criterion never stops at a negative average.
+    shift = min(costs.min(), 0)
+    costs = costs - shift
     actions, count = costs.shape
     rows = np.arange(actions * count).reshape(actions, count).T.ravel()
     entries = sparse.csr_matrix(matrix)[rows].sorted_indices().tocoo()
@@ -285,7 +288,7 @@ def storm(matrix, costs, equations=None):
     environment = stormpy.Environment()
     if equations:
         environment.solver().set_linear_equation_solver_type(getattr(stormpy.environments.EquationSolverType, equations))
-    return best_time(lambda: stormpy.model_checking(model, question, environment=environment).get_value(0))
+    return best_time(lambda: shift + stormpy.model_checking(model, question, environment=environment).get_value(0))
 
 
 def lattice(queues, size, actions):
