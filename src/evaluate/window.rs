@@ -4,6 +4,9 @@ use crate::grid::{Axis, Grid};
 use crate::model::{Domain, Model, Variable};
 use crate::quantize::start_distribution;
 
+/// Rarer starts would only make the matrix too large to draw.
+const LEAST_START: f64 = 1e-15;
+
 /// The unbounded variables share so many bits of values between them, but each has at least so many values.
 const UNBOUNDED_BITS: usize = 12;
 const LEAST_VALUES: usize = 4;
@@ -43,6 +46,6 @@ impl<'a> Window<'a> {
     pub async fn starts(&self, model: &Model) -> Option<Vec<(Vec<f64>, f64)>> {
         let shares = start_distribution(model, &self.grid).await.ok()?.into_iter().enumerate();
         let start = |(cell, share)| self.holds(cell).then(|| (self.grid.centre(cell), share));
-        shares.filter(|(_, share)| *share > 0.0).map(start).collect()
+        shares.filter(|(_, share)| *share > LEAST_START).map(start).collect()
     }
 }

@@ -232,15 +232,16 @@ impl<'a> Program<'a> {
             let remainder = reader(Op::Sub, multiple.result)?;
             let ratio = self.steps.iter().find(|step| step.result == turns.operands[0])?;
             let moved: Vec<usize> = self.reached_from(&[turns.result]).map(|step| step.result).collect();
-            let mut widths = bits(self.outputs)
-                .filter(|output| moved.contains(&self.output_column(*output)))
-                .filter_map(|output| Some(self.kernel.targets.get(output)?.domain.ends()))
-                .map(|(low, high)| high - low);
-            Some(
-                ratio.operands[..2].contains(&remainder.operands[0])
-                    && widths.next() == Some(*period)
-                    && widths.all(|width| width == *period),
-            )
+            let has_that_width = |output: usize| {
+                self.kernel
+                    .targets
+                    .get(output)
+                    .map(|target| target.domain.ends())
+                    .is_some_and(|(low, high)| high - low == *period)
+            };
+            let mut outputs =
+                bits(self.outputs).filter(|output| moved.contains(&self.output_column(*output)));
+            Some(ratio.operands[..2].contains(&remainder.operands[0]) && outputs.all(has_that_width))
         };
         !turns.op.is_comparison() && wraps() == Some(true)
     }

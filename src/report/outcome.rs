@@ -128,7 +128,7 @@ pub fn notes(outcome: &Outcome, report: &Report) -> Vec<String> {
         ));
     }
     if outcome.grid.lacks_far_cells {
-        notes.push("Steps rarer than 1e-12 may lead to states that could not be built. The averages assume that runs come back from there.".into());
+        notes.push("Steps or starts rarer than 1e-12 may lead to states that could not be built. The averages assume that runs come back from there.".into());
     }
     if outcome.ignores_observations {
         notes.push("These results are for the fully observed model: the policy sees the state, not its observations.".into());
