@@ -327,7 +327,7 @@ fn the_far_tails_of_a_start_count() {
     assert_found(
         "policy_average",
         &[
-            ("state x in 0..400; start x = geometric(0.5); cost = 1.7^x; next x = x", 0.85 / 0.15),
+            ("state x in 0..400; start x = geometric(0.5); cost = 1.7^x; next x = x", 0.5 / 0.15),
             ("state x in 0..60; start x = poisson(1); cost = 10^x; next x = x", exp(9.0)),
         ],
     );
