@@ -20,7 +20,7 @@ pub(crate) use extent::Extent;
 pub(crate) use overlap::common_part;
 
 pub use quantized::Quantized;
-pub(crate) use reachable::{MAX_REACHED, reachable, reachable_despite_blur, reachable_under};
+pub(crate) use reachable::{MAX_REACHED, reachable, reachable_under};
 pub(crate) use size::MAX_ENTRIES;
 pub(crate) use start::{start_distribution, start_with_doubt};
 pub(crate) use survey::{survey_costs, survey_gains};

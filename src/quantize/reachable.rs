@@ -9,20 +9,17 @@ use super::build::{finest_task, system_task};
 use super::pace::Pace;
 use super::start::{start_fineness, start_task};
 use crate::format::count;
-use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem, Survey};
+use crate::grid::{Availability, Code, Grid, MAX_PAIRS, Problem};
 use crate::integrate::{Fineness, Patch, Successors, Task, moved_by_far_tails};
 use crate::model::{Depth, Model};
 use crate::simulate::System;
-use crate::{Error, ErrorKind, Result, work};
+use crate::{Error, Result, work};
 
 /// The most cells that a search finds before it gives up.
 pub const MAX_REACHED: usize = 1_000_000;
 
 /// The most work that a search may be expected to take, which is about half a minute.
 const MAX_WORK: u64 = 30_000_000_000;
-
-/// The most work of the search on fine bins, which is about a second.
-const FINE_SEARCH_WORK: u64 = 1_000_000_000;
 
 /// The far tails may take so many times the work of the usual ones, and in any case a few seconds.
 const FAR_FACTOR: u64 = 10;
@@ -58,25 +55,6 @@ pub async fn reachable(
         Ok(10 * work)
     };
     search(model, task, MAX_REACHED.min(MAX_PAIRS / actions.count()), &mut choices).await
-}
-
-/// The same for [`Quantized::new`], with the model to build there.
-///
-/// Wide bins can blur a state out of its range. If fine bins show that it never really leaves, it is clamped.
-pub async fn reachable_despite_blur(mut model: Model, grid: &Grid, actions: &Grid) -> Result<(Model, Grid)> {
-    let on =
-        async |model: &Model, grid: &Grid, depth: Depth| reachable(model, grid, actions, None, depth).await;
-    let fault = match on(&model, grid, Depth::Full).await {
-        Err(error) if error.kind == ErrorKind::Fault && !model.is_finite() => error,
-        reached => return Ok((model, reached?)),
-    };
-    let fine = Survey::fine_grid(grid, actions);
-    let Some((Ok(_), _)) = work::within(FINE_SEARCH_WORK, on(&model, &fine, Depth::Usual)).await else {
-        return Err(fault);
-    };
-    model.clamp_real_states();
-    let reached = on(&model, grid, Depth::Full).await?;
-    Ok((model, reached))
 }
 
 /// The part of a grid of a system's variables that it reaches.

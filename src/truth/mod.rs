@@ -18,3 +18,4 @@ pub use interpolant::Values;
 
 pub use optimum::{FineOptimum, Optimum, any_action_optimum};
 pub use performance::Performance;
+pub use reach::lists_a_state;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::sites::{ANYWHERE, CROWDED, Sites, bounds, is_real};
 use super::subject::Subject;
-use crate::grid::Axis;
+use crate::grid::{Axis, Problem};
 use crate::integrate::{
     Averager, Bounds, CutKind, Fineness, InputCut, Lander, Landing, Partitioner, Program, Regions,
 };
@@ -85,6 +85,13 @@ pub async fn reach(subject: Subject<'_>, budget: u64) -> Result<Vec<Reached>> {
         Reached { atoms, is_listed, cuts: [of_kind(CutKind::Own), peaks].concat() }
     };
     Ok(variables.iter().enumerate().map(reached).collect())
+}
+
+/// Whether all the values of some real state are found within so much work, which means that no fault was met.
+pub async fn lists_a_state(problem: &Problem, budget: u64) -> bool {
+    reach(Subject::Optimum(problem), budget)
+        .await
+        .is_ok_and(|states| states.iter().any(|state| state.is_listed))
 }
 
 /// Takes steps from sites, and notes where the formulas switch.

@@ -1,5 +1,6 @@
 //! From an experiment's settings to its model, grids and weights.
 
+mod blur;
 mod density;
 mod edges;
 mod explicit;

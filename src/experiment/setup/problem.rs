@@ -1,5 +1,6 @@
 //! From an experiment to its problem, with the settings `spacing` and `weights`.
 
+use super::blur::reachable_despite_blur;
 use super::density::density;
 use super::edges::{given_axes, gives_all_edges};
 use super::grids::{action_grid, state_grid};
@@ -7,7 +8,7 @@ use crate::experiment::limits::{check_cells, may_be_sparse};
 use crate::experiment::settings::{Spacing, Weighting, about};
 use crate::grid::{Axis, Grid, Problem, Survey, Weights};
 use crate::model::Model;
-use crate::quantize::{Exploration, Extent, reachable_despite_blur, survey_costs, survey_gains};
+use crate::quantize::{Exploration, Extent, survey_costs, survey_gains};
 use crate::{ErrorKind, Experiment, Result, Verb};
 
 pub async fn problem(experiment: &Experiment) -> Result<Problem> {
