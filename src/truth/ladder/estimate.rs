@@ -1,6 +1,6 @@
 //! The averages that a ladder's rungs give together, and their errors.
 
-use super::extrapolate::extrapolate;
+use super::extrapolate::{extrapolate, worst_at_first_order};
 use super::solver::mean;
 use super::{CONVINCING_RUNGS, Ladder};
 use crate::extremes::span;
@@ -65,6 +65,11 @@ impl Ladder<'_> {
         if !self.subject.has_noise() && !self.is_sharp() {
             // The state may keep to a lattice that is finer than any grid.
             estimate.error += TOLERANCE / 2.0 * scale.max(estimate.value.abs().min(spread));
+            if !matches!(self.subject, Subject::Policy(_)) {
+                // The best policy keeps clear of a jump by as far as the edges round the state, and that distance can
+                // stay the same for many rungs.
+                estimate.error = estimate.error.max(worst_at_first_order(&values));
+            }
         }
         if top.grid.axes.iter().any(|axis| matches!(axis, Axis::Points(_))) {
             // Values that differ only by rounding were taken to be one.

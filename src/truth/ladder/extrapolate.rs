@@ -45,8 +45,7 @@ pub fn extrapolate(values: &[f64]) -> Estimate {
         };
     }
     // As if first order from whichever change was worst, and slower still if the changes barely shrink.
-    let worst =
-        changes.iter().zip([1.0, 0.5, 0.25]).map(|(change, share)| change.abs() * share).fold(0.0, f64::max);
+    let worst = worst_at_first_order(&values[values.len() - 1 - changes.len()..]);
     let slowest = changes
         .get(2)
         .map(|earlier| earlier / changes[1])
@@ -59,4 +58,9 @@ pub fn extrapolate(values: &[f64]) -> Estimate {
         0.0
     };
     Estimate { value: last, error: (2.0 * worst).max(1.5 * slow_tail), basis: Basis::Grids }
+}
+
+/// The most that any change would be by the last grid, if it halved on each.
+pub fn worst_at_first_order(values: &[f64]) -> f64 {
+    values.windows(2).fold(0.0, |worst, pair| (worst / 2.0).max((pair[1] - pair[0]).abs()))
 }
