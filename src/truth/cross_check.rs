@@ -21,7 +21,7 @@ const UNSEEN_EVENTS: f64 = 4.0;
 /// Half a 95% interval, in standard errors.
 const STANDARD_ERRORS: f64 = 2.0;
 /// Gauging may take this share of the work of a ladder.
-const GAUGING_SHARE: f64 = 0.4;
+const GAUGING_SHARE: f64 = 0.6;
 /// Short runs suffice if what they may miss is below this share of an average.
 const TELLING: f64 = 0.1;
 /// An error below this share of an average is not worth replacing by that of runs.
@@ -64,38 +64,43 @@ pub async fn cross_check(
         };
         chains.iter().enumerate().map(one).collect()
     };
+    let mut gauged_chain = None;
+    if let Some(values) = values {
+        let mut gauge = Gauge::new(&system.kernel, values, seed);
+        gauged_chain = ladder.mixing(0, Some(&mut |inputs| gauge.measure(inputs))).await?;
+    }
     let gauging = |every: usize| values.map(|values| Gauging { values, every });
     let mut simulated = Simulated::new(system, seed, QUICK_STEPS, gauging(BLOCK)).await?;
     if !evidence(&simulated).iter().all(|quick| quick.is_final(effort.simulation_steps() as f64)) {
-        let (steps, every) = length(&simulated, values, effort);
+        let memory = gauged_chain.map_or(0.0, |chain| chain.memory);
+        let (steps, every) = length(&simulated, values, memory, effort);
         simulated = Simulated::new(system, seed, steps, gauging(every)).await?;
     }
     let mut all = evidence(&simulated);
     let mut checked: Vec<Checked> = all.iter().map(Evidence::verdict).collect();
-    if let Some((values, (observed, _))) = values.zip(simulated.gauged) {
+    if let Some((observed, _)) = simulated.gauged {
         // The gauged cost is another quantity with the same average, and is judged as any other is.
-        let mut gauge = Gauge::new(&system.kernel, values, seed);
-        let chain = ladder.mixing(0, Some(&mut |inputs| gauge.measure(inputs))).await?;
         let plain = all.swap_remove(0);
-        let gauged = Evidence { observed, chain, ..plain }.verdict();
-        if gauged.estimate.error < checked[0].estimate.error
-            && plain.observed.contradiction(gauged.estimate) == 0.0
-        {
-            checked[0].estimate = gauged.estimate;
+        let gauged = Evidence { observed, chain: gauged_chain, ..plain }.verdict().estimate;
+        let is_consistent = plain.observed.contradiction(gauged) <= gauged.error + checked[0].unseen;
+        if gauged.error < checked[0].estimate.error && is_consistent {
+            checked[0].estimate = gauged;
         }
     }
     Ok((checked, simulated))
 }
 
-/// The steps of each run, and how many of them one is gauged in. Quick runs show what the values' own precision takes.
-fn length(quick: &Simulated, values: Option<&Values>, effort: Effort) -> (usize, usize) {
-    let most = effort.simulation_steps();
-    let Some((values, (observed, work))) = values.zip(quick.gauged) else { return (most, BLOCK) };
+/// The steps of each run, and how many of them one is gauged in. Quick runs show what the values' own precision takes,
+/// and the gauged cost's `memory` of the start must fall below it too.
+fn length(quick: &Simulated, values: Option<&Values>, memory: f64, effort: Effort) -> (usize, usize) {
+    let usual = effort.simulation_steps();
+    let Some((values, (observed, work))) = values.zip(quick.gauged) else { return (usual, BLOCK) };
+    let least = ((2.0 * memory / values.precision) as usize).clamp(usual / 2, 2 * usual);
     let shortfall = observed.average.error / values.precision;
     let affordable = GAUGING_SHARE * effort.limits().work as f64 / (work * RUNS as f64);
     let gauged = (shortfall * shortfall * (QUICK_STEPS / BLOCK) as f64).min(affordable) as usize;
-    let every = (most / 2 / gauged.max(1)).next_power_of_two().min(most / QUICK_STEPS);
-    ((every * gauged).clamp(most / 2, most), every)
+    let every = (least / gauged.max(1)).next_power_of_two().min(2 * least / QUICK_STEPS).next_power_of_two();
+    ((every * gauged).clamp(least, least.max(usual)), every)
 }
 
 /// All that is known of one quantity.

@@ -16,6 +16,9 @@ use crate::model::Objective;
 use crate::simulate::System;
 use crate::statistics::{Basis, Estimate};
 
+/// With one state that spreads, an interpolant is tried if a ladder's error is more than this share of its value.
+const ROUGH: f64 = 0.01;
+
 /// The optimum of the continuous-state model, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Optimum {
@@ -159,14 +162,35 @@ impl Optimum {
 
 /// The optimum with any value of each real action, unless it is out of reach or its chain mixes only by blurring.
 pub async fn any_action_optimum(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
-    if let Some(mut interpolant) = Interpolant::new(Subject::AnyAction(problem), SEVERAL, effort).await? {
-        while interpolant.refine().await {}
-        if interpolant.is_credible() {
-            return Ok(interpolant.estimate.map(|average| average.signed(problem.model.objective)));
-        }
+    let mut found = any_action_by_interpolant(problem, SEVERAL, effort).await?;
+    if found.is_none() {
+        found = any_action_on_grids(problem, effort).await?;
     }
+    // Without noise the best action steers to the very brink of a jump, which knots find no better than bins.
+    let is_rough = found.is_none_or(|average| average.error > ROUGH * average.value.abs());
+    if is_rough && Subject::AnyAction(problem).has_noise() {
+        let other = any_action_by_interpolant(problem, ONE, effort).await?;
+        found = found.into_iter().chain(other).min_by(|one, other| one.error.total_cmp(&other.error));
+    }
+    Ok(found.map(|average| average.signed(problem.model.objective)))
+}
+
+async fn any_action_by_interpolant(
+    problem: &Problem,
+    dimensions: RangeInclusive<usize>,
+    effort: Effort,
+) -> Result<Option<Estimate>> {
+    let Some(mut interpolant) = Interpolant::new(Subject::AnyAction(problem), dimensions, effort).await?
+    else {
+        return Ok(None);
+    };
+    while interpolant.refine().await {}
+    Ok(interpolant.estimate.filter(|_| interpolant.is_credible()))
+}
+
+async fn any_action_on_grids(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
     let mut ladder = Ladder::new(Subject::AnyAction(problem), effort.limits()).await?;
     while ladder.climb().await? {}
     let is_real = ladder.mixing(0, None).await?.is_some_and(|mixing| !mixing.is_growing);
-    Ok(ladder.estimate(0).filter(|_| is_real).map(|average| average.signed(problem.model.objective)))
+    Ok(ladder.estimate(0).filter(|_| is_real))
 }

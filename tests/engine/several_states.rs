@@ -85,6 +85,12 @@ fn the_pendulum_agrees_with_interpolated_value_iteration() {
 }
 
 #[test]
+fn the_mountain_car_agrees_with_a_search_over_its_pushes() {
+    // From a beam search of the action sequences, for each of 1,000 starts.
+    assert_covers(&solve(&gallery_text("mountain-car"), ""), "optimal_average", 0.010_136, 0.01);
+}
+
+#[test]
 fn a_prize_between_the_nodes_is_found() {
     // The second action lands on the prize, a disc that is far narrower than any grid's spacing.
     let model = "state x in [0, 1] \n state y in [0, 1] \n action aims in {false, true}

@@ -125,6 +125,9 @@ fn a_real_state_keeps_to_its_point_masses() {
     );
     let replace = "state w in [0, 100] clamped; start w = 0; action a in {keep, new}; cost = if a == new then 3 else 100*(w > 60); next w = if a == new then 0 else w + 1";
     assert_found("optimal_average", &[(replace, 3.0 / 62.0)]);
+    // Any bin at its end would step out of the range.
+    let clock = "state t in [0, 365]; start t = 0; cost = t; next t = if t >= 365 then 0 else t + 1";
+    assert_found("policy_average", &[(clock, 182.5)]);
 }
 
 #[test]
@@ -161,6 +164,16 @@ fn the_best_real_action_is_found_between_the_levels() {
             (
                 "state x in [-15, 15] clamped; action u in [-200, 200]; cost = x^2 + u^2; next x = x + u + normal(0, 1)",
                 0.5 + 1.25f64.sqrt(),
+            ),
+            // The best lot lasts five days. A grid must order a little more, by the same amount on many rungs.
+            (
+                "state x in [0, 100]; start x = 0; action q in [0, 100]; allow 7 <= x + q <= 100; next x = x + q - 7; cost = 40*(q > 0) + 0.5*(x + q - 7)",
+                40.0 / 5.0 + 0.5 * 14.0,
+            ),
+            // Brock and Mirman's economy saves the share 0.36. Its rungs are too costly for a ladder.
+            (
+                "state y in [0.02, 5] clamped; action s in [0.05, 0.95]; next y = (s*y)^0.36*lognormal(0, 0.1); reward = log((1 - s)*y)",
+                log(0.64) + 0.36 / 0.64 * log(0.36),
             ),
         ],
     );

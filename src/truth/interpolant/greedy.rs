@@ -75,6 +75,14 @@ impl Runs {
                 for (at, cost) in sampler.batch.output(states).iter().enumerate() {
                     paid[at % LANES][part - 1] += share * cost;
                 }
+                // The change of the values sums to next to nothing, and takes out where in a cycle a run begins and ends.
+                for (lane, paid) in paid.iter_mut().enumerate() {
+                    let Values { nodes, values, .. } = values;
+                    let before = nodes.value_at(values, |state| sampler.batch.input(state)[lane]);
+                    let after = nodes
+                        .value_at(values, |state| sampler.batch.output(state)[(BLOCK - 1) * LANES + lane]);
+                    paid[part - 1] += share * (after - before);
+                }
                 // One step of each run stands for the block, and they differ so that no cycle is hidden.
                 let some = |column: &[f64]| -> [f64; LANES] {
                     std::array::from_fn(|lane| column[lane % BLOCK * LANES + lane])

@@ -2,7 +2,7 @@
 
 use super::action_levels::Place;
 use super::anderson::Anderson;
-use super::knots::{Degree, Weights};
+use super::knots::{Blend, Weights};
 use super::lookahead::{Lookahead, Step};
 use super::nodes::Nodes;
 use crate::extremes::{extremes, span};
@@ -65,7 +65,7 @@ pub async fn iterate(
         }
         widths.push(width);
         let is_overdue = widths.len() > LEAST_ROUNDS && spent > patience;
-        if is_overdue || (nodes.degree() == Degree::Cubic && diverges(&widths)) {
+        if is_overdue || (nodes.blend() != Blend::LINEAR && diverges(&widths)) {
             return Ok(None);
         }
         let (before, goal) = (values.to_vec(), (EVALUATED * width).max(wanted / 2.0));

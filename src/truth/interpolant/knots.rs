@@ -10,12 +10,21 @@ const BUCKETS: usize = 4;
 /// The weights of so many knots in a row.
 pub type Weights = [f64; WIDTH];
 
+/// A cubic mixed with a straight line.
+///
+/// Without enough noise, a policy can seek out a cubic's overshoots and make the iteration diverge. A line blurs, which
+/// wears them away.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Degree {
-    /// It blurs, but never overshoots.
-    Linear,
-    /// Without enough noise, a policy can seek out its overshoots and make the iteration diverge.
-    Cubic,
+pub struct Blend {
+    share_of_line: f64,
+}
+
+impl Blend {
+    pub const CUBIC: Self = Self { share_of_line: 0.0 };
+    pub const LINEAR: Self = Self { share_of_line: 1.0 };
+    /// From the sharpest to the most stable.
+    pub const ALL: [Self; 4] =
+        [Self::CUBIC, Self { share_of_line: 0.2 }, Self { share_of_line: 0.5 }, Self::LINEAR];
 }
 
 #[derive(Clone)]
@@ -23,7 +32,7 @@ pub struct Knots {
     pub at: Vec<f64>,
     /// The knots that no polynomial reaches across, since the values may have a kink or a jump there.
     pub breaks: Vec<f64>,
-    pub degree: Degree,
+    pub blend: Blend,
     intervals: Vec<Interval>,
     /// The interval at each of some evenly spaced values, and how many of those there are to a unit.
     buckets: Vec<u32>,
@@ -40,25 +49,27 @@ struct Interval {
 
 impl Knots {
     /// From at least [`WIDTH`] knots in order. The breaks are some of them, and include the ends.
-    pub fn new(at: Vec<f64>, breaks: Vec<f64>, degree: Degree) -> Self {
+    pub fn new(at: Vec<f64>, breaks: Vec<f64>, blend: Blend) -> Self {
         let number = |value: f64| at.partition_point(|knot| *knot < value);
         let interval = |low: usize| {
             let next_break = breaks.partition_point(|value| *value <= at[low]);
             let [least, most] = [next_break - 1, next_break].map(|side| number(breaks[side]));
             // A cubic that leans to one side would be unstable, so next to a break there is a parabola.
-            let beyond = usize::from(degree == Degree::Cubic);
-            let (from, to) = (low.saturating_sub(beyond).max(least), (low + 1 + beyond).min(most));
+            let (from, to) = (low.saturating_sub(1).max(least), (low + 2).min(most));
             let first = from.min(at.len() - WIDTH);
             let mut powers = [[0.0; WIDTH]; WIDTH];
-            for own in from..=to {
-                let others = (from..=to).filter(|other| *other != own);
-                let lagrange = others.fold([1.0, 0.0, 0.0, 0.0], |[a, b, c, d], other| {
-                    let root = at[other] - at[low];
-                    [-root * a, a - root * b, b - root * c, c - root * d]
-                        .map(|term| term / (at[own] - at[other]))
-                });
-                for (weights, coefficient) in powers.iter_mut().zip(lagrange) {
-                    weights[own - first] = coefficient;
+            let straight = blend.share_of_line;
+            for (through, share) in [(from..=to, 1.0 - straight), (low..=low + 1, straight)] {
+                for own in through.clone() {
+                    let others = through.clone().filter(|other| *other != own);
+                    let lagrange = others.fold([share, 0.0, 0.0, 0.0], |[a, b, c, d], other| {
+                        let root = at[other] - at[low];
+                        [-root * a, a - root * b, b - root * c, c - root * d]
+                            .map(|term| term / (at[own] - at[other]))
+                    });
+                    for (weights, coefficient) in powers.iter_mut().zip(lagrange) {
+                        weights[own - first] += coefficient;
+                    }
                 }
             }
             Interval { first, powers }
@@ -71,7 +82,7 @@ impl Knots {
             buckets: (0..=count + 1).map(bucket).collect(),
             at,
             breaks,
-            degree,
+            blend,
             density,
         }
     }

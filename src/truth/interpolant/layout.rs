@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::knots::Degree;
+use super::knots::Blend;
 use super::nodes::Nodes;
 use super::peaks::peaks;
 use super::spacing::Spacing;
@@ -72,7 +72,7 @@ impl Layout {
         if !dimensions.contains(&layout.dimensions()) || layout.size(0) > MAX_FIRST_NODES {
             return Ok(None);
         }
-        for peak in peaks(problem, kernel, &layout.nodes(0, Degree::Cubic)).await {
+        for peak in peaks(problem, kernel, &layout.nodes(0, Blend::CUBIC)).await {
             for (state, spacing) in &mut layout.spacings {
                 spacing.break_at(peak[*state]);
             }
@@ -95,11 +95,11 @@ impl Layout {
         exact * libm::pow(self.intervals(level) + 1.0, self.dimensions() as f64)
     }
 
-    pub fn nodes(&self, level: usize, degree: Degree) -> Nodes {
+    pub fn nodes(&self, level: usize, blend: Blend) -> Nodes {
         let knots = self
             .spacings
             .iter()
-            .map(|(state, spacing)| (*state, spacing.knots(self.intervals(level), degree)));
+            .map(|(state, spacing)| (*state, spacing.knots(self.intervals(level), blend)));
         Nodes::new(self.exact.clone(), knots.collect())
     }
 

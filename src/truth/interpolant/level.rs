@@ -69,7 +69,7 @@ impl Level {
         let mut gap = self.gap() + unsettled;
         if is_rough {
             // The level's average swings as knots pass the jumps, so one gap may be small by luck.
-            let is_alike = self.values.nodes.degree() == earlier.values.nodes.degree();
+            let is_alike = self.values.nodes.blend() == earlier.values.nodes.blend();
             gap = gap.max(if is_alike { earlier.gap() / GROWTH } else { 0.0 });
         } else if gap <= SMALL * self.scale() {
             // An error that shifts smooth values a little changes the level's average in proportion, and the greedy
@@ -79,8 +79,11 @@ impl Level {
             gap = (gap - swing).max(LEAST_GAP_SHARE * gap);
         }
         let change = (greedy.value - before.value).abs() - before.error / 2.0;
-        let excess = gap.max(change).max(NOISE_MARGIN * greedy.error).max(paid.contradiction(greedy));
-        Estimate { value: greedy.value, error: greedy.error + excess + doubt, basis: Basis::Grids }
+        let excess = gap.max(change).max(NOISE_MARGIN * greedy.error);
+        // No policy beats the optimum, so the excess is all on one side. Near jumps much of it is really lost.
+        let lost = if is_rough { excess / 2.0 } else { 0.0 };
+        let error = greedy.error + (excess - lost).max(paid.contradiction(greedy)) + doubt;
+        Estimate { value: greedy.value - lost, error, basis: Basis::Grids }
     }
 
     /// Its policy and values, with a cell around each node.

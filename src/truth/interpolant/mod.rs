@@ -29,7 +29,7 @@ use std::ops::RangeInclusive;
 pub use self::gauge::Gauge;
 use self::greedy::Runs;
 use self::iteration::iterate;
-use self::knots::Degree;
+use self::knots::Blend;
 use self::layout::{GROWTH, Layout};
 pub use self::level::Values;
 use self::level::{Level, SMALL};
@@ -64,6 +64,8 @@ const MAX_DRAWN: usize = 30_000;
 /// more.
 const FIRST_SHARE: f64 = 0.1;
 const PATIENCE: f64 = 8.0;
+/// Pure cubics are not tried once so many iterations have been given up.
+const MAX_FAILURES: usize = 2;
 /// The first iteration stops at this share of the spread of the costs.
 const FIRST_BRACKET: f64 = 1e-3;
 /// The shares of the error that a level aims at that are left to its iteration and to its runs.
@@ -84,6 +86,8 @@ pub struct Interpolant<'a> {
     reserve: f64,
     /// Whether the latest attempt ran out of budget or of patience.
     lacked_work: bool,
+    /// The iterations that were given up.
+    failures: usize,
     /// That of the latest runs.
     seed: u64,
     /// The latest level, and the number of the next.
@@ -116,6 +120,7 @@ impl<'a> Interpolant<'a> {
             budget,
             reserve: budget / 2.0,
             lacked_work: false,
+            failures: 0,
             seed: 0,
             last: None,
             level: 0,
@@ -167,7 +172,7 @@ impl<'a> Interpolant<'a> {
     }
 
     fn is_cubic(&self) -> bool {
-        self.last.as_ref().is_some_and(|last| last.values.nodes.degree() == Degree::Cubic)
+        self.last.as_ref().is_some_and(|last| last.values.nodes.blend() != Blend::LINEAR)
     }
 
     pub fn into_values(self) -> Option<Values> {
@@ -178,18 +183,31 @@ impl<'a> Interpolant<'a> {
         if self.layout.size(self.level) > MAX_NODES {
             return Err(Error::too_large("an interpolant has too many nodes"));
         }
-        // The first level is too coarse for cubics, and has no guess to start them from.
-        let mut level = if self.level > 0 { self.solve(Degree::Cubic).await? } else { None };
-        // Straight lines would not improve on cubics that have done well.
-        if level.is_none() && !(self.is_cubic() && self.has_error_within(SMALL)) {
-            level = self.solve(Degree::Linear).await?;
+        for blend in Blend::ALL {
+            if self.is_worth_trying(blend) {
+                match self.solve(blend).await? {
+                    Some(level) => return Ok(level),
+                    None => self.failures += 1,
+                }
+            }
         }
-        level.ok_or_else(|| Error::numerical("the interpolated values do not converge"))
+        Err(Error::numerical("the interpolated values do not converge"))
+    }
+
+    fn is_worth_trying(&self, blend: Blend) -> bool {
+        match blend {
+            // Straight lines would not improve on cubics that have done well.
+            Blend::LINEAR => !(self.is_cubic() && self.has_error_within(SMALL)),
+            // The first level is too coarse for cubics, and has no guess to start them from.
+            _ if self.level == 0 => false,
+            Blend::CUBIC => !self.layout.is_rough && self.failures < MAX_FAILURES,
+            _ => true,
+        }
     }
 
     /// `None` if the iteration diverges or takes too long, as it does where the average depends on the start.
-    async fn solve(&mut self, degree: Degree) -> Result<Option<Level>> {
-        let (nodes, aim) = (self.layout.nodes(self.level, degree), self.aim());
+    async fn solve(&mut self, blend: Blend) -> Result<Option<Level>> {
+        let (nodes, aim) = (self.layout.nodes(self.level, blend), self.aim());
         let mut values = self.guess(&nodes);
         let mut lookahead = Lookahead::new(self.subject, self.problem, &nodes, self.level)?;
         let tolerance = |spread: f64| aim.map_or(FIRST_BRACKET * spread, |aim| BRACKET_SHARE * aim);

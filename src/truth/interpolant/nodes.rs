@@ -1,6 +1,6 @@
 //! The states at which values are stored: each knot of every state that spreads, with each value of the others.
 
-use super::knots::{Degree, Knots, WIDTH, Weights};
+use super::knots::{Blend, Knots, WIDTH, Weights};
 use crate::grid::{Axis, Grid};
 
 /// The most states that can spread.
@@ -37,8 +37,8 @@ impl Nodes {
         Self::new(self.exact.clone(), spread)
     }
 
-    pub fn degree(&self) -> Degree {
-        self.spread[0].1.degree
+    pub fn blend(&self) -> Blend {
+        self.spread[0].1.blend
     }
 
     /// The nodes that share the values of the exact states.

@@ -194,5 +194,5 @@ fn extended(knots: &Knots, noise: Noise) -> Knots {
     let above = outside(high, -offsets[0].min(offsets[1]), (high - knots.at[last - 2]) / 2.0);
     below.reverse();
     let breaks = [&below[..1], &knots.breaks, &above[above.len() - 1..]].concat();
-    Knots::new([&below[..], &knots.at, &above].concat(), breaks, knots.degree)
+    Knots::new([&below[..], &knots.at, &above].concat(), breaks, knots.blend)
 }

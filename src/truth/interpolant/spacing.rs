@@ -1,6 +1,6 @@
 //! Where the knots of one state go: at its switches, and most densely where it spends its time.
 
-use super::knots::{Degree, Knots, WIDTH};
+use super::knots::{Blend, Knots, WIDTH};
 use crate::grid::spaced;
 
 /// The parts of equal mass that visits are cut into, after this share is left out at each end.
@@ -46,7 +46,7 @@ impl Spacing {
     }
 
     /// Knots with about so many intervals between them.
-    pub fn knots(&self, intervals: f64, degree: Degree) -> Knots {
+    pub fn knots(&self, intervals: f64, blend: Blend) -> Knots {
         let mut at = vec![self.breaks[0]];
         for ends in self.breaks.windows(2) {
             let [from, to] = [ends[0], ends[1]].map(|end| along(&self.values, &self.shares, end));
@@ -58,7 +58,7 @@ impl Spacing {
             );
             at.push(ends[1]);
         }
-        Knots::new(at, self.breaks.clone(), degree)
+        Knots::new(at, self.breaks.clone(), blend)
     }
 
     /// Follows the values that a state was seen at. Returns how many times more knots those now get.
