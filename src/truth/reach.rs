@@ -17,6 +17,8 @@ use crate::{Result, work};
 
 /// The most places that are kept at which a formula switches in a state.
 const MAX_CUTS: usize = 32;
+/// The share of a range at each end from which steps are also taken.
+const END_SLAB: f64 = 1e-6;
 /// Enough to find each piece, since no value is integrated.
 const FINENESS: Fineness =
     Fineness { panels: 4, draws: 0.5, least_strata: 1, splits: 20_000, most_work: 100_000_000 };
@@ -138,7 +140,7 @@ impl<'a> Explorer<'a> {
         visit: &mut (dyn FnMut(&Landing<'_>) -> u64 + Send),
     ) -> Result<()> {
         let states: Vec<_> = site.iter().zip(self.variables).map(|(bits, of)| bounds(*bits, of)).collect();
-        let outcome = each_choice(self.subject, &mut self.regions, &states, &mut |inputs, _| {
+        let mut outcome = each_choice(self.subject, &mut self.regions, &states, &mut |inputs, _| {
             // A region that is less than its site ends where `allow` switches.
             for (input, (region, whole)) in inputs.iter().zip(&states).enumerate() {
                 let inner = region.iter().filter(|end| region[0] < region[1] && !whole.contains(end));
@@ -151,6 +153,19 @@ impl<'a> Explorer<'a> {
             }
             self.lander.land(inputs, 1.0, visit)
         });
+        // Samples of a whole range would miss the few states from which a step passes its end.
+        for (state, variable) in
+            self.variables.iter().enumerate().filter(|(at, of)| of.clamped && site[*at] == ANYWHERE)
+        {
+            let (low, high) = variable.domain.ends();
+            for slab in [[low, low + END_SLAB * (high - low)], [high - END_SLAB * (high - low), high]] {
+                let mut near_end = states.clone();
+                near_end[state] = slab;
+                let mut land = |inputs: &Bounds, _| self.lander.land(inputs, END_SLAB, visit);
+                outcome =
+                    outcome.and_then(|()| each_choice(self.subject, &mut self.regions, &near_end, &mut land));
+            }
+        }
         let done = self.partitioners().map(|parts| std::mem::take(&mut parts.inspector.program.work)).sum();
         self.spent += done;
         work::spend_many(done).await;

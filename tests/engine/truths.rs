@@ -128,6 +128,10 @@ fn a_real_state_keeps_to_its_point_masses() {
     // Any bin at its end would step out of the range.
     let clock = "state t in [0, 365]; start t = 0; cost = t; next t = if t >= 365 then 0 else t + 1";
     assert_found("policy_average", &[(clock, 182.5)]);
+    // Only the last steps reach the upper end, where it stays. Lundberg's exponent r solves e^(-1.3 r) = 1 - r.
+    let ruin = "state u in [-1, 100] clamped; start u = 5; cost = u < 0; next u = if u < 0 or u >= 100 then u else u + 1.3 - exponential(mean = 1)";
+    let exponent = (0..200).fold(0.5, |r: f64, _| 1.0 - exp(-1.3 * r));
+    assert_found("policy_average", &[(ruin, (1.0 - exponent) * exp(-5.0 * exponent))]);
 }
 
 #[test]
