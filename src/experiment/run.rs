@@ -4,7 +4,7 @@ use std::pin::Pin;
 
 use super::feed::Feed;
 use super::limits::check_size;
-use super::results::{Body, ENGINE_VERSION, Report, Swept, fingerprint};
+use super::results::{Begun, Body, ENGINE_VERSION, Report, fingerprint};
 use super::{Experiment, link, setup, verbs};
 use crate::{Error, Result, work};
 
@@ -103,6 +103,6 @@ fn heading(experiment: &Experiment) -> Result<Report> {
         states: model.states,
         actions: model.actions,
         reports: model.reports,
-        body: Body::Swept(Swept::default()),
+        body: Body::Begun(Begun::default()),
     })
 }

@@ -43,7 +43,7 @@ pub use mean::{Averager, Mean};
 pub use partition::{Aim, CutKind, InputCut, Partitioner};
 pub use place::Placer;
 pub use program::Program;
-pub use range::range;
+pub use range::{enclosure, range};
 pub use regions::{Bounds, Condition, Regions};
 pub use rule::{Points, Rule, Shifts, Spread};
 pub use successors::Successors;

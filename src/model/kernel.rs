@@ -77,6 +77,11 @@ impl Kernel {
         Ok(())
     }
 
+    /// The least and the greatest value of each input.
+    pub fn input_bounds(&self) -> Vec<[f64; 2]> {
+        self.inputs.iter().map(|input| input.domain.ends().into()).collect()
+    }
+
     /// The error for an output that is not a number or is outside its domain.
     pub fn fault(&self, batch: &Batch, output: usize, lane: usize) -> Error {
         let value = batch.output(output)[lane];

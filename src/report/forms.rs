@@ -73,6 +73,7 @@ impl Report {
 
     fn findings(&self) -> &dyn Findings {
         match &self.body {
+            Body::Begun(begun) => begun,
             Body::Solved(solved) => solved,
             Body::Learned(learned) => learned,
             Body::Swept(swept) => swept,

@@ -1,6 +1,7 @@
 //! Results as sentences, tables and JSON. Each verb's are told in the file or folder of its name.
 
 mod assumptions;
+mod begun;
 mod certificate;
 mod evaluated;
 #[cfg(feature = "cli")]

@@ -16,6 +16,6 @@ mod subject;
 pub use effort::Effort;
 pub use interpolant::Values;
 
-pub use optimum::{FineOptimum, Optimum, any_action_optimum};
+pub use optimum::{FineOptimum, Optimum, any_action_optimum, first_estimate};
 pub use performance::Performance;
 pub use reach::lists_a_state;

@@ -160,15 +160,20 @@ impl Optimum {
     }
 }
 
+/// The optimum from the first levels of an interpolant, if several real states spread.
+pub async fn first_estimate(problem: &Problem) -> Option<Estimate> {
+    let mut interpolant = Interpolant::new(Subject::Optimum(problem), SEVERAL, Effort(1)).await.ok()??;
+    while interpolant.estimate.is_none() && interpolant.refine().await {}
+    Some(interpolant.estimate.filter(|_| interpolant.is_credible())?.signed(problem.model.objective))
+}
+
 /// The optimum with any value of each real action, unless it is out of reach or its chain mixes only by blurring.
 pub async fn any_action_optimum(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
     let mut found = any_action_by_interpolant(problem, SEVERAL, effort).await?;
     if found.is_none() {
         found = any_action_on_grids(problem, effort).await?;
     }
-    // Without noise the best action steers to the very brink of a jump, which knots find no better than bins.
-    let is_rough = found.is_none_or(|average| average.error > ROUGH * average.value.abs());
-    if is_rough && Subject::AnyAction(problem).has_noise() {
+    if found.is_none_or(|average| average.error > ROUGH * average.value.abs()) {
         let other = any_action_by_interpolant(problem, ONE, effort).await?;
         found = found.into_iter().chain(other).min_by(|one, other| one.error.total_cmp(&other.error));
     }

@@ -25,8 +25,7 @@ pub struct Scope {
 impl Scope {
     pub fn of(system: &System, quantity: usize, simulated: &Simulated, may_escape: bool) -> Self {
         let (kernel, output) = (&system.kernel, system.variables().len() + quantity);
-        let mut bounds: Vec<[f64; 2]> =
-            kernel.inputs.iter().map(|input| input.domain.ends().into()).collect();
+        let mut bounds = kernel.input_bounds();
         let whole = range(kernel, output, &bounds);
         let unbounded: Vec<usize> =
             (0..system.variables().len()).filter(|at| system.variables()[*at].is_unbounded()).collect();

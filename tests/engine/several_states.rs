@@ -91,6 +91,36 @@ fn the_mountain_car_agrees_with_a_search_over_its_pushes() {
 }
 
 #[test]
+fn a_large_model_shows_its_optimum_before_its_policy() {
+    let model = regulator(2, 0.75, 0.4, 0.4);
+    let mut run = experiment(Verb::Solve, &model, "bins=36x36").start();
+    while run.report().is_none() {
+        run.advance().unwrap();
+    }
+    let first = run.report().unwrap().to_json();
+    assert!(first["policy"].is_null());
+    assert_covers(&first, "optimal_average", number(&solve(&model, "")["optimal_average"]), 0.05);
+}
+
+#[test]
+fn a_narrow_prize_that_a_step_leads_to_is_not_ruled_out() {
+    // Holding the action at 3 wins on every step, but the knots of x know nothing of the window in y.
+    let model = "state x in [-1, 11] \n state y in [-1, 11] \n action u in 0..10
+                 reward = if abs(y - 3) < 0.01 then 1 else 0.01*y
+                 next x = u + uniform(-0.001, 0.001) \n next y = x";
+    assert_covers(&solve(model, "effort=1"), "optimal_average", 1.0, 1.0);
+}
+
+#[test]
+fn a_real_action_without_noise_is_no_surer_than_the_knots() {
+    // The best lot lasts seven steps, and is used up exactly.
+    let model = "state x in [0, 30] clamped \n state due in [0, 20] \n action q in [0, 20]
+                 next x = max(x + due - 1.3, 0) \n next due = q
+                 cost = 10*(q > 0) + 0.3*max(x + due - 1.3, 0) + 50*max(1.3 - x - due, 0)";
+    assert_covers(&solve(model, ""), "continuous_average", 10.0 / 7.0 + 0.3 * 1.3 * 3.0, 0.15);
+}
+
+#[test]
 fn a_prize_between_the_nodes_is_found() {
     // The second action lands on the prize, a disc that is far narrower than any grid's spacing.
     let model = "state x in [0, 1] \n state y in [0, 1] \n action aims in {false, true}

@@ -12,6 +12,7 @@ pub const ENGINE_VERSION: u32 = 3;
 pub fn fingerprint(body: &Body) -> String {
     let mut hash = Hash::default();
     match body {
+        Body::Begun(_) => {}
         Body::Solved(solved) => hash.solved(solved),
         Body::Learned(learned) => hash.learned(learned),
         Body::Swept(swept) => {

@@ -12,6 +12,6 @@ pub use evaluated::{Evaluated, Evaluation, Guarantee};
 pub use fingerprint::{ENGINE_VERSION, fingerprint};
 pub use learned::{Algorithm, Learned, ROUNDING};
 pub use outcome::Outcome;
-pub use report::{Body, Report};
+pub use report::{Begun, Body, Report};
 pub use solved::{Iteration, Solved};
 pub use swept::{RowResult, SweepRow, Swept};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Evaluated, Learned, Outcome, Solved, Swept};
 use crate::model::{Objective, Remark, Variable};
+use crate::statistics::Estimate;
 use crate::theory::{self, Check};
 
 /// What an experiment found. All of it is in the model's own sign.
@@ -26,10 +27,17 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Body {
+    Begun(Begun),
     Solved(Solved),
     Learned(Learned),
     Swept(Swept),
     Evaluated(Evaluated),
+}
+
+/// What is known of a `solve` before its finite model is built. Only a preview has it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Begun {
+    pub optimum: Option<Estimate>,
 }
 
 impl Report {

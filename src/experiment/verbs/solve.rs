@@ -3,7 +3,7 @@
 use super::bounds::{add_bounds, assumed_constants};
 use super::grading::grade;
 use crate::experiment::feed::Feed;
-use crate::experiment::results::{Body, Iteration, Outcome, Solved};
+use crate::experiment::results::{Begun, Body, Iteration, Outcome, Solved};
 use crate::experiment::setup;
 use crate::extremes::extremes;
 use crate::format::number;
@@ -12,11 +12,15 @@ use crate::model::{Depth, Objective};
 use crate::quantize::{NEGLIGIBLE_TAILS, Quantized, start_distribution};
 use crate::solve::{FiniteModel, Iterate, Method, Options, Ranking, Shares, Solution, break_ties};
 use crate::statistics::{Basis, Estimate};
-use crate::truth::{FineOptimum, Optimum, Performance, any_action_optimum};
-use crate::{Error, Experiment, Result};
+use crate::truth::{FineOptimum, Optimum, Performance, any_action_optimum, first_estimate};
+use crate::{Error, Experiment, Result, work};
 
 /// The most bins on which L_c and L_T are measured.
 const MOST_MEASURED_BINS: usize = 128;
+
+/// A finite model with so many pairs may take a second, and a first estimate takes up to this work before it.
+const MANY_PAIRS: usize = 10_000;
+const FIRST_ESTIMATE_WORK: u64 = 150_000_000;
 
 /// The progress at which solving ends and grading begins.
 const SOLVED: f64 = 0.6;
@@ -29,6 +33,9 @@ const SWAMPED: f64 = 1e-4;
 
 pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     let problem = setup::problem(experiment).await?;
+    if problem.pair_count() >= MANY_PAIRS && !experiment.settings.grid.no_grade {
+        show_first_estimate(&problem, feed).await;
+    }
     let mut solved = ungraded(experiment, &problem, feed).await?;
     feed.show(|| Body::Solved(solved.clone()));
     grade(experiment, &problem, &mut solved.outcome, feed, SOLVED).await?;
@@ -51,6 +58,13 @@ pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     }
     add_bounds(experiment, &problem, &mut solved, MOST_MEASURED_BINS).await?;
     Ok(solved)
+}
+
+/// With several real states, a rough optimum takes far less time than a large finite model.
+async fn show_first_estimate(problem: &Problem, feed: &Feed) {
+    if let Some((optimum @ Some(_), _)) = work::within(FIRST_ESTIMATE_WORK, first_estimate(problem)).await {
+        feed.show(|| Body::Begun(Begun { optimum }));
+    }
 }
 
 /// The optimum with any action. The model need not make sense between its levels, and then there is none.

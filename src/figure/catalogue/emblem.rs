@@ -12,6 +12,7 @@ pub fn emblem(report: &Report) -> Panel {
         Body::Swept(swept) => Some(sweep::outline(swept)),
         Body::Evaluated(evaluated) => Some(evaluation::runs::panel(&evaluated.policies[0], 0)),
         Body::Solved(_) => policy::emblem(report),
+        Body::Begun(_) => None,
     };
     panel.unwrap_or_else(Panel::diagram)
 }

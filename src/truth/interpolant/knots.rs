@@ -91,6 +91,12 @@ impl Knots {
         [self.at[0], self.at[self.at.len() - 1]]
     }
 
+    /// The widest interval among the knots that a value depends on.
+    pub fn spacing_at(&self, value: f64) -> f64 {
+        let (first, _) = self.weights(value);
+        self.at[first..first + WIDTH].windows(2).map(|ends| ends[1] - ends[0]).fold(0.0, greater)
+    }
+
     /// The first knot that a value depends on, and the weights from there. A value past an end is at that end.
     #[inline]
     pub fn weights(&self, value: f64) -> (usize, Weights) {

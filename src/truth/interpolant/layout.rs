@@ -6,6 +6,7 @@ use super::knots::Blend;
 use super::nodes::Nodes;
 use super::peaks::peaks;
 use super::spacing::Spacing;
+use super::unseen::Feature;
 use crate::Result;
 use crate::grid::{Axis, Grid, Problem};
 use crate::integrate::Program;
@@ -31,6 +32,7 @@ pub struct Layout {
     /// Whether the values may jump along a state that no noise smooths. Each jump then begets others, between the
     /// knots.
     pub is_rough: bool,
+    features: Vec<Feature>,
 }
 
 impl Layout {
@@ -46,7 +48,9 @@ impl Layout {
             return Ok(None);
         }
         let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
-        let mut layout = Self { exact: Vec::new(), spacings: Vec::new(), is_rough: false };
+        let mut layout =
+            Self { exact: Vec::new(), spacings: Vec::new(), is_rough: false, features: Vec::new() };
+        let mut stretches = Vec::new();
         for (state, Reached { mut atoms, is_listed, mut cuts }) in
             reach(subject, REACH_WORK).await?.into_iter().enumerate()
         {
@@ -62,6 +66,10 @@ impl Layout {
                 let may_jump = program.jumps_with(&[state])
                     || problem.model.allow().is_some_and(|allow| allow.dynamics.influence(state).direct != 0);
                 layout.is_rough |= may_jump && !kernel.has_noise_in(state);
+                cuts.sort_by(f64::total_cmp);
+                stretches.extend(
+                    cuts.windows(2).filter(|ends| ends[0] < ends[1]).map(|ends| (state, [ends[0], ends[1]])),
+                );
                 if cuts.len() as f64 > first_intervals(reals) / 2.0 {
                     cuts.clear();
                 }
@@ -75,8 +83,11 @@ impl Layout {
         for peak in peaks(problem, kernel, &layout.nodes(0, Blend::CUBIC)).await {
             for (state, spacing) in &mut layout.spacings {
                 spacing.break_at(peak[*state]);
+                stretches.push((*state, [peak[*state]; 2]));
             }
         }
+        let spread: Vec<usize> = layout.spacings.iter().map(|(state, _)| *state).collect();
+        layout.features = Feature::with_images(kernel, &spread, &stretches);
         Ok(Some(layout))
     }
 
@@ -101,6 +112,11 @@ impl Layout {
             .iter()
             .map(|(state, spacing)| (*state, spacing.knots(self.intervals(level), blend)));
         Nodes::new(self.exact.clone(), knots.collect())
+    }
+
+    /// Whether a level whose runs made these visits may have overlooked a way to a narrow feature.
+    pub fn may_miss_a_feature(&self, level: usize, visits: &[Vec<f64>]) -> bool {
+        self.features.iter().any(|feature| feature.may_be_missed(self.intervals(level), visits))
     }
 
     /// Moves the knots to where each state was seen. Returns the most times as many that one now has there.

@@ -102,15 +102,14 @@ impl<'a> Lookahead<'a> {
         match &mut self.actions {
             Actions::Any(search) => {
                 let mut q_value = |inputs: &Bounds| Ok(step.cost(inputs)? + step.ahead(inputs)?);
-                let (q_value, best) = search.best_from(&inputs[..states], &mut q_value)?;
+                let (least, best) = search.best_from(&inputs[..states], &mut q_value)?;
+                let mut doubt = search.unresolved + search.tolerance;
+                if let Place::Among(..) = place {
+                    doubt += search.owed_to_margins(&best, &mut q_value);
+                }
                 step.work += std::mem::take(&mut search.work);
                 inputs.copy_from_slice(&best);
-                Ok(Choice {
-                    action: 0,
-                    cost: step.cost(inputs)?,
-                    q_value,
-                    doubt: search.unresolved + search.tolerance,
-                })
+                Ok(Choice { action: 0, cost: step.cost(inputs)?, q_value: least, doubt })
             }
             Actions::Levels(levels) => levels.choose(step, inputs, place),
         }

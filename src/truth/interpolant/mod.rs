@@ -23,6 +23,7 @@ mod noise;
 mod gauge;
 mod greedy;
 mod level;
+mod unseen;
 
 use std::ops::RangeInclusive;
 
@@ -35,9 +36,12 @@ pub use self::level::Values;
 use self::level::{Level, SMALL};
 use self::lookahead::Lookahead;
 use self::nodes::{MAX_DIMENSIONS, Nodes};
+use self::unseen::change_across_knots;
+use super::simulation::CONTRADICTION;
 use super::subject::Subject;
 use super::{Effort, FineOptimum};
 use crate::grid::Problem;
+use crate::integrate::enclosure;
 use crate::statistics::Estimate;
 use crate::{Error, Result, work};
 
@@ -93,6 +97,10 @@ pub struct Interpolant<'a> {
     /// The latest level, and the number of the next.
     last: Option<Level>,
     level: usize,
+    /// No step costs less than this, if the cost varies.
+    least_cost: Option<f64>,
+    /// The policy of some level costs no more than this.
+    attained: f64,
     /// The optimal average cost, once there are two levels.
     pub estimate: Option<Estimate>,
     pub fine: Option<FineOptimum>,
@@ -115,6 +123,7 @@ impl<'a> Interpolant<'a> {
         let (looser, share) =
             if let Subject::AnyAction(_) = subject { (LOOSER, SEARCH_SHARE) } else { (1.0, 1.0) };
         let budget = share * BUDGETS[kind] * effort.limits().work as f64;
+        let kernel = subject.kernel()?;
         Ok(Some(Self {
             tolerance: looser * TOLERANCES[kind] / effort.factor(),
             budget,
@@ -124,6 +133,8 @@ impl<'a> Interpolant<'a> {
             seed: 0,
             last: None,
             level: 0,
+            least_cost: enclosure(kernel, kernel.targets.len(), &kernel.input_bounds()).map(|cost| cost.low),
+            attained: f64::INFINITY,
             estimate: None,
             fine: None,
             is_at_limit: false,
@@ -147,17 +158,36 @@ impl<'a> Interpolant<'a> {
             return false;
         };
         self.lacked_work = false;
+        let estimate = self.last.as_ref().map(|earlier| level.estimate(earlier, self.layout.is_rough));
+        self.estimate =
+            estimate.map(|estimate| self.with_unseen(estimate, &level)).filter(|of| of.error.is_finite());
+        let greedy = level.runs.gauged.average;
+        self.attained = self.attained.min(greedy.value + CONTRADICTION * greedy.error);
         self.level += usize::from(self.layout.follow(&level.runs.visits) < ZOOM);
-        self.estimate = self
-            .last
-            .as_ref()
-            .map(|earlier| level.estimate(earlier, self.layout.is_rough))
-            .filter(|of| of.error.is_finite());
         if level.values.nodes.count() <= MAX_DRAWN {
             self.fine = Some(level.fine(self.problem.model.objective));
         }
         self.last = Some(level);
         true
+    }
+
+    /// Widens a level's estimate by what its knots cannot show.
+    fn with_unseen(&self, mut estimate: Estimate, level: &Level) -> Estimate {
+        let visits = &level.runs.visits;
+        if matches!(self.subject, Subject::AnyAction(_)) && !self.subject.has_noise() {
+            estimate.error += change_across_knots(&level.values, visits);
+        }
+        // Finer knots can lose a policy that coarser ones found.
+        if self.attained < estimate.value {
+            estimate.error = estimate.error.max(estimate.value - self.attained);
+            estimate.value = self.attained;
+        }
+        let least = self.least_cost.unwrap_or(estimate.value);
+        estimate.value = estimate.value.max(least);
+        if self.layout.may_miss_a_feature(self.level, visits) {
+            estimate.error = estimate.error.max(estimate.value - least);
+        }
+        estimate
     }
 
     fn has_error_within(&self, share: f64) -> bool {

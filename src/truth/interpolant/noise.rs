@@ -49,7 +49,7 @@ impl Noise {
         points.map(move |point| (mean + self.offset(point.value), point.probability))
     }
 
-    fn deviation(self) -> f64 {
+    pub fn deviation(self) -> f64 {
         self.factor.abs() * Law::Continuous(self.law).mean_and_deviation().1
     }
 }
