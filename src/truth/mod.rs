@@ -18,4 +18,4 @@ pub use interpolant::Values;
 
 pub use optimum::{FineOptimum, Optimum, any_action_optimum, first_estimate};
 pub use performance::Performance;
-pub use reach::lists_a_state;
+pub use reach::listed_states;

@@ -17,7 +17,7 @@ use crate::simulate::System;
 use crate::statistics::{Basis, Estimate};
 
 /// With one state that spreads, an interpolant is tried if a ladder's error is more than this share of its value.
-const ROUGH: f64 = 0.01;
+const WIDE: f64 = 0.01;
 
 /// The optimum of the continuous-state model, in the model's own sign.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -167,13 +167,13 @@ pub async fn first_estimate(problem: &Problem) -> Option<Estimate> {
     Some(interpolant.estimate.filter(|_| interpolant.is_credible())?.signed(problem.model.objective))
 }
 
-/// The optimum with any value of each real action, unless it is out of reach or its chain mixes only by blurring.
+/// The optimum with any value of each real action, unless it is out of reach.
 pub async fn any_action_optimum(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
     let mut found = any_action_by_interpolant(problem, SEVERAL, effort).await?;
     if found.is_none() {
         found = any_action_on_grids(problem, effort).await?;
     }
-    if found.is_none_or(|average| average.error > ROUGH * average.value.abs()) {
+    if found.is_none_or(|average| average.error > WIDE * average.value.abs()) {
         let other = any_action_by_interpolant(problem, ONE, effort).await?;
         found = found.into_iter().chain(other).min_by(|one, other| one.error.total_cmp(&other.error));
     }
@@ -193,6 +193,7 @@ async fn any_action_by_interpolant(
     Ok(interpolant.estimate.filter(|_| interpolant.is_credible()))
 }
 
+/// `None` too if the chain mixes only by blurring.
 async fn any_action_on_grids(problem: &Problem, effort: Effort) -> Result<Option<Estimate>> {
     let mut ladder = Ladder::new(Subject::AnyAction(problem), effort.limits()).await?;
     while ladder.climb().await? {}

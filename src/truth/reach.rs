@@ -89,11 +89,10 @@ pub async fn reach(subject: Subject<'_>, budget: u64) -> Result<Vec<Reached>> {
     Ok(variables.iter().enumerate().map(reached).collect())
 }
 
-/// Whether all the values of some real state are found within so much work, which means that no fault was met.
-pub async fn lists_a_state(problem: &Problem, budget: u64) -> bool {
-    reach(Subject::Optimum(problem), budget)
-        .await
-        .is_ok_and(|states| states.iter().any(|state| state.is_listed))
+/// The real states whose values are all found within so much work. None of those leaves its range.
+pub async fn listed_states(problem: &Problem, budget: u64) -> Vec<usize> {
+    let states = reach(Subject::Optimum(problem), budget).await.unwrap_or_default();
+    (0..states.len()).filter(|state| states[*state].is_listed).collect()
 }
 
 /// Takes steps from sites, and notes where the formulas switch.

@@ -113,6 +113,15 @@ fn their_policies_are_evaluated() {
 }
 
 #[test]
+fn a_clock_does_not_excuse_another_state_for_leaving_its_range() {
+    let model = "state t in [0, 3] \n state x in [0, 100] \n start t = 0 \n start x = 50 \n cost = x
+        next t = if t >= 3 then 0 else t + 1 \n next x = x + uniform(0, 0.1)";
+    let error = experiment(Verb::Solve, model, "").run().unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Fault);
+    assert!(error.message.starts_with("`next x` is 100."), "{}", error.message);
+}
+
+#[test]
 fn a_real_state_is_graded_however_far_its_bins_blur() {
     for settings in ["", "bins=1", "bins=10", "spacing=adaptive", "spacing=cost", "weights=exploration"] {
         let solved = solve(DOSES, settings);

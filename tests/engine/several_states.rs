@@ -108,7 +108,11 @@ fn a_narrow_prize_that_a_step_leads_to_is_not_ruled_out() {
     let model = "state x in [-1, 11] \n state y in [-1, 11] \n action u in 0..10
                  reward = if abs(y - 3) < 0.01 then 1 else 0.01*y
                  next x = u + uniform(-0.001, 0.001) \n next y = x";
-    assert_covers(&solve(model, "effort=1"), "optimal_average", 1.0, 1.0);
+    let noisy = model.replace("y = x", "y = x*uniform(0.999, 1.001)");
+    let steep = model.replace("< 0.01", "< 1.5").replace("y = x", "y = clamp(3 + 200*(x - 3), -1, 11)");
+    for model in [model, &noisy, &steep] {
+        assert_covers(&solve(model, "effort=1"), "optimal_average", 1.0, 1.0);
+    }
 }
 
 #[test]
@@ -117,7 +121,22 @@ fn a_real_action_without_noise_is_no_surer_than_the_knots() {
     let model = "state x in [0, 30] clamped \n state due in [0, 20] \n action q in [0, 20]
                  next x = max(x + due - 1.3, 0) \n next due = q
                  cost = 10*(q > 0) + 0.3*max(x + due - 1.3, 0) + 50*max(1.3 - x - due, 0)";
-    assert_covers(&solve(model, ""), "continuous_average", 10.0 / 7.0 + 0.3 * 1.3 * 3.0, 0.15);
+    let truth = 10.0 / 7.0 + 0.3 * 1.3 * 3.0;
+    assert_covers(&solve(model, ""), "continuous_average", truth, 0.15);
+    // A yield that hardly varies changes that by less than 0.001.
+    let yields =
+        model.replace("due = q", "due = q*uniform(1, 1.0001)").replace("due in [0, 20]", "due in [0, 21]");
+    assert_covers(&solve(&yields, ""), "continuous_average", truth, 0.15);
+}
+
+#[test]
+fn noise_in_another_state_does_not_blur_a_brink() {
+    // The best action is the brink itself, and z has the variance 0.3^2/(1 - 0.5^2).
+    let model =
+        "state x in [0, 10] \n state y in [0, 10] \n state z in [-3, 3] clamped \n action u in [0, 10]
+                 reward = (if y <= 7.3 then y else 0) - z^2
+                 next x = u \n next y = x \n next z = 0.5*z + normal(0, 0.3)";
+    assert_covers(&solve(model, ""), "continuous_average", 7.3 - 0.12, 0.15);
 }
 
 #[test]

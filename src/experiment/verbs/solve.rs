@@ -33,11 +33,14 @@ const SWAMPED: f64 = 1e-4;
 
 pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     let problem = setup::problem(experiment).await?;
-    if problem.pair_count() >= MANY_PAIRS && !experiment.settings.grid.no_grade {
-        show_first_estimate(&problem, feed).await;
-    }
+    let is_slow = problem.pair_count() >= MANY_PAIRS && !experiment.settings.grid.no_grade;
+    let first = if is_slow { show_first_estimate(&problem, feed).await } else { None };
     let mut solved = ungraded(experiment, &problem, feed).await?;
-    feed.show(|| Body::Solved(solved.clone()));
+    feed.show(|| {
+        let mut shown = solved.clone();
+        shown.outcome.optimum = shown.outcome.optimum.or(first.map(|first| Optimum::new(first, None)));
+        Body::Solved(shown)
+    });
     grade(experiment, &problem, &mut solved.outcome, feed, SOLVED).await?;
 
     let best_known = solved.outcome.optimal_average().or(solved.outcome.policy_average());
@@ -60,11 +63,11 @@ pub async fn run(experiment: &Experiment, feed: &Feed) -> Result<Solved> {
     Ok(solved)
 }
 
-/// With several real states, a rough optimum takes far less time than a large finite model.
-async fn show_first_estimate(problem: &Problem, feed: &Feed) {
-    if let Some((optimum @ Some(_), _)) = work::within(FIRST_ESTIMATE_WORK, first_estimate(problem)).await {
-        feed.show(|| Body::Begun(Begun { optimum }));
-    }
+/// With several real states, a first optimum takes far less time than a large finite model.
+async fn show_first_estimate(problem: &Problem, feed: &Feed) -> Option<Estimate> {
+    let optimum = work::within(FIRST_ESTIMATE_WORK, first_estimate(problem)).await?.0?;
+    feed.show(|| Body::Begun(Begun { optimum: Some(optimum) }));
+    Some(optimum)
 }
 
 /// The optimum with any action. The model need not make sense between its levels, and then there is none.

@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::knots::Blend;
+use super::motion::{Motion, motions};
 use super::nodes::Nodes;
 use super::peaks::peaks;
 use super::spacing::Spacing;
-use super::unseen::Feature;
+use super::unseen::{Feature, moves};
 use crate::Result;
 use crate::grid::{Axis, Grid, Problem};
 use crate::integrate::Program;
@@ -32,6 +33,8 @@ pub struct Layout {
     /// Whether the values may jump along a state that no noise smooths. Each jump then begets others, between the
     /// knots.
     pub is_rough: bool,
+    /// One for each state.
+    pub motions: Vec<Motion>,
     features: Vec<Feature>,
 }
 
@@ -48,8 +51,13 @@ impl Layout {
             return Ok(None);
         }
         let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
-        let mut layout =
-            Self { exact: Vec::new(), spacings: Vec::new(), is_rough: false, features: Vec::new() };
+        let mut layout = Self {
+            exact: Vec::new(),
+            spacings: Vec::new(),
+            is_rough: false,
+            motions: Vec::new(),
+            features: Vec::new(),
+        };
         let mut stretches = Vec::new();
         for (state, Reached { mut atoms, is_listed, mut cuts }) in
             reach(subject, REACH_WORK).await?.into_iter().enumerate()
@@ -80,14 +88,17 @@ impl Layout {
         if !dimensions.contains(&layout.dimensions()) || layout.size(0) > MAX_FIRST_NODES {
             return Ok(None);
         }
-        for peak in peaks(problem, kernel, &layout.nodes(0, Blend::CUBIC)).await {
+        let nodes = layout.nodes(0, Blend::CUBIC);
+        for peak in peaks(problem, kernel, &nodes).await {
             for (state, spacing) in &mut layout.spacings {
                 spacing.break_at(peak[*state]);
                 stretches.push((*state, [peak[*state]; 2]));
             }
         }
-        let spread: Vec<usize> = layout.spacings.iter().map(|(state, _)| *state).collect();
-        layout.features = Feature::with_images(kernel, &spread, &stretches);
+        layout.motions = motions(problem, kernel, &nodes).await;
+        stretches.retain(|(state, _)| nodes.spread.iter().any(|(from, _)| moves(kernel, *from, *state)));
+        let feature = |(state, stretch)| Feature::new(kernel, state, stretch, layout.motions[state]);
+        layout.features = stretches.into_iter().map(feature).collect();
         Ok(Some(layout))
     }
 

@@ -8,6 +8,7 @@
 // Interpolation.
 mod knots;
 mod layout;
+mod motion;
 mod nodes;
 mod peaks;
 mod spacing;
@@ -36,12 +37,13 @@ pub use self::level::Values;
 use self::level::{Level, SMALL};
 use self::lookahead::Lookahead;
 use self::nodes::{MAX_DIMENSIONS, Nodes};
-use self::unseen::change_across_knots;
+use self::unseen::loss_at_brinks;
 use super::simulation::CONTRADICTION;
 use super::subject::Subject;
 use super::{Effort, FineOptimum};
 use crate::grid::Problem;
 use crate::integrate::enclosure;
+use crate::model::Kernel;
 use crate::statistics::Estimate;
 use crate::{Error, Result, work};
 
@@ -83,6 +85,7 @@ const ZOOM: f64 = 3.0;
 pub struct Interpolant<'a> {
     subject: Subject<'a>,
     problem: &'a Problem,
+    kernel: &'a Kernel,
     layout: Layout,
     tolerance: f64,
     /// The work that is left, and the part that is not spent on a [tolerable](TOLERABLE) error.
@@ -140,6 +143,7 @@ impl<'a> Interpolant<'a> {
             is_at_limit: false,
             subject,
             problem,
+            kernel,
             layout,
         }))
     }
@@ -174,8 +178,8 @@ impl<'a> Interpolant<'a> {
     /// Widens a level's estimate by what its knots cannot show.
     fn with_unseen(&self, mut estimate: Estimate, level: &Level) -> Estimate {
         let visits = &level.runs.visits;
-        if matches!(self.subject, Subject::AnyAction(_)) && !self.subject.has_noise() {
-            estimate.error += change_across_knots(&level.values, visits);
+        if let Subject::AnyAction(_) = self.subject {
+            estimate.error += loss_at_brinks(self.kernel, &self.layout.motions, &level.values, visits);
         }
         // Finer knots can lose a policy that coarser ones found.
         if self.attained < estimate.value {
@@ -198,10 +202,10 @@ impl<'a> Interpolant<'a> {
 
     /// Whether the estimate stands without a ladder. Straight lines blur as bins do, so they need a small error.
     pub fn is_credible(&self) -> bool {
-        self.has_error_within(SMALL) || (self.is_cubic() && self.estimate.is_some())
+        self.has_error_within(SMALL) || (self.has_cubics() && self.estimate.is_some())
     }
 
-    fn is_cubic(&self) -> bool {
+    fn has_cubics(&self) -> bool {
         self.last.as_ref().is_some_and(|last| last.values.nodes.blend() != Blend::LINEAR)
     }
 
@@ -227,7 +231,7 @@ impl<'a> Interpolant<'a> {
     fn is_worth_trying(&self, blend: Blend) -> bool {
         match blend {
             // Straight lines would not improve on cubics that have done well.
-            Blend::LINEAR => !(self.is_cubic() && self.has_error_within(SMALL)),
+            Blend::LINEAR => !(self.has_cubics() && self.has_error_within(SMALL)),
             // The first level is too coarse for cubics, and has no guess to start them from.
             _ if self.level == 0 => false,
             Blend::CUBIC => !self.layout.is_rough && self.failures < MAX_FAILURES,

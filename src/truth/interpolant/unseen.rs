@@ -1,12 +1,13 @@
 //! Errors that no comparison of levels would show.
 
 use super::level::Values;
-use super::noise::targets;
-use crate::integrate::Program;
+use super::motion::Motion;
 use crate::model::Kernel;
 
 /// Noise widens a feature by so many of its deviations.
 const DEVIATIONS: f64 = 2.0;
+/// Noise whose deviation is less than this share of an interval of the knots blurs nothing that they show.
+const FAINT: f64 = 0.2;
 /// About the most visits at which the values are compared.
 const MAX_VISITS: usize = 256;
 
@@ -18,55 +19,77 @@ const MAX_VISITS: usize = 256;
 pub struct Feature {
     state: usize,
     middle: f64,
-    /// That of its images, and that of the state's range.
-    width: f64,
+    /// That of its state.
     range: f64,
+    /// The width of its narrowest image, as a share of the range that it is in.
+    image: f64,
 }
 
 impl Feature {
-    /// Those that have images, of some stretches of the states that `spread`.
-    pub fn with_images(kernel: &Kernel, spread: &[usize], stretches: &[(usize, [f64; 2])]) -> Vec<Self> {
-        let targets = targets(&Program::new(kernel, (1 << kernel.targets.len()) - 1, &[], 0));
-        let feature = |&(state, [low, high]): &(usize, [f64; 2])| {
-            let is_led_to =
-                spread.iter().any(|from| kernel.dynamics.influence(*from).total >> state & 1 == 1);
-            let (least, most) = kernel.targets[state].domain.ends();
-            let deviation = match targets[state].noise {
-                Some(noise) => noise.deviation(),
-                None if kernel.has_noise_in(state) => return None,
-                None => 0.0,
-            };
-            let width = high - low + DEVIATIONS * deviation;
-            is_led_to.then_some(Self { state, middle: low.midpoint(high), width, range: most - least })
-        };
-        stretches.iter().filter_map(feature).collect()
+    pub fn new(kernel: &Kernel, state: usize, [low, high]: [f64; 2], motion: Motion) -> Self {
+        let (least, most) = kernel.targets[state].domain.ends();
+        let (range, width) = (most - least, high - low + DEVIATIONS * motion.least_deviation);
+        // The probes may have missed a steeper place.
+        let image = width / motion.sweep.max(range);
+        Self { state, middle: low.midpoint(high), range, image }
     }
 
     /// Whether its images fit between even knots with so many intervals, and no run came near it.
     pub fn may_be_missed(&self, intervals: f64, visits: &[Vec<f64>]) -> bool {
-        let spacing = self.range / intervals;
-        self.width < spacing && visits[self.state].iter().all(|at| (at - self.middle).abs() > spacing)
+        let is_far = |at: &f64| (at - self.middle).abs() > self.range / intervals;
+        self.image < 1.0 / intervals && visits[self.state].iter().all(is_far)
     }
 }
 
-/// How much the values change over one interval of the knots, where the runs went.
+/// What the knots may lose of the best real action, where the runs went.
 ///
-/// Without noise the best real action steers to the very brink of a kink or a jump, and knots place that no better.
-/// Only the lesser side counts, which is the one away from the brink.
-pub fn change_across_knots(Values { nodes, values, .. }: &Values, visits: &[Vec<f64>]) -> f64 {
+/// Without noise that action steers to the very brink of a kink or a jump, and knots place it to one interval. The loss
+/// is the change of the values over an interval on the side away from the brink, and is no more than their second or
+/// fourth difference, which are small where they are smooth.
+pub fn loss_at_brinks(kernel: &Kernel, motions: &[Motion], values: &Values, visits: &[Vec<f64>]) -> f64 {
+    let Values { nodes, values, .. } = values;
     let count = visits[0].len();
-    let change_at = |visit: usize| -> f64 {
-        let moved = |along: usize, by: f64| {
-            nodes.value_at(values, |state| visits[state][visit] + if state == along { by } else { 0.0 })
-        };
-        let changes = nodes.spread.iter().map(|(state, knots)| {
-            let (here, spacing) = (moved(*state, 0.0), knots.spacing_at(visits[*state][visit]));
-            let [below, above] = [-spacing, spacing].map(|by| (moved(*state, by) - here).abs());
-            below.min(above)
-        });
-        changes.sum()
-    };
     // An odd stride takes from every run.
-    let changes: Vec<f64> = (0..count).step_by((count / MAX_VISITS) | 1).map(change_at).collect();
-    changes.iter().sum::<f64>() / changes.len() as f64
+    let sample: Vec<usize> = (0..count).step_by((count / MAX_VISITS) | 1).collect();
+    let mean =
+        |of: &dyn Fn(usize) -> f64| sample.iter().map(|visit| of(*visit)).sum::<f64>() / sample.len() as f64;
+
+    let noisy = nodes.spread.iter().filter(|(state, knots)| {
+        motions[*state].mean_deviation > FAINT * mean(&|visit| knots.spacing_at(visits[*state][visit]))
+    });
+    let spread: Vec<usize> = nodes.spread.iter().map(|(state, _)| *state).collect();
+    let blurred = linked(kernel, &spread, noisy.map(|(state, _)| *state).collect());
+
+    let sharp = nodes.spread.iter().filter(|(state, _)| !blurred.contains(state));
+    let losses = sharp.map(|(along, knots)| {
+        mean(&|visit| {
+            let moved = |by: f64| {
+                nodes.value_at(values, |state| visits[state][visit] + if state == *along { by } else { 0.0 })
+            };
+            let spacing = knots.spacing_at(visits[*along][visit]);
+            let here = moved(0.0);
+            let [far_below, below, above, far_above] =
+                [-2.0, -1.0, 1.0, 2.0].map(|by| moved(by * spacing) - here);
+            let second = below + above;
+            let fourth = far_below + far_above - 4.0 * second;
+            below.abs().min(above.abs()).min(second.abs()).min(fourth.abs())
+        })
+    });
+    losses.sum()
+}
+
+/// Whether the next value of one state depends on another.
+pub fn moves(kernel: &Kernel, from: usize, to: usize) -> bool {
+    kernel.dynamics.influence(from).total >> to & 1 == 1
+}
+
+/// Some states, and those `among` others that move them or are moved by them in any number of steps.
+fn linked(kernel: &Kernel, among: &[usize], mut states: Vec<usize>) -> Vec<usize> {
+    let touch = |one: usize, other: usize| moves(kernel, one, other) || moves(kernel, other, one);
+    while let Some(next) =
+        among.iter().find(|other| !states.contains(other) && states.iter().any(|one| touch(*one, **other)))
+    {
+        states.push(*next);
+    }
+    states
 }
