@@ -220,6 +220,13 @@ impl<'a> Program<'a> {
         self.reached_from(columns).any(|step| step.op.jumps() && !self.is_wrap(step))
     }
 
+    /// Whether some columns reach a kink or a jump that some `others` do not.
+    pub fn switches_without(&self, columns: &[usize], others: &[usize]) -> bool {
+        let shared: Vec<usize> = self.reached_from(others).map(|step| step.result).collect();
+        let is_switch = |op: Op| op.jumps() || matches!(op, Op::Min | Op::Max | Op::Abs);
+        self.reached_from(columns).any(|step| is_switch(step.op) && !shared.contains(&step.result))
+    }
+
     /// Whether a step counts the turns in `a - period*floor(a/period)`, which moves only targets of that width.
     fn is_wrap(&self, turns: &Instruction) -> bool {
         let constants = self.kernel.dynamics.tape().map_or(&[][..], |tape| tape.constants());

@@ -115,9 +115,9 @@ impl Model {
     }
 
     /// Makes each real state stop at the ends of its range.
-    pub(crate) fn clamp_real_states(&mut self, among: &[usize]) {
-        for (state, target) in self.transition.iter_mut().flat_map(|kernel| &mut kernel.targets).enumerate() {
-            target.clamped |= target.domain.is_interval() && among.contains(&state);
+    pub(crate) fn clamp_real_states(&mut self) {
+        for target in self.transition.iter_mut().flat_map(|kernel| &mut kernel.targets) {
+            target.clamped |= target.domain.is_interval();
         }
     }
 

@@ -89,10 +89,14 @@ pub async fn reach(subject: Subject<'_>, budget: u64) -> Result<Vec<Reached>> {
     Ok(variables.iter().enumerate().map(reached).collect())
 }
 
-/// The real states whose values are all found within so much work. None of those leaves its range.
-pub async fn listed_states(problem: &Problem, budget: u64) -> Vec<usize> {
+/// The real states whose values are all found within so much work, with those values.
+pub async fn listed_states(problem: &Problem, budget: u64) -> Vec<(usize, Axis)> {
     let states = reach(Subject::Optimum(problem), budget).await.unwrap_or_default();
-    (0..states.len()).filter(|state| states[*state].is_listed).collect()
+    let listed = |(state, Reached { mut atoms, is_listed, .. })| {
+        atoms.sort_by(f64::total_cmp);
+        is_listed.then_some((state, Axis::Points(atoms)))
+    };
+    states.into_iter().enumerate().filter_map(listed).collect()
 }
 
 /// Takes steps from sites, and notes where the formulas switch.

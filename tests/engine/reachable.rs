@@ -122,6 +122,14 @@ fn a_clock_does_not_excuse_another_state_for_leaving_its_range() {
 }
 
 #[test]
+fn a_state_that_a_clock_resets_stays_in_its_range() {
+    // It has had 0, 1, 2 or 3 steps of mean 0.05.
+    let model = "state t in [0, 3] \n state x in [0, 100] \n start t = 0 \n start x = 0 \n cost = x
+        next t = if t >= 3 then 0 else t + 1 \n next x = if t >= 3 then 0 else x + uniform(0, 0.1)";
+    assert_near(&solve(model, "")["policy_average"], 0.075, 1e-6);
+}
+
+#[test]
 fn a_real_state_is_graded_however_far_its_bins_blur() {
     for settings in ["", "bins=1", "bins=10", "spacing=adaptive", "spacing=cost", "weights=exploration"] {
         let solved = solve(DOSES, settings);

@@ -123,7 +123,10 @@ fn a_real_action_without_noise_is_no_surer_than_the_knots() {
                  cost = 10*(q > 0) + 0.3*max(x + due - 1.3, 0) + 50*max(1.3 - x - due, 0)";
     let truth = 10.0 / 7.0 + 0.3 * 1.3 * 3.0;
     assert_covers(&solve(model, ""), "continuous_average", truth, 0.15);
-    // A yield that hardly varies changes that by less than 0.001.
+    // Noise in larger lots is never met.
+    let rushed = model.replace("due = q", "due = q - max(q - 10, 0)*uniform(0, 1)");
+    assert_covers(&solve(&rushed, ""), "continuous_average", truth, 0.15);
+    // A yield that hardly varies changes the truth by less than 0.001.
     let yields =
         model.replace("due = q", "due = q*uniform(1, 1.0001)").replace("due in [0, 20]", "due in [0, 21]");
     assert_covers(&solve(&yields, ""), "continuous_average", truth, 0.15);
@@ -131,12 +134,28 @@ fn a_real_action_without_noise_is_no_surer_than_the_knots() {
 
 #[test]
 fn noise_in_another_state_does_not_blur_a_brink() {
-    // The best action is the brink itself, and z has the variance 0.3^2/(1 - 0.5^2).
+    // The best action is the brink itself, and z then has the mean 0.1*7.3/(1 - 0.5).
     let model =
-        "state x in [0, 10] \n state y in [0, 10] \n state z in [-3, 3] clamped \n action u in [0, 10]
-                 reward = (if y <= 7.3 then y else 0) - z^2
-                 next x = u \n next y = x \n next z = 0.5*z + normal(0, 0.3)";
-    assert_covers(&solve(model, ""), "continuous_average", 7.3 - 0.12, 0.15);
+        "state x in [0, 10] \n state y in [0, 10] \n state z in [-2, 5] clamped \n action u in [0, 10]
+                 reward = (if y <= 7.3 then y else 0) - 0.1*z
+                 next x = u \n next y = x \n next z = 0.5*z + 0.1*y + normal(0, 0.3)";
+    assert_covers(&solve(model, ""), "continuous_average", 7.3 - 0.146, 0.35);
+}
+
+#[test]
+fn orders_that_meet_noisy_demand_have_no_brink() {
+    // A newsvendor faces three periods' demand, and the normal density at the 0.9 quantile is 0.175498.
+    let model =
+        "state x in [-10, 15] clamped \n state due in [0, 12] \n state sent in [0, 12] \n action q in [0, 12]
+                 let net = x + due - normal(5, 1) \n cost = max(net, 0) + 9*max(-net, 0)
+                 next x = net \n next due = sent \n next sent = q";
+    assert_covers(&solve(model, ""), "continuous_average", 1.754_98 * 3f64.sqrt(), 0.02);
+}
+
+#[test]
+fn a_sweep_of_four_states_picks_grids_that_fit() {
+    let swept = run(Verb::Sweep, &regulator(4, 0.5, 0.3, 0.5), "no-grade=1");
+    assert_eq!(swept["rows"].as_array().unwrap().len(), 4);
 }
 
 #[test]

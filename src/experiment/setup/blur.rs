@@ -10,38 +10,34 @@ use crate::{ErrorKind, Result, work};
 const CLOSER_SEARCH_WORK: u64 = 1_000_000_000;
 
 /// The part of a grid that some sequence of actions reaches, with the model to build there.
-pub async fn reachable_despite_blur(mut model: Model, grid: &Grid, actions: &Grid) -> Result<(Model, Grid)> {
-    let search = async |model: &Model| reachable(model, grid, actions, None, Depth::Full).await;
-    let is_real = !model.is_finite();
-    let may_be_blur = |reached: &Result<Grid>| {
-        is_real && reached.as_ref().is_err_and(|error| error.kind == ErrorKind::Fault)
+pub async fn reachable_despite_blur(model: Model, grid: &Grid, actions: &Grid) -> Result<(Model, Grid)> {
+    let fault = match reachable(&model, grid, actions, None, Depth::Full).await {
+        Err(error) if error.kind == ErrorKind::Fault && !model.is_finite() => error,
+        reached => return Ok((model, reached?)),
     };
+    let mut clamped = model.clone();
+    clamped.clamp_real_states();
+    let fine = closer_grid(&clamped, grid, actions).await;
+    let search = reachable(&model, &fine, actions, None, Depth::Usual);
+    match work::within(CLOSER_SEARCH_WORK, search).await {
+        Some((Ok(_), _)) => {}
+        // The first fault may have been only blur, in front of a real one.
+        Some((Err(closer), _)) if closer.kind == ErrorKind::Fault && closer.place != fault.place => {
+            return Err(closer);
+        }
+        _ => return Err(fault),
+    }
+    let reached = reachable(&clamped, grid, actions, None, Depth::Full).await?;
+    Ok((clamped, reached))
+}
 
-    let mut reached = search(&model).await;
-    if may_be_blur(&reached) {
-        // No bins are fine enough for a state that moves in whole steps right up to its end, as a clock does.
-        let listed = listed(&model, grid, actions).await;
-        if !listed.is_empty() {
-            model.clamp_real_states(&listed);
-            reached = search(&model).await;
+/// Fine bins, but exact values for a state that moves in whole steps. No bins would keep a clock on time.
+async fn closer_grid(model: &Model, grid: &Grid, actions: &Grid) -> Grid {
+    let mut axes = grid.axes.clone();
+    if let Ok(problem) = Problem::new(model.clone(), grid.clone(), actions.clone()).await {
+        for (state, values) in listed_states(&problem, CLOSER_SEARCH_WORK).await {
+            axes[state] = values;
         }
     }
-    if may_be_blur(&reached) && is_faultless_on_fine_bins(&model, grid, actions).await {
-        model.clamp_real_states(&Vec::from_iter(0..model.states.len()));
-        reached = search(&model).await;
-    }
-    Ok((model, reached?))
-}
-
-async fn listed(model: &Model, grid: &Grid, actions: &Grid) -> Vec<usize> {
-    match Problem::new(model.clone(), grid.clone(), actions.clone()).await {
-        Ok(problem) => listed_states(&problem, CLOSER_SEARCH_WORK).await,
-        Err(_) => Vec::new(),
-    }
-}
-
-async fn is_faultless_on_fine_bins(model: &Model, grid: &Grid, actions: &Grid) -> bool {
-    let fine = Survey::fine_grid(grid, actions);
-    let search = reachable(model, &fine, actions, None, Depth::Usual);
-    matches!(work::within(CLOSER_SEARCH_WORK, search).await, Some((Ok(_), _)))
+    Survey::fine_grid(&Grid::new(axes), actions)
 }

@@ -8,6 +8,8 @@ use crate::{Experiment, Verb};
 /// The bins of a sweep that is given nothing to vary: every count up to this with one real state, and these with more.
 const MOST_SWEPT_BINS: usize = 32;
 const SWEPT_BINS_OF_SEVERAL: [usize; 6] = [2, 3, 4, 6, 8, 12];
+/// Past the first two, those are left out that would make more boxes than this.
+const MOST_SWEPT_BOXES: usize = 2_000;
 
 /// The same experiment with the bins, levels and learner that it would use written out.
 pub fn explicit(experiment: &Experiment) -> Experiment {
@@ -25,7 +27,7 @@ pub fn explicit(experiment: &Experiment) -> Experiment {
         grid.bins.0 = match states.bins().len() {
             0 => Vec::new(),
             1 if is_bare_sweep => (1..=MOST_SWEPT_BINS).map(|bins| vec![bins]).collect(),
-            _ if is_bare_sweep => SWEPT_BINS_OF_SEVERAL.map(|bins| vec![bins]).into(),
+            reals if is_bare_sweep => swept_bins(reals),
             _ => vec![states.bins()],
         };
     }
@@ -46,6 +48,12 @@ pub fn explicit(experiment: &Experiment) -> Experiment {
         explicit.settings.learning.learner.get_or_insert(usual);
     }
     explicit
+}
+
+fn swept_bins(reals: usize) -> Vec<Vec<usize>> {
+    let fitting =
+        SWEPT_BINS_OF_SEVERAL.partition_point(|bins| bins.saturating_pow(reals as u32) <= MOST_SWEPT_BOXES);
+    SWEPT_BINS_OF_SEVERAL[..fitting.max(2)].iter().map(|bins| vec![*bins]).collect()
 }
 
 /// Whether the swept param changes the bins or levels that the model suggests for these variables.

@@ -20,7 +20,7 @@ pub struct Runs {
     pub distance: f64,
     /// The mean of what a better action might have gained.
     pub doubt: f64,
-    /// For each state, some of the values that it took.
+    /// For each state and then each action, its values at some of the steps.
     pub visits: Vec<Vec<f64>>,
     pub work: f64,
 }
@@ -42,7 +42,7 @@ impl Runs {
         let mut position = sampler.start(&model.start, Streams::new(seed, 0))?;
         let (mut paid, mut gauged) = ([[0.0; PARTS]; LANES], [[0.0; PARTS]; LANES]);
         let (mut inputs, mut visits, mut costs) =
-            (vec![[0.0; 2]; kernel.inputs.len()], vec![Vec::new(); states], Vec::new());
+            (vec![[0.0; 2]; kernel.inputs.len()], vec![Vec::new(); kernel.inputs.len()], Vec::new());
         let (mut blocks, mut spent, mut doubt) = (0, 0, 0.0);
         for block in 0.. {
             // The first part goes on until it has had its share of the work.
@@ -88,8 +88,8 @@ impl Runs {
                     std::array::from_fn(|lane| column[lane % BLOCK * LANES + lane])
                 };
                 costs.extend(some(sampler.batch.output(states)));
-                for (state, visits) in visits.iter_mut().enumerate() {
-                    visits.extend(some(sampler.batch.input(state)));
+                for (input, visits) in visits.iter_mut().enumerate() {
+                    visits.extend(some(sampler.batch.input(input)));
                 }
             }
             let done = lookahead.take_work() + gauge.take_work() + Rollout::BLOCK_WORK as u64;

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::knots::Blend;
-use super::motion::{Motion, motions};
+use super::motion::{motions, scattered};
 use super::nodes::Nodes;
 use super::peaks::peaks;
 use super::spacing::Spacing;
-use super::unseen::{Feature, moves};
+use super::unseen::Feature;
 use crate::Result;
 use crate::grid::{Axis, Grid, Problem};
 use crate::integrate::Program;
@@ -33,8 +33,6 @@ pub struct Layout {
     /// Whether the values may jump along a state that no noise smooths. Each jump then begets others, between the
     /// knots.
     pub is_rough: bool,
-    /// One for each state.
-    pub motions: Vec<Motion>,
     features: Vec<Feature>,
 }
 
@@ -51,13 +49,8 @@ impl Layout {
             return Ok(None);
         }
         let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
-        let mut layout = Self {
-            exact: Vec::new(),
-            spacings: Vec::new(),
-            is_rough: false,
-            motions: Vec::new(),
-            features: Vec::new(),
-        };
+        let mut layout =
+            Self { exact: Vec::new(), spacings: Vec::new(), is_rough: false, features: Vec::new() };
         let mut stretches = Vec::new();
         for (state, Reached { mut atoms, is_listed, mut cuts }) in
             reach(subject, REACH_WORK).await?.into_iter().enumerate()
@@ -95,10 +88,15 @@ impl Layout {
                 stretches.push((*state, [peak[*state]; 2]));
             }
         }
-        layout.motions = motions(problem, kernel, &nodes).await;
-        stretches.retain(|(state, _)| nodes.spread.iter().any(|(from, _)| moves(kernel, *from, *state)));
-        let feature = |(state, stretch)| Feature::new(kernel, state, stretch, layout.motions[state]);
-        layout.features = stretches.into_iter().map(feature).collect();
+        let is_led_to = |state: usize| {
+            nodes.spread.iter().any(|(from, _)| kernel.dynamics.influence(*from).total >> state & 1 == 1)
+        };
+        stretches.retain(|(state, _)| is_led_to(*state));
+        if !stretches.is_empty() {
+            let motions = motions(kernel, &nodes, &scattered(problem, &nodes));
+            let feature = |(state, stretch)| Feature::new(kernel, state, stretch, motions[state]);
+            layout.features = stretches.into_iter().map(feature).collect();
+        }
         Ok(Some(layout))
     }
 

@@ -179,7 +179,7 @@ impl<'a> Interpolant<'a> {
     fn with_unseen(&self, mut estimate: Estimate, level: &Level) -> Estimate {
         let visits = &level.runs.visits;
         if let Subject::AnyAction(_) = self.subject {
-            estimate.error += loss_at_brinks(self.kernel, &self.layout.motions, &level.values, visits);
+            estimate.error += loss_at_brinks(&self.problem.model, self.kernel, &level.values, visits);
         }
         // Finer knots can lose a policy that coarser ones found.
         if self.attained < estimate.value {

@@ -1,76 +1,100 @@
 //! How far noise moves each next state, and how fast the present states do.
 
-use super::lookahead::{PROGRAM_DISCOUNT, rule_of_targets};
-use super::nodes::Nodes;
+use super::lookahead::rule_of_targets;
+use super::nodes::{MAX_DIMENSIONS, Nodes};
 use super::noise::Target;
 use crate::grid::Problem;
 use crate::integrate::{Bounds, Rule, Spread};
 use crate::model::Kernel;
-use crate::work;
 
-/// The steps that are looked at, and the points of a draw that is not added.
-const PROBES: usize = 64;
+/// About the number of steps that are looked at.
+pub const PROBES: usize = 64;
+/// The points of a draw that is not added.
 const POINTS: usize = 3;
 /// A slope is taken over this share of a range.
 const NUDGE: f64 = 1e-6;
-/// The square roots of these have no common measure, so their multiples fill a box evenly.
-const PRIMES: [f64; 8] = [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0];
+/// The square roots of these have no common measure, so their multiples fill a box evenly. The first two choose the
+/// action and the exact states.
+const PRIMES: [f64; 2 + MAX_DIMENSIONS] = [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0];
 
-/// That of one next state, over steps from all over the ranges.
+/// The states and actions that a step is taken from.
+pub type Probe = Vec<[f64; 2]>;
+
+/// How some steps move one state.
 #[derive(Clone, Copy, Default)]
 pub struct Motion {
-    /// Its least and its mean standard deviation, which are zero unless a continuous draw moves it.
+    /// The least standard deviation that one step gives it. That is zero unless a continuous draw moves it.
     pub least_deviation: f64,
-    pub mean_deviation: f64,
+    /// The usual one, with the noise that other states pass on to it.
+    pub deviation: f64,
     /// How far it would move at its steepest, over the whole range of a state that spreads.
-    pub sweep: f64,
+    pub steepness: f64,
 }
 
-/// One for each state.
-pub async fn motions(problem: &Problem, kernel: &Kernel, nodes: &Nodes) -> Vec<Motion> {
+/// One for each state. A probe with a fault is left out, since it may never be visited.
+pub fn motions(kernel: &Kernel, nodes: &Nodes, probes: &[Probe]) -> Vec<Motion> {
     let (mut rule, targets) = rule_of_targets(kernel);
-    let mut motions = vec![Motion { least_deviation: f64::INFINITY, ..Motion::default() }; targets.len()];
-    for probe in 1..=PROBES {
-        let inputs = probe_inputs(problem, nodes, probe);
-        // A fault may be in a state that is never visited.
-        let Some(moments) = moments(&mut rule, &targets, &inputs) else { continue };
-        for (state, (motion, (_, deviation))) in motions.iter_mut().zip(&moments).enumerate() {
-            let deviation = if kernel.has_noise_in(state) { *deviation } else { 0.0 };
-            motion.least_deviation = motion.least_deviation.min(deviation);
-            motion.mean_deviation += deviation / PROBES as f64;
+    let (states, share) = (targets.len(), 1.0 / probes.len() as f64);
+    let mut motions = vec![Motion { least_deviation: f64::INFINITY, ..Motion::default() }; states];
+    // The mean variance of each state, and its mean squared slope in each other one.
+    let (mut variances, mut gains) = (vec![0.0; states], vec![vec![0.0; states]; states]);
+    for probe in probes {
+        let Some(here) = moments(&mut rule, &targets, probe) else { continue };
+        for (state, moments) in here.iter().enumerate() {
+            let variance = if kernel.has_noise_in(state) { moments.variance } else { 0.0 };
+            motions[state].least_deviation = motions[state].least_deviation.min(variance.sqrt());
+            variances[state] += share * variance;
         }
         for (from, knots) in &nodes.spread {
-            let ([low, high], mut nudged) = (knots.ends(), inputs.clone());
-            nudged[*from] = [inputs[*from][0] + NUDGE * (high - low); 2];
-            let moved = self::moments(&mut rule, &targets, &nudged).unwrap_or_default();
-            for (motion, ((before, _), (after, _))) in motions.iter_mut().zip(moments.iter().zip(moved)) {
-                motion.sweep = motion.sweep.max((after - before).abs() / NUDGE);
+            let ([low, high], mut nudged) = (knots.ends(), probe.clone());
+            nudged[*from] = [probe[*from][0] + NUDGE * (high - low); 2];
+            for (state, there) in moments(&mut rule, &targets, &nudged).into_iter().flatten().enumerate() {
+                let steepness = (there.mean - here[state].mean).abs() / NUDGE;
+                motions[state].steepness = motions[state].steepness.max(steepness);
+                let slope = if state == *from { 0.0 } else { steepness / (high - low) };
+                gains[state][*from] += share * slope * slope;
             }
         }
-        work::spend_many(std::mem::take(&mut rule.program().work) / PROGRAM_DISCOUNT).await;
     }
-    for motion in &mut motions {
-        motion.least_deviation = motion.least_deviation.min(motion.mean_deviation);
+    for (motion, variance) in motions.iter_mut().zip(passed_on(&variances, &gains, nodes.spread.len() - 1)) {
+        motion.deviation = variance.sqrt();
+        motion.least_deviation = motion.least_deviation.min(motion.deviation);
     }
     motions
 }
 
-/// The states and the action of a step. The spread states are off the knots, where the formulas may jump.
-fn probe_inputs(problem: &Problem, nodes: &Nodes, probe: usize) -> Vec<[f64; 2]> {
-    let share = |axis: usize| (probe as f64 * PRIMES[axis].sqrt()).fract();
-    let action = problem.actions.centre((share(0) * problem.actions.count() as f64) as usize);
-    let mut inputs = vec![[0.0; 2]; problem.model.states.len()];
-    nodes.place((share(1) * nodes.count() as f64) as usize, &mut inputs);
-    for (axis, (state, knots)) in (2..).zip(&nodes.spread) {
-        let [low, high] = knots.ends();
-        inputs[*state] = [low + share(axis) * (high - low); 2];
-    }
-    inputs.extend(action.into_iter().map(|value| [value; 2]));
-    inputs
+/// The variances after so many more steps, in which each state also takes up those of the others.
+fn passed_on(own: &[f64], gains: &[Vec<f64>], steps: usize) -> Vec<f64> {
+    (0..steps).fold(own.to_vec(), |before, _| {
+        let taken_up = |gains: &[f64]| gains.iter().zip(&before).map(|(gain, of)| gain * of).sum::<f64>();
+        own.iter().zip(gains).map(|(own, gains)| own + taken_up(gains)).collect()
+    })
 }
 
-/// The mean and the standard deviation of each next state, before it is clamped.
-fn moments(rule: &mut Rule<'_>, targets: &[Target], inputs: &Bounds) -> Option<Vec<(f64, f64)>> {
+/// Probes from all over the ranges. They are off the knots, where the formulas may jump.
+pub fn scattered(problem: &Problem, nodes: &Nodes) -> Vec<Probe> {
+    let probe = |number: usize| {
+        let share = |axis: usize| (number as f64 * PRIMES[axis].sqrt()).fract();
+        let action = problem.actions.centre((share(0) * problem.actions.count() as f64) as usize);
+        let mut inputs = vec![[0.0; 2]; problem.model.states.len()];
+        nodes.place((share(1) * nodes.count() as f64) as usize, &mut inputs);
+        for (axis, (state, knots)) in (2..).zip(&nodes.spread) {
+            let [low, high] = knots.ends();
+            inputs[*state] = [low + share(axis) * (high - low); 2];
+        }
+        inputs.extend(action.into_iter().map(|value| [value; 2]));
+        inputs
+    };
+    (1..=PROBES).map(probe).collect()
+}
+
+struct Moments {
+    mean: f64,
+    variance: f64,
+}
+
+/// Those of each next state, before it is clamped.
+fn moments(rule: &mut Rule<'_>, targets: &[Target], inputs: &Bounds) -> Option<Vec<Moments>> {
     let mut sums = vec![[0.0; 3]; targets.len()];
     let mut add = |columns: &[f64], probability: f64| {
         for ([mass, first, second], target) in sums.iter_mut().zip(targets) {
@@ -84,7 +108,7 @@ fn moments(rule: &mut Rule<'_>, targets: &[Target], inputs: &Bounds) -> Option<V
     let of_target = |([mass, first, second], target): (&[f64; 3], &Target)| {
         let (mean, added) = (first / mass, target.noise.map_or(0.0, |noise| noise.deviation()));
         let variance = (second / mass - mean * mean).max(0.0) + added * added;
-        mean.is_finite().then_some((mean, variance.sqrt()))
+        mean.is_finite().then_some(Moments { mean, variance })
     };
     sums.iter().zip(targets).map(of_target).collect()
 }

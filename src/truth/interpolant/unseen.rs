@@ -1,8 +1,10 @@
 //! Errors that no comparison of levels would show.
 
+use super::knots::Knots;
 use super::level::Values;
-use super::motion::Motion;
-use crate::model::Kernel;
+use super::motion::{Motion, PROBES, Probe, motions};
+use crate::integrate::Program;
+use crate::model::{Kernel, Model};
 
 /// Noise widens a feature by so many of its deviations.
 const DEVIATIONS: f64 = 2.0;
@@ -19,7 +21,7 @@ const MAX_VISITS: usize = 256;
 pub struct Feature {
     state: usize,
     middle: f64,
-    /// That of its state.
+    /// The length of its state's range.
     range: f64,
     /// The width of its narrowest image, as a share of the range that it is in.
     image: f64,
@@ -30,7 +32,7 @@ impl Feature {
         let (least, most) = kernel.targets[state].domain.ends();
         let (range, width) = (most - least, high - low + DEVIATIONS * motion.least_deviation);
         // The probes may have missed a steeper place.
-        let image = width / motion.sweep.max(range);
+        let image = width / motion.steepness.max(range);
         Self { state, middle: low.midpoint(high), range, image }
     }
 
@@ -46,28 +48,30 @@ impl Feature {
 /// Without noise that action steers to the very brink of a kink or a jump, and knots place it to one interval. The loss
 /// is the change of the values over an interval on the side away from the brink, and is no more than their second or
 /// fourth difference, which are small where they are smooth.
-pub fn loss_at_brinks(kernel: &Kernel, motions: &[Motion], values: &Values, visits: &[Vec<f64>]) -> f64 {
+pub fn loss_at_brinks(model: &Model, kernel: &Kernel, values: &Values, visits: &[Vec<f64>]) -> f64 {
     let Values { nodes, values, .. } = values;
     let count = visits[0].len();
     // An odd stride takes from every run.
-    let sample: Vec<usize> = (0..count).step_by((count / MAX_VISITS) | 1).collect();
-    let mean =
-        |of: &dyn Fn(usize) -> f64| sample.iter().map(|visit| of(*visit)).sum::<f64>() / sample.len() as f64;
+    let sample = |size: usize| -> Vec<Probe> {
+        let probe = |visit: usize| visits.iter().map(|input| [input[visit]; 2]).collect();
+        (0..count).step_by((count / size) | 1).map(probe).collect()
+    };
+    let (motions, probes) = (motions(kernel, nodes, &sample(PROBES)), sample(MAX_VISITS));
+    let mean = |of: &dyn Fn(&Probe) -> f64| probes.iter().map(of).sum::<f64>() / probes.len() as f64;
 
-    let noisy = nodes.spread.iter().filter(|(state, knots)| {
-        motions[*state].mean_deviation > FAINT * mean(&|visit| knots.spacing_at(visits[*state][visit]))
+    let (sharp, blurred): (Vec<_>, Vec<_>) = nodes.spread.iter().partition(|(state, knots)| {
+        motions[*state].deviation <= FAINT * mean(&|probe| knots.spacing_at(probe[*state][0]))
     });
-    let spread: Vec<usize> = nodes.spread.iter().map(|(state, _)| *state).collect();
-    let blurred = linked(kernel, &spread, noisy.map(|(state, _)| *state).collect());
-
-    let sharp = nodes.spread.iter().filter(|(state, _)| !blurred.contains(state));
-    let losses = sharp.map(|(along, knots)| {
-        mean(&|visit| {
+    let numbers = |states: &[&(usize, Knots)]| states.iter().map(|(state, _)| *state).collect::<Vec<_>>();
+    if !has_brink(model, kernel, &numbers(&sharp), &numbers(&blurred)) {
+        return 0.0;
+    }
+    let losses = sharp.into_iter().map(|(along, knots)| {
+        mean(&|probe| {
             let moved = |by: f64| {
-                nodes.value_at(values, |state| visits[state][visit] + if state == *along { by } else { 0.0 })
+                nodes.value_at(values, |state| probe[state][0] + if state == *along { by } else { 0.0 })
             };
-            let spacing = knots.spacing_at(visits[*along][visit]);
-            let here = moved(0.0);
+            let (here, spacing) = (moved(0.0), knots.spacing_at(probe[*along][0]));
             let [far_below, below, above, far_above] =
                 [-2.0, -1.0, 1.0, 2.0].map(|by| moved(by * spacing) - here);
             let second = below + above;
@@ -78,18 +82,12 @@ pub fn loss_at_brinks(kernel: &Kernel, motions: &[Motion], values: &Values, visi
     losses.sum()
 }
 
-/// Whether the next value of one state depends on another.
-pub fn moves(kernel: &Kernel, from: usize, to: usize) -> bool {
-    kernel.dynamics.influence(from).total >> to & 1 == 1
-}
-
-/// Some states, and those `among` others that move them or are moved by them in any number of steps.
-fn linked(kernel: &Kernel, among: &[usize], mut states: Vec<usize>) -> Vec<usize> {
-    let touch = |one: usize, other: usize| moves(kernel, one, other) || moves(kernel, other, one);
-    while let Some(next) =
-        among.iter().find(|other| !states.contains(other) && states.iter().any(|one| touch(*one, **other)))
-    {
-        states.push(*next);
-    }
-    states
+/// Whether the `sharp` states meet a clamp, an `allow` or a switch that no `blurred` state smooths.
+fn has_brink(model: &Model, kernel: &Kernel, sharp: &[usize], blurred: &[usize]) -> bool {
+    let is_held = |state: &usize| {
+        kernel.targets[*state].clamped
+            || model.allow().is_some_and(|allow| allow.dynamics.influence(*state).direct != 0)
+    };
+    let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
+    sharp.iter().any(is_held) || program.switches_without(sharp, blurred)
 }
