@@ -47,5 +47,6 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         .with(optima)
         .with(marks)
         .height(1.1);
-    Some(Chart { notes: grids::learning_note(swept).into_iter().collect(), ..Chart::new([panel]) })
+    let notes = grids::learning_note(swept).into_iter().chain(grids::swamping_note(sources)).collect();
+    Some(Chart { notes, ..Chart::new([panel]) })
 }

@@ -14,6 +14,8 @@ use crate::{Experiment, Report};
 
 /// More curves than this cannot be told apart.
 const MOST_SERIES: usize = 7;
+/// An error of so many times the size of a sweep's averages would flatten their curve.
+const SWAMPING: f64 = 10.0;
 
 /// The grids of a sweep with its defaults written out.
 pub fn planned(experiment: &Experiment) -> GridSettings {
@@ -97,8 +99,10 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
     marks.extend(single("pinned", sources.pinned_outcome()).map(|mark| mark.series(PINNED_SERIES)));
     for (position, (need, report)) in sources.runs.iter().enumerate() {
         let Some(swept) = report.and_then(swept) else { continue };
+        let is_swamped = swamping_test(swept);
         for (index, SweepSeries { name, rows }) in series(need, swept, Along::Bins).into_iter().enumerate() {
-            let data = ordered(rows.iter().filter_map(|row| datum(row.found.outcome())));
+            let shown = rows.iter().filter(|row| !is_swamped(row));
+            let data = ordered(shown.filter_map(|row| datum(row.found.outcome())));
             if position == 0 {
                 marks.push(Mark::new(MarkShape::Joined, name, data).series(index));
             } else {
@@ -115,6 +119,21 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
         marks.insert(1, legend(MarkShape::Rings, &format!("learned from {samples} samples")));
     }
     Some(marks)
+}
+
+/// Tells the rows whose average is lost in its error. The most precise row is never one of them.
+fn swamping_test(swept: &Swept) -> impl Fn(&SweepRow) -> bool {
+    let averages = || swept.rows.iter().filter_map(|row| row.found.outcome().policy_average());
+    let least_error = averages().map(|average| average.error).fold(f64::INFINITY, f64::min);
+    let size = averages().map(|average| average.value.abs()).fold(least_error, f64::max);
+    move |row| row.found.outcome().policy_average().is_some_and(|average| average.error > SWAMPING * size)
+}
+
+/// Says so if [`marks`] leaves out some rows.
+pub fn swamping_note(sources: &Sources<'_>) -> Option<String> {
+    let mut sweeps = sources.runs.iter().filter_map(|(_, report)| report.and_then(swept));
+    let lacks_rows = sweeps.any(|swept| swept.rows.iter().any(swamping_test(swept)));
+    lacks_rows.then(|| "Grids whose average is lost in its error are left out.".into())
 }
 
 /// How the policies of a sweep were learned, if they were.

@@ -90,7 +90,8 @@ fn empty_panel(sources: &Sources<'_>) -> Panel {
 }
 
 fn sweep_notes(sources: &Sources<'_>, swept: &Swept) -> Vec<String> {
-    let mut notes = Vec::from_iter(grids::learning_note(swept));
+    let mut notes =
+        Vec::from_iter(grids::learning_note(swept).into_iter().chain(grids::swamping_note(sources)));
     let learns_on_a_path =
         |need: &Experiment| need.settings.learning.learner.is_some_and(|name| name != LearnerName::Sync);
     if sources.runs.iter().skip(1).any(|(need, _)| learns_on_a_path(need)) {

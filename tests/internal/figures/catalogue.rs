@@ -134,6 +134,19 @@ fn regret_within_the_numerical_error_is_only_bounded() {
 }
 
 #[test]
+fn a_grid_that_is_lost_in_its_error_does_not_flatten_the_others() {
+    // With 19 bins the runs are still falling into a trap. No trip takes fewer than 50 steps.
+    let page = Page::of("#verb=sweep&model=mountain-car&bins=12,19,38&effort=1");
+    for id in ["cost", "regret"] {
+        let chart = page.chart(id, &ChartOptions::default());
+        let data = || chart.panels[0].marks.iter().flat_map(|mark| &mark.data);
+        assert!(data().count() >= 2);
+        assert!(data().all(|datum| datum.interval.map_or(datum.y, |[_, high]| high) < 1.0 / 50.0));
+        assert!(chart.notes.iter().any(|note| note.contains("left out")));
+    }
+}
+
+#[test]
 fn previews_draw_on_the_final_horizontal_axis() {
     for (link, id) in [
         ("#verb=learn&model=case-study&steps=2e5", "values"),
