@@ -99,10 +99,8 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
     marks.extend(single("pinned", sources.pinned_outcome()).map(|mark| mark.series(PINNED_SERIES)));
     for (position, (need, report)) in sources.runs.iter().enumerate() {
         let Some(swept) = report.and_then(swept) else { continue };
-        let is_swamped = swamping_test(swept);
         for (index, SweepSeries { name, rows }) in series(need, swept, Along::Bins).into_iter().enumerate() {
-            let shown = rows.iter().filter(|row| !is_swamped(row));
-            let data = ordered(shown.filter_map(|row| datum(row.found.outcome())));
+            let data = curve(swept, &rows, datum);
             if position == 0 {
                 marks.push(Mark::new(MarkShape::Joined, name, data).series(index));
             } else {
@@ -121,6 +119,12 @@ pub fn marks(sources: &Sources<'_>, datum: &dyn Fn(&Outcome) -> Option<Datum>) -
     Some(marks)
 }
 
+/// The data of some of a sweep's rows, but for those that are lost in their error.
+pub fn curve(swept: &Swept, rows: &[&SweepRow], datum: &dyn Fn(&Outcome) -> Option<Datum>) -> Vec<Datum> {
+    let is_swamped = swamping_test(swept);
+    ordered(rows.iter().filter(|row| !is_swamped(row)).filter_map(|row| datum(row.found.outcome())))
+}
+
 /// Tells the rows whose average is lost in its error. The most precise row is never one of them.
 fn swamping_test(swept: &Swept) -> impl Fn(&SweepRow) -> bool {
     let averages = || swept.rows.iter().filter_map(|row| row.found.outcome().policy_average());
@@ -129,7 +133,7 @@ fn swamping_test(swept: &Swept) -> impl Fn(&SweepRow) -> bool {
     move |row| row.found.outcome().policy_average().is_some_and(|average| average.error > SWAMPING * size)
 }
 
-/// Says so if [`marks`] leaves out some rows.
+/// Says so if a [`curve`] leaves out some rows.
 pub fn swamping_note(sources: &Sources<'_>) -> Option<String> {
     let mut sweeps = sources.runs.iter().filter_map(|(_, report)| report.and_then(swept));
     let lacks_rows = sweeps.any(|swept| swept.rows.iter().any(swamping_test(swept)));

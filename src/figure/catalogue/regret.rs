@@ -32,6 +32,7 @@ fn is_uneven(subject: &FigureSubject<'_>) -> bool {
 fn chart(sources: &Sources<'_>) -> Option<Chart> {
     let model = &sources.subject.model;
     let is_uneven = is_uneven(sources.subject);
+    let swamping_note = grids::swamping_note(sources);
     let (runs, even) = sources.runs.split_at(sources.runs.len() - usize::from(is_uneven));
     let sources = &Sources { runs: runs.to_vec(), ..*sources };
     let (need, report) = sources.runs[0];
@@ -45,7 +46,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         && let Some(swept) = grids::swept(report)
     {
         for (index, series) in grids::series(need, swept, Along::Bins).into_iter().enumerate() {
-            let data = grids::ordered(series.rows.iter().filter_map(|row| regret(row.found.outcome())));
+            let data = grids::curve(swept, &series.rows, &regret);
             let curve = Mark::line(grids::qualified("equal bins", &series.name), data);
             marks.insert(0, curve.series(index).stroke(Stroke::Thin).quiet());
         }
@@ -66,7 +67,7 @@ fn chart(sources: &Sources<'_>) -> Option<Chart> {
         bounds.clear();
         notes.push("Log axes also show the paper’s bound, which is far above these.".into());
     }
-    notes.extend(sweep_notes(sources, swept));
+    notes.extend(sweep_notes(sources, swept).into_iter().chain(swamping_note));
     let panel = empty_panel(sources).with(bounds).with(marks).with(ceilings);
     Some(Chart { notes, ..Chart::new([panel]) })
 }
@@ -90,8 +91,7 @@ fn empty_panel(sources: &Sources<'_>) -> Panel {
 }
 
 fn sweep_notes(sources: &Sources<'_>, swept: &Swept) -> Vec<String> {
-    let mut notes =
-        Vec::from_iter(grids::learning_note(swept).into_iter().chain(grids::swamping_note(sources)));
+    let mut notes = Vec::from_iter(grids::learning_note(swept));
     let learns_on_a_path =
         |need: &Experiment| need.settings.learning.learner.is_some_and(|name| name != LearnerName::Sync);
     if sources.runs.iter().skip(1).any(|(need, _)| learns_on_a_path(need)) {
