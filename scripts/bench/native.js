@@ -217,7 +217,7 @@ export function scale() {
     ["Case study, 10,000 bins", "#model=case-study&bins=10000&no-grade=1"],
     ["Case study, 100,000 bins", "#model=case-study&bins=100000&no-grade=1"],
     ["Two states, 200 × 200 bins, 5 actions", linkOf("walk.mdp")],
-    ["Lost sales, lead time 4 (57,122 states)", "#model=lost-sales&set=lead_time=4"],
+    ["Lost sales, lead time 4 (57,122 states), graded", "#model=lost-sales&set=lead_time=4"],
   ]) {
     const { seconds, megabytes } = ours("run", link);
     row(title, duration(seconds), `${Math.round(megabytes)} MB`);

@@ -220,11 +220,11 @@ impl<'a> Program<'a> {
         self.reached_from(columns).any(|step| step.op.jumps() && !self.is_wrap(step))
     }
 
-    /// Whether some columns reach a kink or a jump that some `others` do not.
-    pub fn switches_without(&self, columns: &[usize], others: &[usize]) -> bool {
+    /// Whether some columns reach an operation other than arithmetic that some `others` do not.
+    pub fn bends_without(&self, columns: &[usize], others: &[usize]) -> bool {
         let shared: Vec<usize> = self.reached_from(others).map(|step| step.result).collect();
-        let is_switch = |op: Op| op.jumps() || matches!(op, Op::Min | Op::Max | Op::Abs);
-        self.reached_from(columns).any(|step| is_switch(step.op) && !shared.contains(&step.result))
+        let is_arithmetic = |op: Op| matches!(op, Op::Copy | Op::Neg | Op::Add | Op::Sub | Op::Mul | Op::Div);
+        self.reached_from(columns).any(|step| !is_arithmetic(step.op) && !shared.contains(&step.result))
     }
 
     /// Whether a step counts the turns in `a - period*floor(a/period)`, which moves only targets of that width.

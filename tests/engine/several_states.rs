@@ -143,6 +143,24 @@ fn noise_in_another_state_does_not_blur_a_brink() {
 }
 
 #[test]
+fn noise_that_is_known_beforehand_does_not_blur_a_brink() {
+    // Demand is announced a step ahead. The best order is that demand, or with whole orders the next whole number.
+    let model =
+        "state told in [2, 8] \n state due in [2, 8] \n state x in [0, 10] \n action u in [0, 10] levels 11
+                 next told = uniform(2, 8) \n next due = told \n next x = u \n cost = u + ";
+    let kinked = solve(&format!("{model} max(x - due, 0) + 9*max(due - x, 0)"), "");
+    assert_covers(&kinked, "continuous_average", 5.0, 0.15);
+    assert_covers(&solve(&format!("{model} 20*(x < due)"), ""), "optimal_average", 5.5, 0.01);
+}
+
+#[test]
+fn a_distance_has_a_brink() {
+    let model = "state x in [0, 10] \n state y in [0, 10] \n action u in [0, 10]
+                 cost = 1 + sqrt((y - 7.3)^2) \n next x = u \n next y = x";
+    assert_covers(&solve(model, ""), "continuous_average", 1.0, 0.05);
+}
+
+#[test]
 fn orders_that_meet_noisy_demand_have_no_brink() {
     // A newsvendor faces three periods' demand, and the normal density at the 0.9 quantile is 0.175498.
     let model =

@@ -18,7 +18,8 @@ settings! {
         /// Other values for the model's params, as in `reset=0.2,K=10`.
         set: Params = "", "set", "Parameters", Verb::ALL;
         /// Bins of each real state: `20`, or `20x10` for two. A sweep takes several: `1..40` or `4,8,16`.
-        /// The model's own by default.
+        /// The model's own by default. A sweep with nothing else to vary takes `1..32`, or with several real states
+        /// `2,3,4,6,8,12`, of which the last four stop at 2,000 boxes.
         bins: Counts = "", "bins", "Bins", Verb::ALL;
         /// Where the bins' edges go: evenly, at even levels of the cost, or where a split gains the most.
         /// Evenly by default.

@@ -67,10 +67,14 @@ impl Level {
         let (greedy, before) = (gauged.average, earlier.runs.gauged.average);
         let unsettled = self.solved.bracket[1] - self.own_average();
         let mut gap = self.gap() + unsettled;
+        let mut change = (greedy.value - before.value).abs() - before.error / 2.0;
         if is_rough {
+            // Errors at jumps fall only as fast as the knots close up, so the changes to come add up to several.
+            let closing = libm::pow(GROWTH, 1.0 / self.values.nodes.spread.len() as f64);
+            change /= (closing - 1.0).min(1.0);
             // The level's average swings as knots pass the jumps, so one gap may be small by luck.
             let is_alike = self.values.nodes.blend() == earlier.values.nodes.blend();
-            gap = gap.max(if is_alike { earlier.gap() / GROWTH } else { 0.0 });
+            gap = gap.max(if is_alike { earlier.gap() / closing } else { 0.0 });
         } else if gap <= SMALL * self.scale() {
             // An error that shifts smooth values a little changes the level's average in proportion, and the greedy
             // policy's only by its square. So most of a gap is forgiven if a change of nodes and points moves it as
@@ -78,7 +82,6 @@ impl Level {
             let swing = (self.own_average() - earlier.own_average()).abs();
             gap = (gap - swing).max(LEAST_GAP_SHARE * gap);
         }
-        let change = (greedy.value - before.value).abs() - before.error / 2.0;
         let excess = gap.max(change).max(NOISE_MARGIN * greedy.error);
         // No policy beats the optimum, so the excess is all on one side. Near jumps much of it is really lost.
         let lost = if is_rough { excess / 2.0 } else { 0.0 };

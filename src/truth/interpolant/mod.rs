@@ -179,7 +179,9 @@ impl<'a> Interpolant<'a> {
     fn with_unseen(&self, mut estimate: Estimate, level: &Level) -> Estimate {
         let visits = &level.runs.visits;
         if let Subject::AnyAction(_) = self.subject {
-            estimate.error += loss_at_brinks(&self.problem.model, self.kernel, &level.values, visits);
+            let room = self.least_cost.map_or(f64::INFINITY, |least| (estimate.value - least).max(0.0));
+            estimate.error +=
+                loss_at_brinks(&self.problem.model, self.kernel, &level.values, visits).min(room);
         }
         // Finer knots can lose a policy that coarser ones found.
         if self.attained < estimate.value {

@@ -21,12 +21,10 @@ const PRIMES: [f64; 2 + MAX_DIMENSIONS] = [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0,
 pub type Probe = Vec<[f64; 2]>;
 
 /// How some steps move one state.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Motion {
     /// The least standard deviation that one step gives it. That is zero unless a continuous draw moves it.
     pub least_deviation: f64,
-    /// The usual one, with the noise that other states pass on to it.
-    pub deviation: f64,
     /// How far it would move at its steepest, over the whole range of a state that spreads.
     pub steepness: f64,
 }
@@ -34,16 +32,12 @@ pub struct Motion {
 /// One for each state. A probe with a fault is left out, since it may never be visited.
 pub fn motions(kernel: &Kernel, nodes: &Nodes, probes: &[Probe]) -> Vec<Motion> {
     let (mut rule, targets) = rule_of_targets(kernel);
-    let (states, share) = (targets.len(), 1.0 / probes.len() as f64);
-    let mut motions = vec![Motion { least_deviation: f64::INFINITY, ..Motion::default() }; states];
-    // The mean variance of each state, and its mean squared slope in each other one.
-    let (mut variances, mut gains) = (vec![0.0; states], vec![vec![0.0; states]; states]);
+    let mut motions = vec![Motion { least_deviation: f64::INFINITY, steepness: 0.0 }; targets.len()];
     for probe in probes {
         let Some(here) = moments(&mut rule, &targets, probe) else { continue };
         for (state, moments) in here.iter().enumerate() {
             let variance = if kernel.has_noise_in(state) { moments.variance } else { 0.0 };
             motions[state].least_deviation = motions[state].least_deviation.min(variance.sqrt());
-            variances[state] += share * variance;
         }
         for (from, knots) in &nodes.spread {
             let ([low, high], mut nudged) = (knots.ends(), probe.clone());
@@ -51,24 +45,13 @@ pub fn motions(kernel: &Kernel, nodes: &Nodes, probes: &[Probe]) -> Vec<Motion> 
             for (state, there) in moments(&mut rule, &targets, &nudged).into_iter().flatten().enumerate() {
                 let steepness = (there.mean - here[state].mean).abs() / NUDGE;
                 motions[state].steepness = motions[state].steepness.max(steepness);
-                let slope = if state == *from { 0.0 } else { steepness / (high - low) };
-                gains[state][*from] += share * slope * slope;
             }
         }
     }
-    for (motion, variance) in motions.iter_mut().zip(passed_on(&variances, &gains, nodes.spread.len() - 1)) {
-        motion.deviation = variance.sqrt();
-        motion.least_deviation = motion.least_deviation.min(motion.deviation);
+    for unprobed in motions.iter_mut().filter(|motion| motion.least_deviation.is_infinite()) {
+        unprobed.least_deviation = 0.0;
     }
     motions
-}
-
-/// The variances after so many more steps, in which each state also takes up those of the others.
-fn passed_on(own: &[f64], gains: &[Vec<f64>], steps: usize) -> Vec<f64> {
-    (0..steps).fold(own.to_vec(), |before, _| {
-        let taken_up = |gains: &[f64]| gains.iter().zip(&before).map(|(gain, of)| gain * of).sum::<f64>();
-        own.iter().zip(gains).map(|(own, gains)| own + taken_up(gains)).collect()
-    })
 }
 
 /// Probes from all over the ranges. They are off the knots, where the formulas may jump.

@@ -1,10 +1,9 @@
 //! Errors that no comparison of levels would show.
 
-use super::knots::Knots;
 use super::level::Values;
 use super::motion::{Motion, PROBES, Probe, motions};
 use crate::integrate::Program;
-use crate::model::{Kernel, Model};
+use crate::model::{Draw, Kernel, Model};
 
 /// Noise widens a feature by so many of its deviations.
 const DEVIATIONS: f64 = 2.0;
@@ -59,14 +58,15 @@ pub fn loss_at_brinks(model: &Model, kernel: &Kernel, values: &Values, visits: &
     let (motions, probes) = (motions(kernel, nodes, &sample(PROBES)), sample(MAX_VISITS));
     let mean = |of: &dyn Fn(&Probe) -> f64| probes.iter().map(of).sum::<f64>() / probes.len() as f64;
 
-    let (sharp, blurred): (Vec<_>, Vec<_>) = nodes.spread.iter().partition(|(state, knots)| {
-        motions[*state].deviation <= FAINT * mean(&|probe| knots.spacing_at(probe[*state][0]))
+    let blurred = nodes.spread.iter().filter(|(state, knots)| {
+        motions[*state].least_deviation > FAINT * mean(&|probe| knots.spacing_at(probe[*state][0]))
     });
-    let numbers = |states: &[&(usize, Knots)]| states.iter().map(|(state, _)| *state).collect::<Vec<_>>();
-    if !has_brink(model, kernel, &numbers(&sharp), &numbers(&blurred)) {
+    let blurred: Vec<usize> = blurred.map(|(state, _)| *state).collect();
+    let steered = steered_states(kernel, &blurred);
+    if !has_brink(model, kernel, &steered, &blurred) {
         return 0.0;
     }
-    let losses = sharp.into_iter().map(|(along, knots)| {
+    let losses = nodes.spread.iter().filter(|(state, _)| steered.contains(state)).map(|(along, knots)| {
         mean(&|probe| {
             let moved = |by: f64| {
                 nodes.value_at(values, |state| probe[state][0] + if state == *along { by } else { 0.0 })
@@ -82,12 +82,38 @@ pub fn loss_at_brinks(model: &Model, kernel: &Kernel, values: &Values, visits: &
     losses.sum()
 }
 
-/// Whether the `sharp` states meet a clamp, an `allow` or a switch that no `blurred` state smooths.
-fn has_brink(model: &Model, kernel: &Kernel, sharp: &[usize], blurred: &[usize]) -> bool {
+/// The states that a real action moves, in any number of steps, without passing through one that is `blurred`.
+///
+/// Noise that comes in from another state may be known when the action is chosen, so it does not count.
+fn steered_states(kernel: &Kernel, blurred: &[usize]) -> Vec<usize> {
+    let states = kernel.targets.len();
+    let mut sources: Vec<usize> =
+        (states..kernel.inputs.len()).filter(|action| kernel.inputs[*action].domain.is_interval()).collect();
+    let mut steered = Vec::new();
+    while let Some(source) = sources.pop() {
+        let moved = kernel.dynamics.influence(source).total;
+        for state in (0..states).filter(|state| moved >> state & 1 == 1 && !blurred.contains(state)) {
+            if !steered.contains(&state) {
+                steered.push(state);
+                sources.push(state);
+            }
+        }
+    }
+    steered
+}
+
+/// Whether the `steered` states meet a clamp, an `allow`, or anything but arithmetic that fresh noise does not smooth.
+/// Only the draws that move a `blurred` state are known to be wide enough for that.
+fn has_brink(model: &Model, kernel: &Kernel, steered: &[usize], blurred: &[usize]) -> bool {
     let is_held = |state: &usize| {
         kernel.targets[*state].clamped
             || model.allow().is_some_and(|allow| allow.dynamics.influence(*state).direct != 0)
     };
+    let blurs = |draw: &Draw| {
+        !draw.is_discrete() && blurred.iter().any(|state| draw.influence.total >> state & 1 == 1)
+    };
     let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
-    sharp.iter().any(is_held) || program.switches_without(sharp, blurred)
+    let noises = program.dimensions.iter().filter(|dimension| dimension.draw.is_some_and(blurs));
+    let noises: Vec<usize> = noises.map(|dimension| dimension.column).collect();
+    steered.iter().any(is_held) || program.bends_without(steered, &noises)
 }
