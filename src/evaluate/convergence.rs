@@ -60,8 +60,7 @@ impl ConvergenceTest {
     pub fn new(system: &System, chain: Option<&SolvedChain>) -> Result<Self, NoGuarantee> {
         let range = cost_range(&system.model);
         let cost_output = system.variables().len();
-        let is_random =
-            system.kernel.dynamics.draws().iter().any(|draw| draw.influence.total >> cost_output & 1 == 1);
+        let is_random = system.kernel.dynamics.draws().iter().any(|draw| draw.influence.reaches(cost_output));
         let noise = if is_random { range } else { 0.0 };
         let minorization = system.model.assumption("minorization").map_or(0.0, |assumed| assumed.value);
         if !noise.is_finite() {

@@ -148,10 +148,8 @@ impl Problem {
 
     /// Whether a bin may offer an action that one of its points does not allow.
     pub(crate) fn availability_varies_in_a_bin(&self) -> bool {
-        let Some(allow) = self.model.allow() else { return false };
-        let matters = |(input, state): (usize, &Variable)| {
-            state.domain.is_interval() && allow.dynamics.influence(input).direct != 0
-        };
+        let matters =
+            |(input, state): (usize, &Variable)| state.domain.is_interval() && self.model.allow_reads(input);
         self.model.states.iter().enumerate().any(matters)
     }
 

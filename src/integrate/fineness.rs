@@ -51,7 +51,7 @@ impl Fineness {
             let needs_rule = |draw: &&Draw| {
                 let matters =
                     output < targets || draw.is_parameter || draw.influence.nonlinear >> output & 1 == 1;
-                !draw.is_discrete() && draw.influence.total >> output & 1 == 1 && matters
+                !draw.is_discrete() && draw.influence.reaches(output) && matters
             };
             kernel.dynamics.draws().iter().filter(needs_rule).count()
         };

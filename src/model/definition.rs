@@ -104,6 +104,11 @@ impl Model {
         self.allow.as_ref()
     }
 
+    /// Whether the available actions depend on an input.
+    pub(crate) fn allow_reads(&self, input: usize) -> bool {
+        self.allow().is_some_and(|allow| allow.dynamics.influence(input).direct != 0)
+    }
+
     /// The tapes behind [`transition`](Self::transition) and [`allow`](Self::allow), if they are formulas.
     pub(crate) fn tapes(&self) -> Option<(&Tape, Option<&Tape>)> {
         let transition = self.transition.as_ref()?.dynamics.tape()?;

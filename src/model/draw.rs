@@ -16,6 +16,11 @@ pub struct Influence {
 
 impl Influence {
     pub const UNKNOWN: Self = Self { direct: u64::MAX, nonlinear: u64::MAX, total: u64::MAX };
+
+    /// Whether the distribution of an output depends on the value.
+    pub(crate) fn reaches(self, output: usize) -> bool {
+        self.total >> output & 1 == 1
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -30,10 +30,7 @@ pub struct Kernel {
 impl Kernel {
     /// Whether a continuous draw moves a target.
     pub(crate) fn has_noise_in(&self, target: usize) -> bool {
-        self.dynamics
-            .draws()
-            .iter()
-            .any(|draw| !draw.is_discrete() && draw.influence.total >> target & 1 == 1)
+        self.dynamics.draws().iter().any(|draw| !draw.is_discrete() && draw.influence.reaches(target))
     }
 
     /// A batch with room for at least this many chunks.

@@ -64,7 +64,7 @@ fn change_ahead(
     state: &[f64],
     so_far: f64,
 ) -> Option<f64> {
-    let reaches = |input: usize, output: usize| kernel.dynamics.influence(input).total >> output & 1 == 1;
+    let reaches = |input: usize, output: usize| kernel.dynamics.influence(input).reaches(output);
     let is_moved =
         |other: &usize| !unbounded.contains(other) && unbounded.iter().any(|input| reaches(*input, *other));
     let is_read = |other: usize| {

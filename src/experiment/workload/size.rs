@@ -107,7 +107,7 @@ impl Noise {
             };
             points *= outcomes;
             for (state, so_far) in spreads.iter_mut().enumerate() {
-                if influence.total >> state & 1 == 1 {
+                if influence.reaches(state) {
                     *so_far *= spread;
                 }
             }

@@ -64,8 +64,7 @@ impl Layout {
                 atoms.sort_by(f64::total_cmp);
                 layout.exact.push((state, Axis::Points(atoms)));
             } else {
-                let may_jump = program.jumps_with(&[state])
-                    || problem.model.allow().is_some_and(|allow| allow.dynamics.influence(state).direct != 0);
+                let may_jump = program.jumps_with(&[state]) || problem.model.allow_reads(state);
                 layout.is_rough |= may_jump && !kernel.has_noise_in(state);
                 cuts.sort_by(f64::total_cmp);
                 stretches.extend(
@@ -89,7 +88,7 @@ impl Layout {
             }
         }
         let is_led_to = |state: usize| {
-            nodes.spread.iter().any(|(from, _)| kernel.dynamics.influence(*from).total >> state & 1 == 1)
+            nodes.spread.iter().any(|(from, _)| kernel.dynamics.influence(*from).reaches(state))
         };
         stretches.retain(|(state, _)| is_led_to(*state));
         if !stretches.is_empty() {

@@ -91,8 +91,8 @@ fn steered_states(kernel: &Kernel, blurred: &[usize]) -> Vec<usize> {
         (states..kernel.inputs.len()).filter(|action| kernel.inputs[*action].domain.is_interval()).collect();
     let mut steered = Vec::new();
     while let Some(source) = sources.pop() {
-        let moved = kernel.dynamics.influence(source).total;
-        for state in (0..states).filter(|state| moved >> state & 1 == 1 && !blurred.contains(state)) {
+        let influence = kernel.dynamics.influence(source);
+        for state in (0..states).filter(|state| influence.reaches(*state) && !blurred.contains(state)) {
             if !steered.contains(&state) {
                 steered.push(state);
                 sources.push(state);
@@ -105,13 +105,9 @@ fn steered_states(kernel: &Kernel, blurred: &[usize]) -> Vec<usize> {
 /// Whether the `steered` states meet a clamp, an `allow`, or anything but arithmetic that fresh noise does not smooth.
 /// Only the draws that move a `blurred` state are known to be wide enough for that.
 fn has_brink(model: &Model, kernel: &Kernel, steered: &[usize], blurred: &[usize]) -> bool {
-    let is_held = |state: &usize| {
-        kernel.targets[*state].clamped
-            || model.allow().is_some_and(|allow| allow.dynamics.influence(*state).direct != 0)
-    };
-    let blurs = |draw: &Draw| {
-        !draw.is_discrete() && blurred.iter().any(|state| draw.influence.total >> state & 1 == 1)
-    };
+    let is_held = |state: &usize| kernel.targets[*state].clamped || model.allow_reads(*state);
+    let blurs =
+        |draw: &Draw| !draw.is_discrete() && blurred.iter().any(|state| draw.influence.reaches(*state));
     let program = Program::new(kernel, (2 << kernel.targets.len()) - 1, &[], 0);
     let noises = program.dimensions.iter().filter(|dimension| dimension.draw.is_some_and(blurs));
     let noises: Vec<usize> = noises.map(|dimension| dimension.column).collect();

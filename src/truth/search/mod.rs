@@ -88,8 +88,7 @@ impl<'a> Search<'a> {
         let has_equality = |cutter: &Partitioner<'_>| {
             cutter.inspector.program.leads_to(&reals, |op| matches!(op, Op::Eq | Op::Ne))
         };
-        let is_read =
-            |state: &&usize| model.allow().is_some_and(|allow| allow.dynamics.influence(**state).direct != 0);
+        let is_read = |state: &&usize| model.allow_reads(**state);
 
         let mut menus = vec![Vec::new()];
         for (axis, variable) in problem.actions.axes.iter().zip(&model.actions) {

@@ -22,7 +22,7 @@ const MOST_STEPS: u64 = 10_000_000;
 fn swept(model: &Model) -> Option<(&Param, Vec<f64>)> {
     let draws = model.transition().ok()?.dynamics.draws();
     let is_moved =
-        |at: usize| !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.total >> at & 1 == 1);
+        |at: usize| !model.actions.is_empty() || draws.iter().any(|draw| draw.influence.reaches(at));
     if !(0..model.states.len()).any(|at| model.states[at].is_unbounded() && is_moved(at)) {
         return None;
     }
